@@ -1,0 +1,1 @@
+"""An open supplier data pool."""

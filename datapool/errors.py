@@ -1,0 +1,25 @@
+"""Errors meant for users. Each message says what is wrong and how to mend it."""
+
+
+class PoolError(Exception):
+    """The root: interfaces show the message and no stack trace."""
+
+
+class NotFound(PoolError):
+    """It does not exist, or the actor may not know that it does."""
+
+
+class Forbidden(PoolError):
+    """The actor's role does not allow this."""
+
+
+class Conflict(PoolError):
+    """The action does not fit the present state."""
+
+
+class UnreadableFile(PoolError):
+    """A delivered file that cannot be processed at all."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line

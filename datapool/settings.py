@@ -1,0 +1,66 @@
+"""The pool's settings: each field is the environment variable DATAPOOL_<FIELD>."""
+
+import os
+from datetime import date, datetime
+from pathlib import Path
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import msgspec
+import platformdirs
+
+from datapool.errors import PoolError
+
+PREFIX = "DATAPOOL_"
+Port = Annotated[int, msgspec.Meta(ge=1, le=65535)]
+Positive = Annotated[int, msgspec.Meta(ge=1)]
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=lambda name: PREFIX + name.upper()):
+    home: Path = platformdirs.user_data_path("datapool")
+    database_url: str | None = None
+    redis_url: str | None = None
+
+    host: str = "127.0.0.1"
+    port: Port = 8000
+    public_url: str | None = None
+    secret_key: str | None = None
+
+    smtp_url: str | None = None
+    mail_from: str = "datapool@localhost"
+
+    time_zone: ZoneInfo = ZoneInfo("UTC")
+    publish_first: Literal["now", "tomorrow"] = "now"
+
+    workers: Annotated[int, msgspec.Meta(ge=2)] = 2
+    cores: Positive = os.cpu_count() or 1
+    skip_unchanged: bool = True
+
+    max_upload_bytes: Positive = 2 * 1024**3
+    max_unpacked_bytes: Positive = 20 * 1024**3
+    max_record_bytes: Positive = 32 * 1024**2
+
+    @property
+    def url(self) -> str:
+        """Where people reach the pool: e-mails link to it."""
+        return (self.public_url or f"http://{self.host}:{self.port}").rstrip("/")
+
+    def today(self) -> date:
+        return datetime.now(self.time_zone).date()
+
+
+def load_settings() -> Settings:
+    given = {name: value for name, value in os.environ.items() if name.startswith(PREFIX) and value}
+    try:
+        return msgspec.convert(given, Settings, strict=False, dec_hook=_from_text)
+    except msgspec.ValidationError as error:
+        raise PoolError(f"A setting is wrong: {str(error).replace('$.', '')}") from None
+
+
+def _from_text(kind: type, text: str) -> Path | ZoneInfo:
+    if kind is Path:
+        return Path(text).expanduser().absolute()
+    try:
+        return ZoneInfo(text)
+    except ZoneInfoNotFoundError:
+        raise ValueError("Expected a time zone such as Europe/Amsterdam") from None
