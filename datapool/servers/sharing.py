@@ -1,0 +1,94 @@
+"""Sharing a server between processes: the first to come starts it, and the last to leave stops it.
+
+Each user holds the `users` lock shared. Users come and go one at a time, through the `gate` lock.
+"""
+
+import fcntl
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO
+
+from datapool.errors import PoolError
+from datapool.servers.server import Server, try_lock
+
+MAX_SOCKET_PATH_BYTES = 103  # on macOS; Linux allows 107
+
+
+@contextmanager
+def shared(kind: type[Server], home: Path) -> Iterator[str]:
+    """Keep the server running, and yield its URL."""
+    holder = os.getpid()
+    cleanup = ExitStack()
+    try:
+        try:
+            url = _join(kind, home, cleanup)
+        except OSError as error:
+            raise PoolError(
+                f"The embedded {kind.name} cannot run in {home}: {error}. "
+                "Mend that, or set DATAPOOL_HOME to another folder."
+            ) from error
+        yield url
+    finally:
+        if os.getpid() == holder:  # a forked child shares its parent's hold, and must leave it be
+            cleanup.close()
+
+
+def _join(kind: type[Server], home: Path, cleanup: ExitStack) -> str:
+    folder = _private_folder(home) / kind.name.lower()
+    server = kind(folder, _socket_folder(folder, kind.socket_name, cleanup))
+    users = cleanup.enter_context(folder.with_suffix(".users").open("a+"))
+    gate = cleanup.enter_context(folder.with_suffix(".gate").open("a"))
+    with _locked(gate):
+        fcntl.flock(users, fcntl.LOCK_SH)
+        cleanup.callback(_leave, server, users, gate)
+        server.start()
+    return server.url
+
+
+def _leave(server: Server, users: IO[str], gate: IO[str]) -> None:
+    with _locked(gate):
+        fcntl.flock(users, fcntl.LOCK_UN)
+        if try_lock(users):
+            fcntl.flock(users, fcntl.LOCK_UN)
+            server.stop()
+
+
+@contextmanager
+def _locked(file: IO[str]) -> Iterator[None]:
+    fcntl.flock(file, fcntl.LOCK_EX)
+    try:
+        yield
+    finally:
+        fcntl.flock(file, fcntl.LOCK_UN)
+
+
+def _private_folder(home: Path) -> Path:
+    folder = home.absolute() / "servers"
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if (owner := folder.stat().st_uid) != os.geteuid():
+        raise PoolError(
+            f"{folder} belongs to another user (id {owner}). "
+            "Run datapool as that user, or set DATAPOOL_HOME to another folder."
+        )
+    folder.chmod(0o700)
+    return folder
+
+
+def _socket_folder(folder: Path, socket_name: str, cleanup: ExitStack) -> Path:
+    """The folder itself where an address can hold its path, or else a short link to it."""
+    path = bytes(folder / socket_name)
+    if len(path) <= MAX_SOCKET_PATH_BYTES and path.isascii() and b"," not in path:  # libpq splits at commas
+        return folder
+    short = Path(tempfile.mkdtemp(prefix="datapool-", dir="/tmp"))
+    cleanup.callback(shutil.rmtree, short, ignore_errors=True)
+    in_use = os.open(short, os.O_RDONLY)
+    cleanup.callback(os.close, in_use)
+    fcntl.flock(in_use, fcntl.LOCK_SH)  # systemd does not clean a locked folder out of /tmp
+    link = short / folder.name
+    link.symlink_to(folder)
+    return link
