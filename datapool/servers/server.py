@@ -11,6 +11,7 @@ import subprocess
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, ClassVar
 
@@ -33,6 +34,7 @@ class Server(ABC):
         self.socket = socket_folder / self.socket_name
         self.log = folder.with_suffix(".log")
         self._alive_lock = folder.with_suffix(".alive")
+        self._launched = False
 
     @property
     @abstractmethod
@@ -50,19 +52,22 @@ class Server(ABC):
         """Raises OSError if the server does not listen."""
 
     def start(self) -> None:
-        """Return when the server answers, whoever launched it."""
-        launched = False
+        """Launch the server unless it runs, and do not wait for it."""
+        with self._alive_lock.open("a") as alive:
+            if not try_lock(alive):
+                return
+            if self._launched:
+                raise self.failure("did not start")
+            if self.log.exists():
+                self.log.replace(self.log.with_suffix(".log.old"))
+            self.launch(alive)
+            self._launched = True
+
+    def wait_until_ready(self) -> None:
         for _ in self._polling("start"):
-            with self._alive_lock.open("a") as alive:
-                if try_lock(alive):
-                    if launched:
-                        raise self.failure("did not start")
-                    if self.log.exists():
-                        self.log.replace(self.log.with_suffix(".log.old"))
-                    self.launch(alive)
-                    launched = True
-                elif self.is_ready():
-                    return
+            if self.is_ready():
+                return
+            self.start()  # the one that we found may have been ending
 
     def stop(self) -> None:
         asked = False
@@ -71,11 +76,9 @@ class Server(ABC):
                 if try_lock(alive):
                     return
             if not asked:
-                try:
+                with suppress(OSError):  # it is still starting, or ending already
                     self.ask_to_stop()
                     asked = True
-                except OSError:
-                    continue  # still starting, or ending already
 
     def run(self, command: Command, folder: Path, alive: IO[str], user: int | None = None) -> None:
         """Run a command out of reach of our terminal, pipes and environment."""

@@ -19,51 +19,58 @@ MAX_SOCKET_PATH_BYTES = 103  # on macOS; Linux allows 107
 
 
 @contextmanager
-def shared(kind: type[Server], home: Path) -> Iterator[str]:
-    """Keep the server running, and yield its URL."""
+def shared(kinds: list[type[Server]], home: Path) -> Iterator[dict[type[Server], str]]:
+    """Keep these servers running, and yield their URLs."""
     holder = os.getpid()
     cleanup = ExitStack()
     try:
-        try:
-            url = _join(kind, home, cleanup)
-        except OSError as error:
-            raise PoolError(
-                f"The embedded {kind.name} cannot run in {home}: {error}. "
-                "Mend that, or set DATAPOOL_HOME to another folder."
-            ) from error
-        yield url
+        with _explained(home):
+            servers = [_join(kind, home, cleanup) for kind in kinds]
+            for server in servers:
+                server.start()
+            for server in servers:
+                server.wait_until_ready()
+        yield {type(server): server.url for server in servers}
     finally:
         if os.getpid() == holder:  # a forked child shares its parent's hold, and must leave it be
-            cleanup.close()
+            with _explained(home):
+                cleanup.close()
 
 
-def _join(kind: type[Server], home: Path, cleanup: ExitStack) -> str:
+def _join(kind: type[Server], home: Path, cleanup: ExitStack) -> Server:
     folder = _private_folder(home) / kind.name.lower()
     server = kind(folder, _socket_folder(folder, kind.socket_name, cleanup))
     users = cleanup.enter_context(folder.with_suffix(".users").open("a+"))
-    gate = cleanup.enter_context(folder.with_suffix(".gate").open("a"))
-    with _locked(gate):
+    cleanup.callback(_leave, server, users)
+    with _gate(server):
         fcntl.flock(users, fcntl.LOCK_SH)
-        cleanup.callback(_leave, server, users, gate)
-        server.start()
-    return server.url
+    return server
 
 
-def _leave(server: Server, users: IO[str], gate: IO[str]) -> None:
-    with _locked(gate):
+def _leave(server: Server, users: IO[str]) -> None:
+    with _gate(server):
         fcntl.flock(users, fcntl.LOCK_UN)
         if try_lock(users):
-            fcntl.flock(users, fcntl.LOCK_UN)
+            fcntl.flock(users, fcntl.LOCK_UN)  # closing would not free it while a forked child lives
             server.stop()
 
 
 @contextmanager
-def _locked(file: IO[str]) -> Iterator[None]:
-    fcntl.flock(file, fcntl.LOCK_EX)
+def _gate(server: Server) -> Iterator[None]:
+    with server.folder.with_suffix(".gate").open("a") as gate:
+        fcntl.flock(gate, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
+def _explained(home: Path) -> Iterator[None]:
     try:
         yield
-    finally:
-        fcntl.flock(file, fcntl.LOCK_UN)
+    except OSError as error:
+        raise PoolError(
+            f"The embedded servers cannot work in {home}: {error}. "
+            "Mend that, or set DATAPOOL_HOME to another folder."
+        ) from error
 
 
 def _private_folder(home: Path) -> Path:

@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+TOO_OLD := datapool needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.12
+NO_VENV := Python could not make a virtual environment. On Debian and Ubuntu, install python3-venv.
+
+.PHONY: help demo test lint benchmark pins python
+
+help: ## Show this list
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
+
+demo: .venv/installed ## Install, then serve a pool with sample suppliers
+	$(BIN)/datapool demo
+
+test: .venv/installed-dev ## Run the tests; ARGS goes to pytest
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed-dev ## Check style, types and the direction of imports
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: .venv/installed-benchmark ## Time the pool beside its peer; ARGS goes to the benchmark
+	$(BIN)/python -m benchmarks $(ARGS)
+
+pins: python ## Pin the newest versions that pyproject.toml allows in constraints.txt
+	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT \
+	&& $(PYTHON) -m venv "$$scratch" \
+	&& "$$scratch/bin/pip" install --quiet --no-compile --editable '.[dev,benchmark]' \
+	&& "$$scratch/bin/pip" freeze --exclude-editable > "$$scratch/pins" \
+	&& { echo '# Written by `make pins`.'; cat "$$scratch/pins"; } > constraints.txt
+
+python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { echo '$(TOO_OLD)' >&2; exit 1; }
+
+$(BIN)/pip:
+	@$(MAKE) --no-print-directory python
+	@$(PYTHON) -m venv .venv || { echo '$(NO_VENV)' >&2; exit 1; }
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	@touch $@ .venv/installed
