@@ -26,7 +26,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=lambda name: PR
     public_url: str | None = None
     secret_key: str | None = None
 
-    smtp_url: str | None = None
+    smtp_url: Annotated[str, msgspec.Meta(pattern=r"^smtp(s|\+starttls)?://.")] | None = None
     mail_from: str = "datapool@localhost"
 
     time_zone: ZoneInfo = ZoneInfo("UTC")

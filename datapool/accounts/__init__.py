@@ -1,0 +1,1 @@
+"""Suppliers, consumers, their people and tokens, and the audit log."""

@@ -1,0 +1,88 @@
+from datetime import datetime
+
+from sqlalchemy import CheckConstraint, ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from datapool.database import Base, now
+
+DEFAULT_CHANNEL = "default"
+
+
+class Supplier(Base):
+    __tablename__ = "suppliers"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    code: Mapped[str] = mapped_column(unique=True)
+    name: Mapped[str]
+    contacts: Mapped[list[str]] = mapped_column(default=list)
+    # The statistics and the reviews must be ticked by different people.
+    two_people: Mapped[bool] = mapped_column(default=False)
+    # A newer complete provision rejects the unapproved ones before it.
+    supersede: Mapped[bool] = mapped_column(default=False)
+    glns: Mapped[list["Gln"]] = relationship(cascade="all, delete-orphan")
+
+
+class Gln(Base):
+    __tablename__ = "glns"
+
+    gln: Mapped[str] = mapped_column(primary_key=True)
+    supplier_id: Mapped[int] = mapped_column(ForeignKey("suppliers.id"))
+
+
+class Channel(Base):
+    __tablename__ = "channels"
+    __table_args__ = (UniqueConstraint("supplier_id", "name"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    supplier_id: Mapped[int] = mapped_column(ForeignKey("suppliers.id"))
+    name: Mapped[str]
+
+
+class Consumer(Base):
+    __tablename__ = "consumers"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(unique=True)
+
+
+class User(Base):
+    __tablename__ = "users"
+    __table_args__ = (
+        CheckConstraint("(supplier_id IS NOT NULL) = (role IN ('uploader', 'reviewer'))", name="supplier"),
+        CheckConstraint("(consumer_id IS NOT NULL) = (role = 'consumer')", name="consumer"),
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    email: Mapped[str] = mapped_column(unique=True)
+    role: Mapped[str]
+    supplier_id: Mapped[int | None] = mapped_column(ForeignKey("suppliers.id"))
+    consumer_id: Mapped[int | None] = mapped_column(ForeignKey("consumers.id"))
+    password_hash: Mapped[str]
+    # Names the user in session cookies. A new password gets a new key, which ends every session.
+    session_key: Mapped[str] = mapped_column(unique=True)
+
+
+class Token(Base):
+    __tablename__ = "tokens"
+    __table_args__ = (CheckConstraint("num_nonnulls(supplier_id, consumer_id, user_id) = 1", name="owner"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    digest: Mapped[bytes] = mapped_column(unique=True)
+    # The first characters, by which people tell their tokens apart.
+    label: Mapped[str]
+    supplier_id: Mapped[int | None] = mapped_column(ForeignKey("suppliers.id"))
+    consumer_id: Mapped[int | None] = mapped_column(ForeignKey("consumers.id"))
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class AuditEvent(Base):
+    __tablename__ = "audit_log"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    at: Mapped[datetime] = mapped_column(default=now)
+    actor: Mapped[str]
+    action: Mapped[str]
+    detail: Mapped[str] = mapped_column(default="")
+    supplier_id: Mapped[int | None] = mapped_column(ForeignKey("suppliers.id"))
+    provision_id: Mapped[int | None] = mapped_column(index=True)

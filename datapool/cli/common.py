@@ -1,0 +1,46 @@
+"""What all commands share: the open pool, the log, and errors without stack traces."""
+
+import logging
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from datapool.errors import PoolError
+from datapool.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from datapool.pool import Pool
+
+LOG_FORMAT = "%(asctime)s %(levelname)s %(name)s: %(message)s"
+log = logging.getLogger(__name__)
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except (PoolError, OSError) as error:
+            raise click.ClickException(str(error)) from None
+        except Exception as error:
+            log.exception("A command broke off")
+            cause = str(error).partition("\n")[0]
+            raise click.ClickException(
+                f"The command broke off: {cause}. The details are in the log."
+            ) from None
+
+
+def the_pool(settings: Settings | None = None, log_to_terminal: bool = False) -> "Pool":
+    """Stays open until the command ends."""
+    from datapool.pool import open_pool
+
+    settings = settings or load_settings()
+    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    handler = (
+        logging.StreamHandler()
+        if log_to_terminal
+        else logging.FileHandler(settings.home / "datapool.log", delay=True)
+    )
+    logging.basicConfig(format=LOG_FORMAT, handlers=[handler])
+    return click.get_current_context().with_resource(open_pool(settings))

@@ -1,0 +1,28 @@
+import click
+
+from datapool.cli.common import the_pool
+from datapool.settings import load_settings
+
+
+@click.command()
+def serve() -> None:
+    """Run the web pages, the API, the workers and the scheduler."""
+    from datapool.service.serve import serve
+
+    pool = the_pool(log_to_terminal=True)
+    serve(pool, lambda: click.echo(f"datapool is serving at {pool.settings.url}. Ctrl-C stops it."))
+
+
+@click.command()
+def demo() -> None:
+    """Serve a pool with sample suppliers, and print its address and logins."""
+    from datapool.service.demo import demo_settings, prepare_demo
+    from datapool.service.serve import serve
+
+    pool = the_pool(demo_settings(load_settings()), log_to_terminal=True)
+    click.echo("Preparing the demo...", err=True)
+    welcome = prepare_demo(pool)
+    serve(pool, lambda: click.echo(welcome))
+
+
+COMMANDS = [demo, serve]

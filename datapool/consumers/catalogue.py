@@ -1,0 +1,168 @@
+"""Look-up and search in MASTER, and who may see what of it."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import msgspec
+from sqlalchemy import BigInteger, ColumnElement, Select, Text, cast, literal, null, or_, select, union
+from sqlalchemy.dialects.postgresql import TSQUERY
+
+from datapool.accounts.actors import Actor
+from datapool.accounts.models import Supplier
+from datapool.errors import NotFound
+from datapool.master.tables import records, versions
+from datapool.pool import Pool
+from datapool.provisions.models import Publication
+from datapool.records import documents, values
+from datapool.records.model import EXPIRED, AnyRecord, Kind
+from datapool.records.words import compact, words
+
+MAX_QUERY_WORDS = 12
+MAX_POOL_ID = 2**63 - 1
+
+
+@dataclass(frozen=True)
+class Query:
+    """Every filter that is set must match."""
+
+    kind: Kind | None = None
+    clean_set: bool = False
+    supplier: str | None = None
+    gtin: str | None = None
+    number: str | None = None
+    q: str | None = None
+    modified_since: datetime | None = None
+    product_id: int | None = None
+    hide_expired: bool = False
+
+
+class Published(msgspec.Struct):
+    """A record as one actor may see it."""
+
+    id: int
+    supplier: str
+    supplier_name: str
+    removed: bool
+    modified_at: datetime
+    document: str
+    restricted: str | None
+
+    @property
+    def record(self) -> AnyRecord:
+        return documents.decode(self.document, self.restricted)
+
+    def json(self) -> bytes:
+        """The same object in the API and in an export."""
+        head = {"id": self.id, "supplier": self.supplier, "modified_at": self.modified_at.astimezone(UTC)}
+        body = documents.to_json(self.record) if self.restricted else self.document.encode()
+        return b"%b,%b" % (msgspec.json.encode(head)[:-1], body[1:])
+
+
+class Page(NamedTuple):
+    items: list[Published]
+    # The id to pass as `after` for the next page, if there is one.
+    next: int | None
+
+
+def find_records(pool: Pool, actor: Actor, query: Query, after: int = 0, limit: int = 100) -> Page:
+    """In the order of pool ids, so a page costs the same wherever it lies."""
+    ids = select(records.c.id).where(*_filters(actor, query), records.c.id > _pool_id(after))
+    page = ids.order_by(records.c.id).limit(limit + 1).subquery()
+    with pool.engine.connect() as connection:
+        rows = connection.execute(_published(actor).join(page, page.c.id == records.c.id)).all()
+    items = [Published(*row) for row in rows[:limit]]
+    return Page(items, items[-1].id if len(rows) > limit else None)
+
+
+def get_record(pool: Pool, actor: Actor, record_id: int, kind: Kind | None = None) -> Published:
+    """Also finds an article in the clean set."""
+    query = _published(actor).where(*_visible(actor), records.c.id == _pool_id(record_id))
+    with pool.engine.connect() as connection:
+        row = connection.execute(query.where(records.c.kind == kind) if kind else query).first()
+    if not row:
+        raise NotFound(f"There is no {kind or 'record'} {record_id}.")
+    return Published(*row)
+
+
+def stream_records(pool: Pool, actor: Actor, query: Query) -> Generator[Published]:
+    """All matches from one snapshot, in flat memory."""
+    with pool.engine.connect() as connection:
+        statement = _published(actor).where(*_filters(actor, query))
+        for row in connection.execution_options(yield_per=500).execute(statement):
+            yield Published(*row)
+
+
+def _visible(actor: Actor) -> list[ColumnElement[bool]]:
+    """A supplier reads its own records, and consumers and the operator everyone's."""
+    return [records.c.supplier_id == actor.supplier_id] if actor.supplier_id else []
+
+
+def _sees_restricted(actor: Actor) -> bool:
+    return actor.role != "consumer"
+
+
+def _last_visible_run(actor: Actor) -> ColumnElement[Any]:
+    return records.c.run_id if _sees_restricted(actor) else records.c.public_run_id
+
+
+def _published(actor: Actor) -> Select[Any]:
+    restricted = cast(versions.c.restricted, Text) if _sees_restricted(actor) else null()
+    return (
+        select(records.c.id, Supplier.code, Supplier.name, records.c.removed, Publication.published_at)
+        .add_columns(cast(versions.c.document, Text), restricted)
+        .select_from(records)
+        .join(versions, (versions.c.run_id == records.c.run_id) & (versions.c.record_id == records.c.id))
+        .join(Supplier, Supplier.id == records.c.supplier_id)
+        .join(Publication, Publication.run_id == _last_visible_run(actor))
+        .order_by(records.c.id)
+    )
+
+
+def _filters(actor: Actor, query: Query) -> Iterator[ColumnElement[bool]]:
+    yield from _visible(actor)
+    yield records.c.removed if query.clean_set else ~records.c.removed
+    if query.kind:
+        yield records.c.kind == query.kind
+    if query.supplier is not None:
+        yield (
+            records.c.supplier_id
+            == select(Supplier.id).filter_by(code=_text(query.supplier)).scalar_subquery()
+        )
+    if query.gtin is not None:
+        yield records.c.gtin == (values.gtin(_text(query.gtin)) or "")
+    if query.number is not None:
+        yield records.c.number == _text(query.number)
+    if query.product_id is not None:
+        yield records.c.product_id == _pool_id(query.product_id)
+    if query.hide_expired:
+        yield records.c.status_code != EXPIRED
+    if query.modified_since:
+        runs = select(Publication.run_id).where(Publication.published_at >= query.modified_since)
+        yield _last_visible_run(actor).in_(runs)
+    if query.q and (text := _text(query.q)):
+        yield records.c.id.in_(_matching_ids(text, query.kind))
+
+
+def _matching_ids(text: str, kind: Kind | None) -> Any:
+    """By GTIN, by number with any punctuation, or by the beginnings of all the words."""
+    found, own = records.alias("found"), records.alias("own")
+    conditions = [found.c.gtin == (values.gtin(text) or ""), found.c.number == text]
+    if terms := words(text)[:MAX_QUERY_WORDS]:
+        # Words hold letters and digits only, so none of them is an operator.
+        pattern = f"({' & '.join(f'{term}:*' for term in terms)}) | {compact(text)}"
+        conditions.append(found.c.words.op("@@")(cast(pattern, TSQUERY)))
+    matches = select(found.c.id).where(or_(*conditions))
+    if kind == "product":
+        return matches
+    return union(matches, select(own.c.id).where(own.c.product_id.in_(matches)))
+
+
+def _text(given: str) -> str:
+    """PostgreSQL takes no NUL, and no stored value has one."""
+    return values.line(given.replace("\0", "\ufffd")) or ""
+
+
+def _pool_id(number: int) -> Any:
+    return literal(max(0, min(number, MAX_POOL_ID)), BigInteger)

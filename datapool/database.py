@@ -1,0 +1,72 @@
+"""The base of every table, and bringing a database up to date."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, ClassVar
+
+from sqlalchemy import Connection, DateTime, Engine, MetaData, Text, text
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+from sqlalchemy.orm import DeclarativeBase
+
+from datapool.errors import PoolError
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+
+# The first key of each advisory lock.
+MIGRATION_LOCK, LANE_LOCK, PUBLICATION_LOCK = 4701, 4702, 4703
+
+# Codes compare byte by byte, whatever the database's locale.
+Code = Text(collation="C")
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "pk": "%(table_name)s_pkey",
+            "ix": "%(table_name)s_%(column_0_N_name)s_index",
+            "uq": "%(table_name)s_%(column_0_N_name)s_key",
+            "fk": "%(table_name)s_%(column_0_name)s_fkey",
+            "ck": "%(table_name)s_%(constraint_name)s_check",
+        }
+    )
+    type_annotation_map: ClassVar = {
+        str: Text,
+        datetime: DateTime(timezone=True),
+        list[str]: ARRAY(Text),
+        dict[str, Any]: JSONB,
+    }
+
+
+MAX_ID = 2**31 - 1
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def migrate(engine: Engine) -> None:
+    """Importing Alembic takes longer than most commands, so file names tell whether it is needed."""
+    revisions = sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+    with engine.begin() as connection:
+        current = _revision(connection)
+        if current == revisions[-1]:
+            return
+        if current and current not in revisions:
+            raise PoolError("This database was written by a newer datapool. Upgrade datapool to open it.")
+        from alembic import command
+        from alembic.config import Config
+
+        connection.execute(text("SELECT pg_advisory_xact_lock(:lock, 0)"), {"lock": MIGRATION_LOCK})
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        command.upgrade(config, "head")
+
+
+def _revision(connection: Connection) -> str | None:
+    if not connection.scalar(
+        text(
+            "SELECT count(*) FROM pg_tables WHERE tablename = 'alembic_version' AND schemaname = current_schema"
+        )
+    ):
+        return None
+    return connection.scalar(text("SELECT version_num FROM alembic_version"))

@@ -1,0 +1,29 @@
+"""From an uploaded file to a delivery. A new format is one package that yields entries."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from datapool.errors import UnreadableFile
+from datapool.formats import bmecat
+from datapool.formats.delivery import Delivery, ProvisionType
+from datapool.formats.unpack import unpack
+from datapool.settings import Settings
+
+
+@contextmanager
+def open_delivery(
+    upload: Path, settings: Settings, overruled: ProvisionType | None = None, rules: bytes = b""
+) -> Iterator[Delivery]:
+    """`rules` goes into every digest. It stands for all that feeds a record from outside the file."""
+    with TemporaryDirectory(prefix="datapool-") as scratch:
+        data = unpack(upload, Path(scratch), settings.max_unpacked_bytes)
+        with bmecat.open_catalogue(
+            data, Path(scratch), overruled, rules, settings.max_record_bytes
+        ) as delivery:
+            if not delivery.pieces:
+                raise UnreadableFile(
+                    "The catalogue holds no products or articles. Export it again with its records."
+                )
+            yield delivery

@@ -1,0 +1,1 @@
+"""MASTER, and the versions that it points at."""

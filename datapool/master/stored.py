@@ -1,0 +1,62 @@
+"""Records as MASTER holds them, loaded a batch at a time."""
+
+from collections.abc import Collection
+from typing import Any, Generic, LiteralString
+
+import msgspec
+from psycopg import Connection
+
+from datapool.records import documents
+from datapool.records.entry import R
+from datapool.records.model import EXPIRED, Article, Kind
+
+
+class Stored(msgspec.Struct, Generic[R], gc=False):
+    id: int
+    run_id: int
+    removed: bool
+    # A product's manufacturer and number, see `staging.identity`.
+    identity: str | None
+    record: R
+
+    @property
+    def live(self) -> bool:
+        return not self.removed and (isinstance(self.record, Article) or self.record.status_code != EXPIRED)
+
+
+def by_id(connection: Connection[Any], ids: Collection[int]) -> dict[int, Stored[Any]]:
+    return {one.id: one for one in _load(connection, "r.id = ANY(%s::bigint[])", [list(ids)])} if ids else {}
+
+
+def by_number(
+    connection: Connection[Any], supplier_id: int, kind: Kind, numbers: Collection[str]
+) -> dict[str, list[Stored[Any]]]:
+    """A number may have been used more than once: the live record comes first, then the latest."""
+    found: dict[str, list[Stored[Any]]] = {}
+    if numbers:
+        # `+ 0` keeps the planner on the number's index while it knows nothing of a new supplier.
+        condition = "r.number = ANY(%s::text[]) AND r.supplier_id + 0 = %s AND r.kind = %s"
+        loaded = _load(connection, condition, [list(numbers), supplier_id, kind])
+        for one in sorted(loaded, key=lambda one: (not one.live, 0 if one.live else -one.run_id, one.id)):
+            found.setdefault(one.record.number, []).append(one)
+    return found
+
+
+def _load(connection: Connection[Any], condition: LiteralString, parameters: list[Any]) -> list[Stored[Any]]:
+    rows = connection.execute(
+        f"""
+        SELECT r.id, r.run_id, r.removed, v.identity, v.document::text, v.restricted::text
+        FROM records r
+        JOIN versions v ON (v.run_id, v.record_id) = (r.run_id, r.id)
+        WHERE {condition}
+        """,
+        parameters,
+        binary=True,
+    )
+    return [from_row(row) for row in rows.fetchall()]
+
+
+def from_row(row: tuple[Any, ...]) -> Stored[Any]:
+    record_id, run_id, removed, identity, document, restricted = row
+    record: Any = documents.decode(document, restricted)
+    return Stored(record_id, run_id, removed, identity, record)

@@ -1,0 +1,92 @@
+"""The tables with a row for each record.
+
+They are written in bulk by one writer at a time, so they have no foreign keys: checking those row by
+row would take longer than the writing.
+"""
+
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, LargeBinary, Sequence, Table, Text, text
+from sqlalchemy.dialects.postgresql import ARRAY, JSON, TSVECTOR
+
+from datapool.database import Base, Code
+
+pool_ids = Sequence("pool_ids", metadata=Base.metadata)
+
+# Written once and never changed. STAGING is the versions of a run that is not published.
+versions = Table(
+    "versions",
+    Base.metadata,
+    Column("run_id", Integer, primary_key=True),
+    Column("record_id", BigInteger, primary_key=True),
+    Column("kind", Code, nullable=False),
+    Column("change", Code, nullable=False),
+    Column("previous_run_id", Integer),
+    Column("changed_fields", ARRAY(Text)),
+    # False if only restricted values changed.
+    Column("public", Boolean, nullable=False),
+    Column("number", Code),
+    Column("gtin", Code),
+    Column("status_code", Code, nullable=False),
+    Column("product_id", BigInteger),
+    Column("identity", Code),
+    Column("words", Text, nullable=False),
+    Column("document", JSON, nullable=False),
+    Column("restricted", JSON),
+)
+
+# MASTER: each record's current version, and what it is searched by.
+records = Table(
+    "records",
+    Base.metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    Column("supplier_id", Integer, nullable=False),
+    Column("channel_id", Integer, nullable=False),
+    Column("run_id", Integer, nullable=False),
+    # The last run that changed anything a consumer can see.
+    Column("public_run_id", Integer, nullable=False),
+    Column("kind", Code, nullable=False),
+    # In the clean set.
+    Column("removed", Boolean, nullable=False),
+    Column("number", Code),
+    Column("gtin", Code),
+    Column("status_code", Code, nullable=False),
+    Column("product_id", BigInteger),
+    Column("words", TSVECTOR, nullable=False),
+    Index(None, "supplier_id", "kind", "id"),
+    Index(None, "number"),
+    Index(None, "gtin"),
+    Index(None, "product_id", postgresql_where=text("product_id IS NOT NULL")),
+    Index(None, "words", postgresql_using="gin"),
+)
+
+
+def _mapping_columns() -> list[Column]:  # type: ignore[type-arg]
+    return [
+        Column("key", Code, primary_key=True),
+        # Of all that fed the record. Null if it must be read again in any case.
+        Column("digest", LargeBinary),
+        Column("article_id", BigInteger),
+        Column("article_run_id", Integer),
+        Column("product_id", BigInteger),
+        # Null if another article describes the product.
+        Column("product_run_id", Integer),
+        # Those that depend on the record alone, to be replayed when it is skipped.
+        Column("findings", JSON),
+    ]
+
+
+# The lasting link from a source's key to its records, and the versions that it last produced.
+mappings = Table(
+    "channel_mappings", Base.metadata, Column("channel_id", Integer, primary_key=True), *_mapping_columns()
+)
+
+# What a run did with each record that it read. Publishing copies these to the channel mappings.
+traces = Table(
+    "traces",
+    Base.metadata,
+    Column("run_id", Integer, primary_key=True),
+    *_mapping_columns(),
+    Column("refused", Boolean, nullable=False),
+    Column("line", BigInteger),
+    # As delivered, compressed with Zstandard. Null if it changed nothing.
+    Column("source", LargeBinary),
+)

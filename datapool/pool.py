@@ -1,0 +1,86 @@
+"""An open pool: its settings and its connections. Every action takes one."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+import psycopg
+import sqlalchemy
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import Session, sessionmaker
+
+from datapool import servers
+from datapool.database import migrate
+from datapool.errors import PoolError
+from datapool.settings import Settings
+
+if TYPE_CHECKING:
+    from redis import Redis
+    from rq import Queue
+
+log = logging.getLogger(__name__)
+QueueName = Literal["lanes", "mail"]
+
+
+class Pool:
+    def __init__(self, settings: Settings, addresses: servers.Addresses) -> None:
+        self.settings = settings
+        self.addresses = addresses
+        self.engine = sqlalchemy.create_engine(
+            "postgresql+psycopg://",
+            creator=lambda: psycopg.connect(addresses.database_url),
+            pool_pre_ping=True,
+        )
+        self.sessions = sessionmaker(self.engine, expire_on_commit=False)
+        # A forked child must not speak on its parent's connections.
+        os.register_at_fork(after_in_child=lambda: self.engine.dispose(close=False))
+
+    @contextmanager
+    def transaction(self) -> Iterator[Session]:
+        with self.sessions.begin() as session:
+            yield session
+
+    def connect(self) -> psycopg.Connection[Any]:
+        """A plain connection for COPY and bulk queries, where an ORM object a record would be too slow."""
+        return psycopg.connect(self.addresses.database_url, prepare_threshold=None)
+
+    @cached_property
+    def redis(self) -> "Redis":
+        from redis import Redis
+
+        return Redis.from_url(self.addresses.redis_url, socket_connect_timeout=5)
+
+    def queue(self, name: QueueName) -> "Queue":
+        from rq import Queue
+        from rq.serializers import JSONSerializer
+
+        return Queue(name, connection=self.redis, serializer=JSONSerializer)
+
+    def wake(self, name: QueueName, *arguments: int) -> None:
+        """Tell a worker about committed work. If the message is lost, the sweeper finds the work."""
+        from redis import RedisError
+
+        try:
+            job = f"datapool.service.jobs.work_{name}"
+            self.queue(name).enqueue(job, *arguments, job_timeout=-1, result_ttl=0, failure_ttl=86_400)
+        except RedisError as error:
+            log.warning("Could not wake a worker: %s", error)
+
+
+@contextmanager
+def open_pool(settings: Settings) -> Iterator[Pool]:
+    with servers.running(settings) as addresses:
+        pool = Pool(settings, addresses)
+        try:
+            migrate(pool.engine)
+        except OperationalError as error:
+            raise PoolError(
+                f"The database cannot be reached. Check DATAPOOL_DATABASE_URL. {error.orig}"
+            ) from None
+        try:
+            yield pool
+        finally:
+            pool.engine.dispose()

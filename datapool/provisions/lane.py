@@ -1,0 +1,146 @@
+"""A supplier's lane: whatever is due in it is done by the one process that holds its lease."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, exists, func, or_, select, text
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import Session, aliased
+
+from datapool.accounts.actors import THE_POOL
+from datapool.accounts.models import Supplier
+from datapool.database import LANE_LOCK, now
+from datapool.errors import Conflict
+from datapool.pool import Pool
+from datapool.provisions.models import HOLDS_LANE, UNDECIDED, Provision, State
+from datapool.provisions.processing import Fatal, Watcher, fail, opened, process
+from datapool.provisions.publishing import publish
+from datapool.provisions.review import drop
+from datapool.provisions.states import notify
+
+log = logging.getLogger(__name__)
+
+REMIND_AFTER = timedelta(days=7)
+LAPSE_AFTER = timedelta(days=14)
+
+# So that PostgreSQL notices within half a minute when the lease holder's machine is gone.
+_KEEP_ALIVE = text("""
+    SELECT set_config('tcp_keepalives_idle', '10', false), set_config('tcp_keepalives_interval', '5', false),
+        set_config('tcp_keepalives_count', '3', false), set_config('idle_session_timeout', '0', false)
+""")
+_LEASED = text("""
+    SELECT objid::int FROM pg_locks
+    WHERE locktype = 'advisory' AND classid = :lock AND objsubid = 2 AND granted
+        AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+""")
+
+
+def advance(pool: Pool, supplier_id: int, watch: Watcher = lambda _: None) -> None:
+    """Returns when nothing is due, or at once if another process is at it."""
+    # Looking again after letting go catches work whose own wake-up found the lease taken.
+    while is_due(pool, supplier_id):
+        with _lease(pool, supplier_id) as session:
+            if session is None:
+                return
+            while provision := _next_due(session, supplier_id):
+                try:
+                    _step(pool, session, provision, watch)
+                    session.commit()
+                except Conflict:
+                    session.rollback()  # A person was quicker.
+                pool.wake("mail")
+
+
+def _step(pool: Pool, session: Session, provision: Provision, watch: Watcher) -> None:
+    if provision.state == State.approved:
+        watch(provision)
+        publish(session, provision)
+    elif provision.state in UNDECIDED and provision.state_since <= now() - LAPSE_AFTER:
+        drop(session, THE_POOL, provision, "lapsed")
+    elif provision.state in UNDECIDED:
+        provision.reminded = True
+        notify(session, provision, "reminder")
+    elif provision.state == State.queued and provision.supplier.supersede and not provision.format:
+        _supersede(pool, session, provision)
+    else:
+        try:
+            process(pool, session, provision, watch)
+        except (Conflict, OperationalError):
+            raise
+        except Exception:
+            # It is still due, and `process` gives up after a few attempts.
+            log.exception("Processing provision %s broke off", provision.id)
+            session.rollback()
+
+
+def _supersede(pool: Pool, session: Session, provision: Provision) -> None:
+    """Only a file that opens, and is complete, replaces those before it."""
+    provision.format = "unknown"
+    session.commit()
+    try:
+        with opened(pool, session, provision):
+            pass
+    except Fatal as fatal:
+        return fail(session, provision, fatal.finding)
+    if provision.type == "complete":
+        earlier = (
+            select(Provision).filter_by(channel_id=provision.channel_id).where(Provision.id < provision.id)
+        )
+        unapproved = earlier.where(Provision.state.in_([State.queued, *UNDECIDED]))
+        for other in session.scalars(unapproved.with_for_update(of=Provision, key_share=True)).all():
+            drop(session, THE_POOL, other, "superseded")
+    return None
+
+
+def _due() -> ColumnElement[bool]:
+    holder = aliased(Provision)
+    taken = exists().where(holder.supplier_id == Provision.supplier_id, holder.state.in_(HOLDS_LANE))
+    may_supersede = Provision.format.is_(None) & Provision.supplier.has(Supplier.supersede)
+    undecided = Provision.state.in_(UNDECIDED)
+    return or_(
+        Provision.state == State.processing,
+        (Provision.state == State.queued) & (~taken | may_supersede),
+        (Provision.state == State.approved) & (Provision.publish_at <= now()),
+        undecided & ~Provision.reminded & (Provision.state_since <= now() - REMIND_AFTER),
+        undecided & (Provision.state_since <= now() - LAPSE_AFTER),
+    )
+
+
+def _next_due(session: Session, supplier_id: int) -> Provision | None:
+    session.expunge_all()
+    query = select(Provision).where(Provision.supplier_id == supplier_id, _due())
+    return session.scalar(query.order_by(Provision.state == State.queued, Provision.id).limit(1))
+
+
+def is_due(pool: Pool, supplier_id: int) -> bool:
+    with pool.transaction() as session:
+        return bool(session.scalar(select(exists().where(Provision.supplier_id == supplier_id, _due()))))
+
+
+def unattended_lanes(pool: Pool) -> set[int]:
+    """The suppliers with work that is due, and nobody at it."""
+    with pool.transaction() as session:
+        due = set(session.scalars(select(Provision.supplier_id).where(_due())))
+        return due and due - set(session.scalars(_LEASED, {"lock": LANE_LOCK}))
+
+
+@contextmanager
+def _lease(pool: Pool, supplier_id: int) -> Iterator[Session | None]:
+    """The lease is a lock on one connection: it ends with its holder, and then nothing more commits."""
+    with pool.engine.connect() as connection:
+        connection.execute(_KEEP_ALIVE)
+        granted = connection.scalar(select(func.pg_try_advisory_lock(LANE_LOCK, supplier_id)))
+        connection.commit()
+        if not granted:
+            yield None
+            return
+        try:
+            with pool.sessions(bind=connection) as session:
+                yield session
+        except BaseException:
+            connection.invalidate()
+            raise
+        connection.execute(select(func.pg_advisory_unlock(LANE_LOCK, supplier_id)))
+        connection.commit()

@@ -1,0 +1,176 @@
+from datetime import datetime
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+import msgspec
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Enum,
+    ForeignKey,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+    text,
+)
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from datapool.accounts.models import Channel, Supplier
+from datapool.database import Base, Code, now
+from datapool.formats.delivery import ProvisionType
+from datapool.provisions.summary import Summary
+
+
+class State(StrEnum):
+    queued = "queued"
+    processing = "processing"
+    waiting = "waiting"
+    staged = "staged"
+    approved = "approved"
+    published = "published"
+    rejected = "rejected"
+    failed = "failed"
+
+
+UNDECIDED = (State.waiting, State.staged)
+HOLDS_LANE = (State.processing, *UNDECIDED, State.approved)
+ENDED = (State.published, State.rejected, State.failed)
+SUBJECTS = ("statistics", "reviews")
+
+
+class Provision(Base):
+    __tablename__ = "provisions"
+    __table_args__ = (
+        Index(
+            "one_provision_holds_the_lane",
+            "supplier_id",
+            unique=True,
+            postgresql_where=text("state IN ('processing', 'waiting', 'staged', 'approved')"),
+        ),
+        Index(None, "supplier_id", "id"),
+        Index(None, "state"),
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    supplier_id: Mapped[int] = mapped_column(ForeignKey("suppliers.id"))
+    channel_id: Mapped[int] = mapped_column(ForeignKey("channels.id"))
+    state: Mapped[State] = mapped_column(Enum(State, native_enum=False, length=16), default=State.queued)
+    state_since: Mapped[datetime] = mapped_column(default=now)
+    # The uploader's choice if there was one, else the file's own once it has been opened.
+    type: Mapped[ProvisionType | None] = mapped_column(Text)
+    format: Mapped[str | None]
+
+    file_name: Mapped[str | None]
+    file_key: Mapped[str | None]
+    file_size: Mapped[int | None] = mapped_column(BigInteger)
+    # Set in place of a file: the provision that this one reverses.
+    restores_id: Mapped[int | None] = mapped_column(ForeignKey("provisions.id"))
+    uploaded_by: Mapped[str]
+    uploader_email: Mapped[str | None]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id", use_alter=True))
+    # Runs that were started since the provision last rested.
+    attempts: Mapped[int] = mapped_column(default=0)
+    # While processing: `step`, and `done` of `total` records.
+    progress: Mapped[dict[str, Any] | None]
+    reminded: Mapped[bool] = mapped_column(default=False)
+    publish_at: Mapped[datetime | None]
+    # Why it was rejected or failed.
+    reason: Mapped[str | None]
+    # Rejected without a reviewer's judgement: withdrawn, lapsed or superseded.
+    dropped: Mapped[bool] = mapped_column(default=False)
+
+    supplier: Mapped[Supplier] = relationship(lazy="joined", innerjoin=True)
+    channel: Mapped[Channel] = relationship(lazy="joined", innerjoin=True)
+    run: Mapped["Run | None"] = relationship(foreign_keys=[run_id], lazy="joined", viewonly=True)
+
+    @property
+    def title(self) -> str:
+        return self.file_name or f"Restore of provision {self.restores_id}"
+
+    @property
+    def summary(self) -> Summary:
+        return self.run.summary if self.run else Summary()
+
+
+class Run(Base):
+    """One staging of a provision. Versions, findings and ticks belong to a run."""
+
+    __tablename__ = "runs"
+    __table_args__ = (UniqueConstraint("provision_id", "number"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    provision_id: Mapped[int] = mapped_column(ForeignKey("provisions.id"))
+    number: Mapped[int]
+    started_at: Mapped[datetime] = mapped_column(default=now)
+    finished_at: Mapped[datetime | None]
+    result: Mapped[dict[str, Any] | None]
+    ticks: Mapped[list["Tick"]] = relationship(lazy="selectin", cascade="all, delete-orphan")
+
+    @cached_property
+    def summary(self) -> Summary:
+        return msgspec.convert(self.result or {}, Summary)
+
+    def tick_for(self, subject: str) -> "Tick | None":
+        return next((tick for tick in self.ticks if tick.subject == subject), None)
+
+
+class Tick(Base):
+    __tablename__ = "ticks"
+
+    run_id: Mapped[int] = mapped_column(ForeignKey("runs.id"), primary_key=True)
+    subject: Mapped[str] = mapped_column(primary_key=True)
+    by: Mapped[str]
+    at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Publication(Base):
+    """Numbered and timed in commit order."""
+
+    __tablename__ = "publications"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    provision_id: Mapped[int] = mapped_column(ForeignKey("provisions.id"), unique=True)
+    run_id: Mapped[int] = mapped_column(ForeignKey("runs.id"), unique=True)
+    supplier_id: Mapped[int] = mapped_column(ForeignKey("suppliers.id"), index=True)
+    published_at: Mapped[datetime]
+
+
+class Mail(Base):
+    """Recorded in the transaction that causes it, and written and sent afterwards."""
+
+    __tablename__ = "mails"
+    __table_args__ = (Index(None, "due_at", postgresql_where=text("due_at IS NOT NULL")),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    provision_id: Mapped[int] = mapped_column(ForeignKey("provisions.id"))
+    event: Mapped[str]
+    recipients: Mapped[list[str]]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    # Null once it is sent, is in the mailbox, or has been given up.
+    due_at: Mapped[datetime | None] = mapped_column(default=now)
+    attempts: Mapped[int] = mapped_column(default=0)
+    sent_at: Mapped[datetime | None]
+    error: Mapped[str | None]
+    subject: Mapped[str | None]
+    text: Mapped[str | None]
+    html: Mapped[str | None]
+
+
+findings = Table(
+    "findings",
+    Base.metadata,
+    Column("run_id", Integer, nullable=False),
+    Column("check", Code, nullable=False),
+    Column("severity", Code, nullable=False),
+    Column("message", Text, nullable=False),
+    Column("key", Code),
+    Column("field", Text),
+    Column("value", Text),
+    Column("line", BigInteger),
+    Index(None, "run_id", "check", "line"),
+)

@@ -1,0 +1,65 @@
+"""Publishing: one transaction that moves MASTER's pointers to a run's versions."""
+
+from sqlalchemy import func, insert, text
+from sqlalchemy.orm import Session
+
+from datapool.accounts.actors import THE_POOL
+from datapool.database import PUBLICATION_LOCK
+from datapool.provisions.models import Provision, Publication, State
+from datapool.provisions.states import move
+
+# Above this many new records, the planner's picture of MASTER is brought up to date at once.
+ANALYSE_AFTER = 2_000
+
+_MOVE_KNOWN_RECORDS = text("""
+    UPDATE records r
+    SET run_id = v.run_id,
+        public_run_id = CASE WHEN v.public THEN v.run_id ELSE r.public_run_id END,
+        removed = v.change = 'removed',
+        number = v.number, gtin = v.gtin, status_code = v.status_code, product_id = v.product_id,
+        words = v.words::tsvector
+    FROM versions v
+    WHERE v.run_id = :run AND v.previous_run_id IS NOT NULL AND r.id = v.record_id
+""")
+_ADD_NEW_RECORDS = text("""
+    INSERT INTO records (
+        id, supplier_id, channel_id, run_id, public_run_id, kind, removed, number, gtin, status_code, product_id, words
+    )
+    SELECT record_id, :supplier, :channel, run_id, run_id, kind, false, number, gtin, status_code, product_id,
+        words::tsvector
+    FROM versions
+    WHERE run_id = :run AND previous_run_id IS NULL
+""")
+_UPDATE_MAPPINGS = text("""
+    INSERT INTO channel_mappings (
+        channel_id, key, digest, article_id, article_run_id, product_id, product_run_id, findings
+    )
+    SELECT :channel, key, digest, article_id, article_run_id, product_id, product_run_id, findings
+    FROM traces
+    WHERE run_id = :run AND NOT refused
+    ON CONFLICT (channel_id, key) DO UPDATE
+    SET digest = excluded.digest, findings = excluded.findings,
+        article_id = excluded.article_id, article_run_id = excluded.article_run_id,
+        product_id = excluded.product_id, product_run_id = excluded.product_run_id
+""")
+_ANALYSE = text("""
+    ANALYZE records (id, supplier_id, channel_id, kind, removed, number, gtin, status_code, product_id),
+        channel_mappings (channel_id, key, article_id, product_id)
+""")
+
+
+def publish(session: Session, provision: Provision) -> None:
+    new_records = sum(provision.summary.outcomes(kind)["new"] for kind in ("product", "article"))
+    # This comes first: its row lock makes a last-second rejection wait, and then fail.
+    move(session, THE_POOL, provision, State.published)
+    names = {"run": provision.run_id, "supplier": provision.supplier_id, "channel": provision.channel_id}
+    for statement in (_MOVE_KNOWN_RECORDS, _ADD_NEW_RECORDS, _UPDATE_MAPPINGS):
+        session.execute(statement, names)
+    session.flush()
+    # Held until the commit, so numbers and times follow commit order and no consumer's cursor skips one.
+    session.execute(text("SELECT pg_advisory_xact_lock(:lock, 0)"), {"lock": PUBLICATION_LOCK})
+    publication = insert(Publication).values(published_at=func.clock_timestamp(), run_id=provision.run_id)
+    session.execute(publication.values(provision_id=provision.id, supplier_id=provision.supplier_id))
+    session.commit()
+    if new_records > ANALYSE_AFTER:
+        session.execute(_ANALYSE)

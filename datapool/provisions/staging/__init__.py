@@ -1,0 +1,1 @@
+"""From a delivery to a run's versions and findings. `pipeline.stage` tells the whole way."""

@@ -1,0 +1,180 @@
+"""Which MASTER records an entry speaks of, and which article describes a shared product."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+from psycopg import Connection
+
+from datapool.formats.delivery import Piece
+from datapool.master import stored
+from datapool.master.stored import Stored
+from datapool.provisions.staging.job import Job
+from datapool.records.entry import Entry
+from datapool.records.model import Article, Product
+from datapool.validators.framework import Finding
+from datapool.validators.identifiers import SHARED_PRODUCT
+
+# White space, to Python: it cannot occur in a cleaned name or number.
+_SEPARATOR = "\x1f"
+
+
+class Known(msgspec.Struct, gc=False):
+    article: Stored[Article] | None = None
+    product: Stored[Product] | None = None
+
+
+def identity_of(product: Product, earlier: str | None = None) -> str:
+    """Manufacturer and number. A file that leaves one out has not made it another product."""
+    maker, _, number = (earlier or "").partition(_SEPARATOR)
+    maker = product.manufacturer_gln or (product.manufacturer or "").casefold() or maker
+    return f"{maker}{_SEPARATOR}{product.number or number}"
+
+
+def shareable_identity(product: Product) -> str | None:
+    """Two makers may use one number, so a number alone identifies nothing."""
+    return (
+        identity_of(product)
+        if product.number and (product.manufacturer_gln or product.manufacturer)
+        else None
+    )
+
+
+def recognise(connection: Connection[Any], job: Job, entries: Sequence[Entry]) -> list[Known]:
+    keys = [entry.key for entry in entries if entry.key]
+    articles = stored.by_number(connection, job.supplier_id, "article", keys)
+    known = [Known(_same_article(entry, articles.get(entry.key or "", []))) for entry in entries]
+
+    mapped = _mapped_products(connection, job, keys)
+    current_ids = [_current_product(entry, one, mapped) for entry, one in zip(entries, known, strict=True)]
+    current = stored.by_id(connection, {product_id for product_id in current_ids if product_id})
+    seeking = []
+    for entry, one, product_id in zip(entries, known, current_ids, strict=True):
+        if product_id and _keeps(entry, one, current[product_id]):
+            one.product = current[product_id]
+        elif entry.product and shareable_identity(entry.product.record):
+            seeking.append((entry.product.record, one, product_id))
+
+    numbers = {product.number or "" for product, _, _ in seeking}
+    products = stored.by_number(connection, job.supplier_id, "product", numbers)
+    for product, one, product_id in seeking:
+        candidates = sorted(products.get(product.number or "", []), key=lambda other: other.id != product_id)
+        one.product = next((other for other in candidates if _same_product(product, other)), None)
+    return known
+
+
+def _differ(old: str | None, new: str | None) -> bool:
+    return bool(old and new and old != new)
+
+
+def _same_article(entry: Entry, candidates: list[Stored[Article]]) -> Stored[Article] | None:
+    """A removed article returns, unless its number now has another GTIN."""
+    gtin = entry.article.record.gtin if entry.article else None
+    return next((one for one in candidates if one.live or not _differ(one.record.gtin, gtin)), None)
+
+
+def _same_product(product: Product, other: Stored[Product]) -> bool:
+    return other.identity == identity_of(product) and (
+        other.live or not _differ(other.record.gtin, product.gtin)
+    )
+
+
+def _mapped_products(connection: Connection[Any], job: Job, keys: list[str]) -> dict[str, tuple[int, bool]]:
+    """Each key's product, and whether it came with an article."""
+    rows = connection.execute(
+        """
+        SELECT key, product_id, article_id IS NOT NULL
+        FROM unnest(%s::text[]) AS wanted,
+            LATERAL (SELECT * FROM channel_mappings WHERE channel_id = %s AND key = wanted LIMIT 1) m
+        WHERE product_id IS NOT NULL
+        """,
+        [keys, job.channel_id],
+    )
+    return {key: (product_id, with_article) for key, product_id, with_article in rows}
+
+
+def _current_product(entry: Entry, known: Known, mapped: dict[str, tuple[int, bool]]) -> int | None:
+    """The article's product, or the one that was delivered under this key ahead of any article."""
+    if not entry.product:
+        return None
+    if known.article:
+        return known.article.record.product_id
+    product_id, with_article = mapped.get(entry.key or "", (None, False))
+    return None if with_article else product_id
+
+
+def _keeps(entry: Entry, known: Known, current: Stored[Product]) -> bool:
+    assert entry.product
+    delivered = entry.product.record
+    if _differ((current.identity or "").partition(_SEPARATOR)[2], delivered.number):
+        return False
+    # Articles that share a product, such as a piece and a box, each have their own GTIN.
+    earlier = known.article.record if known.article else current.record
+    return not (entry.article and _differ(earlier.gtin, delivered.gtin))
+
+
+class Claim(msgspec.Struct, gc=False, array_like=True):
+    """What an entry needs from the process that sees all entries in order."""
+
+    piece: Piece
+    article_id: int | None
+    needs_article: bool
+    product_id: int | None
+    needs_product: bool
+    identity: str | None
+
+
+class Place(msgspec.Struct, gc=False, array_like=True):
+    article_id: int | None
+    product_id: int | None
+    describes: bool
+
+
+class Register:
+    """Gives out pool ids, and lets the first article of a product in the file describe it."""
+
+    def __init__(self, connection: Connection[Any]) -> None:
+        self._connection = connection
+        self.describers: dict[int, Piece] = {}
+        self._followers: list[tuple[Piece, int]] = []
+        self._by_identity: dict[str, int] = {}
+
+    def place(self, claims: list[Claim]) -> list[Place]:
+        wanted = sum(
+            (one.needs_article and not one.article_id) + (one.needs_product and not one.product_id)
+            for one in claims
+        )
+        rows = self._connection.execute(
+            "SELECT array(SELECT nextval('pool_ids') FROM generate_series(1, %s))", [wanted]
+        )
+        fresh = iter(rows.fetchall()[0][0])
+        return [self._place(claim, fresh) for claim in claims]
+
+    def _place(self, claim: Claim, fresh: Iterator[int]) -> Place:
+        product_id, describes = None, False
+        if claim.needs_product:
+            product_id = claim.product_id or self._by_identity.get(claim.identity or "") or next(fresh)
+            describes = self.refer(claim.piece, product_id)
+            if describes and claim.identity:
+                self._by_identity.setdefault(claim.identity, product_id)
+        article_id = claim.article_id or (next(fresh) if claim.needs_article else None)
+        return Place(article_id, product_id, describes)
+
+    def refer(self, piece: Piece, product_id: int) -> bool:
+        """Whether this piece describes the product. Skipped pieces refer first, wherever they lie."""
+        first = self.describers.setdefault(product_id, piece)
+        if first is piece:
+            return True
+        earlier = piece.offset < first.offset
+        self._followers.append((first if earlier else piece, product_id))
+        if earlier:
+            self.describers[product_id] = piece
+        return earlier
+
+    def findings(self) -> Iterator[Finding]:
+        for piece, product_id in self._followers:
+            message = (
+                f"Article {self.describers[product_id].key} has the same product and comes first, so its "
+                "features, media and other product data are used."
+            )
+            yield SHARED_PRODUCT.finding(message, piece.key, line=piece.line)

@@ -1,0 +1,126 @@
+"""What leaves MASTER: articles go to the clean set, and products expire."""
+
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+from psycopg import Connection
+
+from datapool.formats.delivery import Delivery
+from datapool.master import stored
+from datapool.provisions.staging.batch import Outcome
+from datapool.provisions.staging.job import BATCH_RECORDS, Job
+from datapool.provisions.staging.parallel import in_order
+from datapool.provisions.staging.writer import Writer
+from datapool.provisions.summary import Summary
+from datapool.records.model import EXPIRED, Product
+
+
+class Leaving(NamedTuple):
+    articles: set[int]
+    products: set[int]
+
+
+def find_leaving(
+    connection: Connection[Any],
+    job: Job,
+    delivery: Delivery,
+    outcome: Outcome,
+    described: Collection[int],
+    complete: bool,
+) -> Leaving:
+    """With `complete`, the channel's records that the file lacks leave too."""
+    articles: dict[int, int | None] = {}
+    if complete and "article" in delivery.kinds:
+        delivered = {piece.key for piece in delivery.pieces} - outcome.deleted
+        articles = _articles_not_among(connection, job, delivered)
+    elif outcome.deleted:
+        found = stored.by_number(connection, job.supplier_id, "article", outcome.deleted).values()
+        articles = {one.id: one.record.product_id for one, *_ in found if one.live}
+    if "product" not in delivery.kinds:
+        return Leaving(set(articles), set())
+
+    left = {*articles.values(), *outcome.moved.values()}
+    products = _live_products(connection, job, None if complete else [one for one in left if one])
+    products -= {*described, *_products_of(connection, job, outcome.refused)}
+    if "article" in delivery.kinds:
+        products -= still_sold(connection, products, {*articles, *outcome.moved})
+    return Leaving(set(articles), products)
+
+
+def _articles_not_among(
+    connection: Connection[Any], job: Job, numbers: set[str | None]
+) -> dict[int, int | None]:
+    rows = connection.execute(
+        """
+        SELECT number, id, product_id FROM records
+        WHERE supplier_id = %s AND kind = 'article' AND channel_id = %s AND NOT removed
+        """,
+        [job.supplier_id, job.channel_id],
+        binary=True,
+    )
+    return {
+        article_id: product_id for number, article_id, product_id in rows.fetchall() if number not in numbers
+    }
+
+
+def _live_products(connection: Connection[Any], job: Job, among: list[int] | None) -> set[int]:
+    rows = connection.execute(
+        """
+        SELECT array(
+            SELECT id FROM records
+            WHERE supplier_id = %(supplier)s AND kind = 'product' AND channel_id = %(channel)s
+                AND status_code <> %(expired)s AND (%(among)s::bigint[] IS NULL OR id = ANY(%(among)s::bigint[]))
+        )
+        """,
+        {"supplier": job.supplier_id, "channel": job.channel_id, "expired": EXPIRED, "among": among},
+        binary=True,
+    )
+    return set(rows.fetchall()[0][0])
+
+
+def _products_of(connection: Connection[Any], job: Job, keys: set[str | None]) -> list[int]:
+    """A refused record is not missing, and neither is its product."""
+    rows = connection.execute(
+        """
+        SELECT product_id FROM records
+        WHERE number = ANY(%(keys)s::text[]) AND supplier_id + 0 = %(supplier)s AND kind = 'article' AND NOT removed
+        UNION
+        SELECT product_id FROM channel_mappings
+        WHERE channel_id = %(channel)s AND key = ANY(%(keys)s::text[]) AND article_id IS NULL
+        """,
+        {"keys": list(keys), "supplier": job.supplier_id, "channel": job.channel_id},
+    )
+    return [product_id for (product_id,) in rows]
+
+
+def still_sold(connection: Connection[Any], products: Collection[int], leaving: Collection[int]) -> set[int]:
+    """Of these products, those with a live article that is not leaving them."""
+    rows = connection.execute(
+        "SELECT id, product_id FROM records WHERE product_id = ANY(%s::bigint[]) AND NOT removed",
+        [list(products)],
+    )
+    return {product_id for article_id, product_id in rows.fetchall() if article_id not in leaving}
+
+
+def stage_leaving(job: Job, leaving: Leaving) -> Iterator[Summary]:
+    def work(ids: list[int], _: object) -> Summary:
+        writer = Writer(job.run_id)
+        with job.connect() as connection:
+            for old in stored.by_id(connection, ids).values():
+                retire(writer, old)
+            return writer.finish(connection)
+
+    return in_order(work, id_batches([*leaving.articles, *leaving.products]), job.pool.settings.cores)
+
+
+def retire(writer: Writer, old: stored.Stored[Any]) -> None:
+    if isinstance(old.record, Product):
+        writer.put(old.id, old, replace(old.record, status_code=EXPIRED), old.identity)
+    else:
+        writer.put(old.id, old, old.record, removed=True)
+
+
+def id_batches(ids: Collection[int]) -> list[list[int]]:
+    ordered = sorted(ids)
+    return [ordered[start : start + BATCH_RECORDS] for start in range(0, len(ordered), BATCH_RECORDS)]

@@ -1,0 +1,128 @@
+"""Stage the reverse of a published run.
+
+A record that has changed since is left alone, so restoring never undoes a later provision unnoticed.
+"""
+
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+from psycopg import Connection
+
+from datapool.master import stored
+from datapool.master.stored import Stored
+from datapool.provisions.staging.job import Job
+from datapool.provisions.staging.parallel import in_order
+from datapool.provisions.staging.removal import id_batches, retire, still_sold
+from datapool.provisions.staging.writer import Writer
+from datapool.provisions.summary import Summary
+from datapool.records.model import REGULAR, Article, Kind, kind_of
+from datapool.validators.master import CHANGED_SINCE
+
+
+class _Links:
+    """How the restored articles stand to their products, which must not be expired under them."""
+
+    def __init__(self) -> None:
+        self.restored_articles: set[int] = set()
+        self.sold_products: set[int] = set()
+
+
+def stage_reverse(job: Job, reversed_run_id: int) -> Summary:
+    summary, links, cores = Summary(), _Links(), job.pool.settings.cores
+    with job.connect() as connection:
+        articles, products = (
+            _changed_by(connection, reversed_run_id, kind) for kind in ("article", "product")
+        )
+    done, total = 0, len(articles) + len(products)
+
+    batches = id_batches(articles)
+    work = partial(_reverse_articles, job, reversed_run_id)
+    for (part, more), batch in zip(in_order(work, batches, cores), batches, strict=True):
+        summary.add(part)
+        links.restored_articles |= more.restored_articles
+        links.sold_products |= more.sold_products
+        job.progress("Reversing changes", done := done + len(batch), total)
+
+    batches = id_batches({*products, *links.sold_products})
+    for part in in_order(partial(_reverse_products, job, reversed_run_id, links), batches, cores):
+        summary.add(part)
+    return summary
+
+
+def _reverse_articles(job: Job, run_id: int, ids: list[int], _: object) -> tuple[Summary, _Links]:
+    writer, links = Writer(job.run_id), _Links()
+    with job.connect() as connection:
+        current, history = stored.by_id(connection, ids), _history(connection, run_id, ids)
+        returning = {before.record.number for _, before in history.values() if before and before.live}
+        namesakes = stored.by_number(connection, job.supplier_id, "article", returning)
+        for now in current.values():
+            after, before = history[now.id]
+            holder = namesakes.get(before.record.number, [now])[0] if before and before.live else now
+            if not _same(now, after) or (holder.live and holder.id != now.id):
+                _refuse(writer, now)
+                continue
+            links.restored_articles.add(now.id)
+            if before is None:
+                retire(writer, now)
+                continue
+            writer.put(now.id, now, before.record, removed=before.removed)
+            if before.live and isinstance(before.record, Article) and before.record.product_id:
+                links.sold_products.add(before.record.product_id)
+        return writer.finish(connection), links
+
+
+def _reverse_products(job: Job, run_id: int, links: _Links, ids: list[int], _: object) -> Summary:
+    writer = Writer(job.run_id)
+    with job.connect() as connection:
+        history = _history(connection, run_id, ids)
+        sold = links.sold_products.intersection(ids) | still_sold(connection, ids, links.restored_articles)
+        for now in stored.by_id(connection, ids).values():
+            after, before = history.get(now.id, (None, None))
+            goes = not (before and before.live)
+            if after and _same(now, after) and not (goes and now.live and now.id in sold):
+                if before:
+                    writer.put(now.id, now, before.record, before.identity)
+                else:
+                    retire(writer, now)
+            elif not now.live and now.id in links.sold_products:
+                writer.put(now.id, now, replace(now.record, status_code=REGULAR), now.identity)
+            elif after:
+                _refuse(writer, now)
+        return writer.finish(connection)
+
+
+def _same(now: Stored[Any], after: Stored[Any]) -> bool:
+    return (now.removed, now.record) == (after.removed, after.record)
+
+
+def _refuse(writer: Writer, now: Stored[Any]) -> None:
+    kind = kind_of(now.record)
+    writer.summary.count([kind], "refused")
+    message = f"A later provision changed this {kind}, or relies on it, so it stays as it is."
+    writer.report([CHANGED_SINCE.finding(message, now.record.number)])
+
+
+def _changed_by(connection: Connection[Any], run_id: int, kind: Kind) -> list[int]:
+    rows = connection.execute(
+        "SELECT record_id FROM versions WHERE run_id = %s AND kind = %s", [run_id, kind]
+    )
+    return [record_id for (record_id,) in rows.fetchall()]
+
+
+def _history(
+    connection: Connection[Any], run_id: int, ids: list[int]
+) -> dict[int, tuple[Stored[Any], Stored[Any] | None]]:
+    """Each record as the run left it, and as the run found it."""
+    rows = connection.execute(
+        """
+        SELECT v.record_id, v.run_id, v.change = 'removed', v.identity, v.document::text, v.restricted::text
+        FROM versions made
+        JOIN versions v ON v.record_id = made.record_id AND v.run_id IN (made.run_id, made.previous_run_id)
+        WHERE made.run_id = %s AND made.record_id = ANY(%s::bigint[])
+        """,
+        [run_id, ids],
+    )
+    versions = [stored.from_row(row) for row in rows.fetchall()]
+    before = {one.id: one for one in versions if one.run_id != run_id}
+    return {one.id: (one, before.get(one.id)) for one in versions if one.run_id == run_id}

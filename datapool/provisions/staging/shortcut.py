@@ -1,0 +1,72 @@
+"""Do not parse what has not changed.
+
+A piece is skipped if its channel mapping has the same digest, and MASTER still holds the versions that
+the mapping produced. Reading it again would then give the same findings and change nothing.
+"""
+
+from typing import Any
+
+import msgspec
+from psycopg import Connection
+
+from datapool.formats.delivery import Delivery, Piece
+from datapool.provisions.staging.identity import Register
+from datapool.provisions.staging.job import Job
+from datapool.provisions.staging.writer import Writer, shifted
+from datapool.validators.framework import Finding
+
+# Up to here it is quicker to ask for the file's keys than for all of the channel's.
+FEW_KEYS = 5_000
+
+_decode_findings = msgspec.json.Decoder(list[Finding]).decode
+
+
+def skip_unchanged(
+    connection: Connection[Any],
+    job: Job,
+    delivery: Delivery,
+    pieces: list[Piece],
+    register: Register,
+    writer: Writer,
+) -> list[Piece]:
+    """Accounts for the pieces that are skipped, and returns those that must be read."""
+    if not job.pool.settings.skip_unchanged:
+        return pieces
+    mappings = _current_mappings(connection, job, pieces)
+    unread = []
+    for piece in pieces:
+        mapping = mappings.get(piece.digest)
+        # An article that shares a product is skipped only behind the skipped one that describes it.
+        if not mapping or (mapping[1] and not mapping[2] and mapping[1] not in register.describers):
+            unread.append(piece)
+            continue
+        _, product_id, _, findings = mapping
+        if product_id:
+            register.refer(piece, product_id)
+        if findings:
+            writer.report(shifted(finding, piece.line) for finding in _decode_findings(findings))
+    writer.summary.skipped = len(pieces) - len(unread)
+    writer.summary.count(delivery.kinds & {"article"}, "unchanged", writer.summary.skipped)
+    return unread
+
+
+def _current_mappings(
+    connection: Connection[Any], job: Job, pieces: list[Piece]
+) -> dict[bytes | None, tuple[Any, ...]]:
+    keys = [piece.key for piece in pieces] if len(pieces) <= FEW_KEYS else None
+    rows = connection.execute(
+        """
+        SELECT m.digest, m.product_id, m.product_run_id IS NOT NULL, m.findings::text
+        FROM channel_mappings m
+        LEFT JOIN records article ON article.id = m.article_id
+        LEFT JOIN records product ON product.id = m.product_id
+        WHERE m.channel_id = %(channel)s
+            AND (%(keys)s::text[] IS NULL OR m.key = ANY(%(keys)s::text[]))
+            AND m.digest IS NOT NULL
+            AND coalesce(m.article_run_id = article.run_id, true)
+            AND coalesce(m.product_run_id = product.run_id, true)
+        """,
+        {"channel": job.channel_id, "keys": keys},
+        binary=True,
+    )
+    return {row[0]: row for row in rows.fetchall()}

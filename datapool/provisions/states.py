@@ -1,0 +1,54 @@
+"""Every change of state goes through here, with its line in the audit log and its e-mail."""
+
+from typing import Any
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from datapool.accounts.actors import Actor
+from datapool.accounts.models import User
+from datapool.database import now
+from datapool.errors import Conflict
+from datapool.provisions.models import Mail, Provision, State
+
+_COMES_FROM = {
+    # From itself, when a run takes over from one that died.
+    State.processing: (State.queued, State.processing, State.waiting, State.staged),
+    State.waiting: (State.processing,),
+    State.staged: (State.processing,),
+    State.approved: (State.staged,),
+    State.published: (State.approved,),
+    State.rejected: (State.queued, State.waiting, State.staged, State.approved),
+    State.failed: (State.queued, State.processing),
+}
+_MAILED = (State.waiting, State.staged, State.published, State.rejected, State.failed)
+
+
+def move(
+    session: Session, actor: Actor, provision: Provision, to: State, detail: str = "", **values: Any
+) -> None:
+    """Succeeds only if nobody has changed the provision's state or run since it was loaded."""
+    before = provision.state
+    if before not in _COMES_FROM[to]:
+        raise Conflict(f"Provision {provision.id} is {before}, so it cannot be {to}.")
+    moved = session.scalar(
+        update(Provision)
+        .filter_by(id=provision.id, state=before, run_id=provision.run_id)
+        .values(state=to, state_since=now(), progress=None, **values)
+        .returning(Provision.id)
+    )
+    if not moved:
+        raise Conflict(f"Provision {provision.id} has just changed. Look at it again.")
+    session.expire(provision, ["run"])
+    actor.audit(session, to, detail, provision.supplier_id, provision.id)
+    if to in _MAILED:
+        notify(session, provision, to)
+
+
+def notify(session: Session, provision: Provision, event: str) -> None:
+    """To the uploader, else the supplier's contacts. Reviewers hear of what awaits them."""
+    recipients = [provision.uploader_email] if provision.uploader_email else provision.supplier.contacts
+    if event in (State.staged, "reminder") or not recipients:
+        reviewers = select(User.email).filter_by(supplier_id=provision.supplier_id, role="reviewer")
+        recipients = [*recipients, *session.scalars(reviewers.order_by(User.id))]
+    session.add(Mail(provision_id=provision.id, event=event, recipients=list(dict.fromkeys(recipients))))

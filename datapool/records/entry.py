@@ -1,0 +1,52 @@
+"""What every reader yields: partial records, and what it could not read."""
+
+from typing import Generic, Literal, TypeVar
+
+import msgspec
+
+from datapool.records.model import Article, Product
+
+R = TypeVar("R", Product, Article)
+
+
+class Partial(msgspec.Struct, Generic[R], gc=False):
+    """A record as far as one file speaks of it.
+
+    A part is a field (`brand`, `texts`) or one key of a field (`texts.nl`). Covered parts replace
+    MASTER's, also when they are absent here. In a keyed field, the delivered keys always count.
+    """
+
+    record: R
+    covered: frozenset[str]
+    # Parts with a value that had to be dropped: MASTER's stays, if it has one.
+    held: frozenset[str] = frozenset()
+
+    def hold(self, part: str) -> None:
+        self.held |= {part}
+
+
+class Flaw(msgspec.Struct, gc=False):
+    """Something in the source that a reader could not use. Checks turn flaws into findings."""
+
+    kind: Literal["price", "amount", "value", "structure"]
+    field: str
+    value: str
+    problem: str
+    line: int
+
+
+class Entry(msgspec.Struct, gc=False):
+    """One record of a file. `amend` cannot create a record."""
+
+    key: str | None
+    line: int
+    intent: Literal["store", "amend", "delete"] = "store"
+    article: Partial[Article] | None = None
+    product: Partial[Product] | None = None
+    flaws: list[Flaw] = []
+    # For findings: an identifier's spelling and line in the file, by its canonical value.
+    spellings: dict[str, tuple[str, int]] = {}
+
+    @property
+    def partials(self) -> list[Partial[Article] | Partial[Product]]:
+        return [partial for partial in (self.article, self.product) if partial]

@@ -1,0 +1,120 @@
+"""What a delivered record does to its MASTER version. Every format goes through here."""
+
+from collections.abc import Iterable
+from copy import copy
+from datetime import date, timedelta
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from datapool.records.entry import Partial, R
+from datapool.records.model import (
+    ETIM,
+    EXPIRED,
+    REGULAR,
+    Article,
+    Classification,
+    Ordering,
+    Price,
+    Product,
+)
+
+
+def merge_product(old: Product | None, delivered: Partial[Product]) -> Product:
+    if old is None:
+        return delivered.record
+    merged = _merge_parts(old, delivered)
+    if old.status_code == EXPIRED and "status_code" not in delivered.covered:
+        merged.status_code = REGULAR
+    before, now = old.classifications.get(ETIM), merged.classifications.get(ETIM)
+    if before and now and before != now:
+        merged.classifications = merged.classifications | {ETIM: _amend_features(before, now)}
+    return merged
+
+
+def merge_article(old: Article | None, delivered: Partial[Article], today: date) -> Article:
+    merged = _merge_parts(old, delivered) if old else copy(delivered.record)
+    if "prices" in delivered.covered:
+        prices = _with_units(delivered.record.prices, merged.ordering or Ordering())
+        if old:
+            prices = _merge_prices(old.prices, prices, delivered.held, today)
+        merged.prices = sorted(prices, key=Price.sort_key)
+    return merged
+
+
+def depends_on_date(delivered: Partial[Article], merged: Article) -> bool:
+    """Whether older prices bridge the time until the delivered ones start."""
+    start = _first_start(delivered.record.prices)
+    return any((price.valid_from or date.min) < start for price in merged.prices)
+
+
+def _merge_parts(old: R, delivered: Partial[R]) -> R:
+    merged, new = copy(old), delivered.record
+    for field in old.__struct_fields__:
+        value = getattr(new, field)
+        if field in delivered.covered:
+            setattr(merged, field, value)
+        elif isinstance(value, dict):
+            cleared = _covered_keys(delivered.covered, field)
+            kept = {key: item for key, item in getattr(old, field).items() if key not in cleared}
+            setattr(merged, field, kept | value)
+    for part in delivered.held:
+        _keep_part(old, merged, part)
+    return merged
+
+
+@lru_cache(maxsize=256)
+def _covered_keys(covered: frozenset[str], field: str) -> frozenset[str]:
+    return frozenset(part.partition(".")[2] for part in covered if part.startswith(field + "."))
+
+
+def _keep_part(old: R, merged: R, part: str) -> None:
+    field, _, key = part.partition(".")
+    before, now = getattr(old, field), getattr(merged, field)
+    if not before or field == "prices":
+        return
+    if not key:
+        setattr(merged, field, before)
+    elif isinstance(before, dict):
+        if key in before:
+            setattr(merged, field, now | {key: before[key]})
+    elif (value := getattr(before, key)) is not None:
+        setattr(merged, field, replace(now or type(before)(), **{key: value}))
+
+
+def _amend_features(before: Classification, now: Classification) -> Classification:
+    if (before.code, before.release) != (now.code, now.release):
+        return now
+    delivered = {feature.code for feature in now.features}
+    omitted = [feature for feature in before.features if feature.code not in delivered]
+    return replace(now, features=sorted(now.features + omitted, key=lambda feature: feature.code or ""))
+
+
+def _with_units(prices: Iterable[Price], ordering: Ordering) -> list[Price]:
+    """A price that does not say what it buys follows the article's ordering."""
+    quantity = ordering.price_quantity or "1"
+    return [
+        replace(price, quantity=price.quantity or quantity, unit=price.unit or ordering.unit)
+        for price in prices
+    ]
+
+
+def _merge_prices(old: list[Price], new: list[Price], held: frozenset[str], today: date) -> list[Price]:
+    # A whole price type is held, or one scale would mix old steps with new.
+    held_types = {price.type for price in old if "prices" in held or f"prices.{price.type}" in held}
+    merged = [price for price in old if price.type in held_types]
+    merged += [price for price in new if price.type not in held_types]
+    if (start := _first_start(new)) > today:
+        eve = start - timedelta(days=1)
+        merged += [
+            replace(price, valid_to=min(price.valid_to or eve, eve))
+            for price in old
+            if price.type not in held_types
+            and (price.valid_from or date.min) < start
+            and (price.valid_to or date.max) >= today
+        ]
+    return merged
+
+
+def _first_start(prices: list[Price]) -> date:
+    return min((price.valid_from or date.min for price in prices), default=date.min)

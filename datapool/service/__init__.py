@@ -1,0 +1,1 @@
+"""Running the pool: its processes, their jobs, and the demo."""

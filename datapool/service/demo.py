@@ -1,0 +1,95 @@
+"""A pool to look around in: made-up suppliers, published catalogues, and a provision awaiting review."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+from datapool import samples
+from datapool.accounts import companies, tokens, users
+from datapool.accounts.actors import COMMAND_LINE, Role
+from datapool.errors import Conflict, NotFound
+from datapool.pool import Pool
+from datapool.provisions import intake, queries, review
+from datapool.provisions.models import SUBJECTS
+from datapool.samples import COMPANIES, Company, SampleProduct
+from datapool.service.follow import follow
+from datapool.settings import Settings
+
+SEED, CATALOGUE_SIZE = 1, 240
+CONSUMER = "Demo Installations"
+_REVIEWED = COMPANIES[0]
+_LOGINS: list[tuple[Role, str, str | None]] = [
+    ("reviewer", f"reviewer@{_REVIEWED.code}.example", _REVIEWED.code),
+    ("uploader", f"uploader@{_REVIEWED.code}.example", _REVIEWED.code),
+    ("consumer", "buyer@installer.example", None),
+    ("operator", "operator@pool.example", None),
+]
+
+
+def demo_settings(settings: Settings) -> Settings:
+    """On loopback, sending no mail, and by default beside a real pool and not in it."""
+    usual = Settings().home
+    home = usual.with_name(f"{usual.name}-demo") if settings.home == usual else settings.home
+    return replace(settings, home=home, host="127.0.0.1", public_url=None, smtp_url=None)
+
+
+def prepare_demo(pool: Pool) -> str:
+    """Fills a new pool, and gives a demo that is started again new passwords. Returns the welcome."""
+    present = {supplier.code for supplier in companies.list_suppliers(pool, COMMAND_LINE)}
+    if present and _REVIEWED.code not in present:
+        raise Conflict("This pool has real suppliers. For the demo, set DATAPOOL_HOME to another folder.")
+    for company in COMPANIES:
+        if company.code not in present:
+            companies.add_supplier(
+                pool,
+                COMMAND_LINE,
+                company.code,
+                company.name,
+                [company.gln],
+                [f"data@{company.code}.example"],
+            )
+    logins = [
+        f"  {role:9} {email:28} {_password(pool, role, email, supplier)}" for role, email, supplier in _LOGINS
+    ]
+    for company in COMPANIES:
+        if not queries.list_provisions(pool, COMMAND_LINE, supplier=company.code, limit=1):
+            _deliver_catalogues(pool, company)
+    token = tokens.add_token(pool, COMMAND_LINE, consumer=CONSUMER)
+    return "\n".join(
+        [
+            f"\nThe demo is at {pool.settings.url}. Sign in as the reviewer: a provision awaits you.\n",
+            *logins,
+            f"\nThe API:  curl -H 'Authorization: Bearer {token}' '{pool.settings.url}/api/v1/articles?q=breaker'",
+            f"The data: DATAPOOL_HOME={pool.settings.home}\nCtrl-C stops it.",
+        ]
+    )
+
+
+def _password(pool: Pool, role: Role, email: str, supplier: str | None) -> str:
+    try:
+        return users.reset_password(pool, COMMAND_LINE, email)
+    except NotFound:
+        return users.add_user(
+            pool, COMMAND_LINE, email, role, supplier, CONSUMER if role == "consumer" else None
+        )
+
+
+def _deliver_catalogues(pool: Pool, company: Company) -> None:
+    first = _deliver(pool, company, samples.products(company, CATALOGUE_SIZE, SEED), "catalogue")
+    review.approve(pool, COMMAND_LINE, first, None, ticking=SUBJECTS)
+    follow(pool, COMMAND_LINE, first)
+    if company is _REVIEWED:
+        # Six products have gone, twelve are new, some have changed, and a few are faulty.
+        later = samples.products(company, CATALOGUE_SIZE + 6, SEED, start=6)
+        _deliver(pool, company, samples.with_faults(samples.revised(later, 0.15, SEED)), "catalogue-revised")
+
+
+def _deliver(pool: Pool, company: Company, products: Iterable[SampleProduct], name: str) -> int:
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / f"{company.code}-{name}.xml"
+        samples.write_catalogue(path, company, products, categories=True)
+        with path.open("rb") as file:
+            provision = intake.submit_file(pool, COMMAND_LINE, company.code, file, path.name)
+    return follow(pool, COMMAND_LINE, provision.id).id

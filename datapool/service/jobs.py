@@ -1,0 +1,34 @@
+"""RQ workers and their jobs. A job only says where to look: PostgreSQL knows what is due."""
+
+from contextvars import ContextVar
+
+from rq import Worker
+
+from datapool.pool import Pool, QueueName
+from datapool.provisions import lane
+from datapool.reports import outbox
+
+_pool: ContextVar[Pool] = ContextVar("pool")
+
+
+def work_lanes(supplier_id: int) -> None:
+    lane.advance(_pool.get(), supplier_id)
+
+
+def work_mail() -> None:
+    outbox.send_due(_pool.get())
+
+
+def run_worker(pool: Pool, name: QueueName) -> None:
+    _pool.set(pool)
+    queue = pool.queue(name)
+    Worker([queue], connection=pool.redis, serializer=queue.serializer).work(logging_level="WARNING")
+
+
+def sweep(pool: Pool) -> None:
+    """Wake workers for what the clock made due, and for what a dead worker or an emptied Redis dropped."""
+    if not pool.queue("lanes").count:
+        for supplier_id in lane.unattended_lanes(pool):
+            pool.wake("lanes", supplier_id)
+    if not pool.queue("mail").count and outbox.is_due(pool):
+        pool.wake("mail")

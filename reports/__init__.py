@@ -1,0 +1,1 @@
+"""What people read of a provision: statistics, reviews, changes, and the e-mails."""

@@ -1,0 +1,109 @@
+"""Two versions of a record, value by value."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+
+from datapool.records.model import STATUS_NAMES, AnyRecord, Feature, Media, Price, Relation
+from datapool.reports.labels import capitalised, step_labels, word
+
+Label = tuple[str, ...]
+
+
+class Difference(NamedTuple):
+    label: str
+    old: str | None
+    new: str | None
+
+
+def differences(old: AnyRecord | None, new: AnyRecord | None) -> list[Difference]:
+    before, after = _values(old), _values(new)
+    found = [
+        Difference(capitalised(" · ".join(label)), before.get(label), after.get(label))
+        for label in _in_field_order(before, after, new or old)
+        if before.get(label) != after.get(label)
+    ]
+    if not found and old != new:
+        found.append(Difference("Order of media or features", "as before", "changed"))
+    return found
+
+
+def _in_field_order(
+    before: dict[Label, str], after: dict[Label, str], record: AnyRecord | None
+) -> list[Label]:
+    order = [word(field) for field in record.__struct_fields__] if record else []
+    return sorted(before | after, key=lambda label: order.index(label[0]))
+
+
+def _values(record: AnyRecord | None) -> dict[Label, str]:
+    return dict(_flatten(record, (), "")) if record else {}
+
+
+def _flatten(value: Any, label: Label, above: str) -> Iterator[tuple[Label, str]]:
+    """List items are named by what identifies them, so that one more does not shift the others."""
+    if isinstance(value, msgspec.Struct):
+        for field in value.__struct_fields__:
+            yield from _flatten(getattr(value, field), (*label, word(field)), field)
+    elif isinstance(value, dict):
+        for key, item in sorted(value.items()):
+            yield from _flatten(item or "yes", (*label, step_labels([above, key])[1]), "extra")
+    elif isinstance(value, list) and value and not isinstance(value[0], str):
+        for name, item in _numbered(map(_named, value)):
+            yield from _flatten(item, (*label, name), "extra")
+    elif isinstance(value, list) and value:
+        yield label, " | ".join(map(str, value))
+    elif value or (value == 0 and value is not False):
+        yield (
+            label,
+            f"{value} ({STATUS_NAMES[value]})"
+            if above == "status_code" and value in STATUS_NAMES
+            else str(value),
+        )
+
+
+def _numbered(items: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+    seen: Counter[str] = Counter()
+    for name, item in items:
+        seen[name] += 1
+        yield (name if seen[name] == 1 else f"{name} ({seen[name]})"), item
+
+
+def _named(item: Any) -> tuple[str, Any]:
+    if isinstance(item, Price):
+        scale = "" if item.from_quantity in (None, "1") else f" from {item.from_quantity}"
+        return word(item.type) + scale, describe_price(item)
+    if isinstance(item, Feature):
+        shown = " ".join(filter(None, [" | ".join(item.values) or "no value", item.unit]))
+        return item.name or item.code or "feature", shown + _rest(
+            item, "values", "unit", "name" if item.name else "code"
+        )
+    if isinstance(item, Media):
+        return item.source or "", _rest(item, "source").strip(" ()") or "listed"
+    if isinstance(item, Relation):
+        return f"{word(item.type or '')} {item.number}", _rest(item, "type", "number").strip(
+            " ()"
+        ) or "listed"
+    return getattr(item, "unit", None) or "item", item
+
+
+def _rest(item: msgspec.Struct, *shown: str) -> str:
+    rest = [f"{' '.join(label)}: {text}" for label, text in _flatten(item, (), "") if label[0] not in shown]
+    return f" ({', '.join(rest)})" if rest else ""
+
+
+def describe_price(price: Price) -> str:
+    amount = price.amount or ""
+    if len(amount.partition(".")[2]) == 1:
+        amount += "0"
+    parts = [
+        " ".join(filter(None, [amount, price.currency, "per", price.quantity, price.unit])),
+        price.valid_from and f"from {price.valid_from}",
+        price.valid_to and f"until {price.valid_to}",
+        price.unit_factor and f"unit factor {price.unit_factor}",
+        price.tax and f"tax {price.tax}",
+        " ".join(price.territories),
+        price.daily and "daily price",
+    ]
+    return ", ".join(part for part in parts if isinstance(part, str) and part)

@@ -1,0 +1,96 @@
+"""Sending recorded e-mails. Without an SMTP server they stay in the operator's mailbox."""
+
+import logging
+import smtplib
+import ssl
+from collections.abc import Sequence
+from datetime import timedelta
+from email.message import EmailMessage
+from email.utils import format_datetime, make_msgid
+from urllib.parse import unquote, urlsplit
+
+from sqlalchemy import exists, select
+
+from datapool.accounts.actors import Actor
+from datapool.database import MAX_ID, now
+from datapool.errors import NotFound
+from datapool.pool import Pool
+from datapool.provisions.models import Mail, Provision
+from datapool.reports import emails
+from datapool.settings import Settings
+
+log = logging.getLogger(__name__)
+
+# The wait doubles from a minute, so the last attempt comes after nearly three days.
+MAX_ATTEMPTS = 13
+SMTP_TIMEOUT_SECONDS = 20
+_PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
+
+
+def is_due(pool: Pool) -> bool:
+    with pool.transaction() as session:
+        return bool(session.scalar(select(exists().where(Mail.due_at <= now()))))
+
+
+def send_due(pool: Pool) -> None:
+    """A mail is marked after it is sent, so a crash in between sends it twice and never loses it."""
+    while True:
+        with pool.transaction() as session:
+            due = select(Mail).where(Mail.due_at <= now()).order_by(Mail.id).limit(1)
+            mail = session.scalar(due.with_for_update(skip_locked=True))
+            if not mail:
+                return
+            mail.attempts += 1
+            try:
+                if not mail.subject:
+                    emails.write(pool, mail, session.get_one(Provision, mail.provision_id))
+                mail.error = _send(pool.settings, mail)
+                mail.due_at = None
+            except Exception as error:  # Whatever is wrong with one mail, the others must go.
+                log.warning("Could not send mail %s", mail.id, exc_info=not isinstance(error, OSError))
+                mail.error = str(error) or type(error).__name__
+                wait = timedelta(minutes=2 ** (mail.attempts - 1))
+                mail.due_at = now() + wait if mail.attempts < MAX_ATTEMPTS else None
+
+
+def _send(settings: Settings, mail: Mail) -> str | None:
+    """Returns what the server said of any recipients that it refused while taking the others."""
+    if not settings.smtp_url or not mail.recipients:
+        return None
+    message = EmailMessage()
+    message["Subject"], message["From"], message["To"] = mail.subject, settings.mail_from, mail.recipients
+    message["Date"], message["Auto-Submitted"] = format_datetime(mail.created_at), "auto-generated"
+    message["Message-ID"] = make_msgid(domain=urlsplit(settings.url).hostname)
+    message.set_content(mail.text or "", cte="quoted-printable")
+    message.add_alternative(mail.html or "", subtype="html", cte="quoted-printable")
+
+    url = urlsplit(settings.smtp_url)
+    address, tls = (url.hostname or "", url.port or _PORTS[url.scheme]), ssl.create_default_context()
+    with (
+        smtplib.SMTP_SSL(*address, timeout=SMTP_TIMEOUT_SECONDS, context=tls)
+        if url.scheme == "smtps"
+        else smtplib.SMTP(*address, timeout=SMTP_TIMEOUT_SECONDS)
+    ) as server:
+        # A password never travels in the clear.
+        if url.scheme == "smtp+starttls" or (url.scheme == "smtp" and url.username):
+            server.starttls(context=tls)
+        if url.username:
+            server.login(unquote(url.username), unquote(url.password or ""))
+        refused = server.send_message(message)
+    mail.sent_at = now()
+    return f"Refused: {', '.join(refused)}" if refused else None
+
+
+def mailbox(pool: Pool, actor: Actor, before: int | None = None, limit: int = 50) -> Sequence[Mail]:
+    """The newest first."""
+    actor.require_operator()
+    query = select(Mail).where(Mail.subject.is_not(None), Mail.id < max(0, min(before or MAX_ID, MAX_ID)))
+    with pool.transaction() as session:
+        return session.scalars(query.order_by(Mail.id.desc()).limit(limit)).all()
+
+
+def get_mail(pool: Pool, actor: Actor, mail_id: int) -> Mail:
+    found = mailbox(pool, actor, mail_id + 1, 1)
+    if not found or found[0].id != mail_id:
+        raise NotFound(f"There is no mail {mail_id}.")
+    return found[0]

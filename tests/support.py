@@ -1,0 +1,89 @@
+"""A supplier that goes through the real pipeline in one line."""
+
+import io
+import json
+
+from sqlalchemy import text
+
+from datapool.accounts import companies
+from datapool.accounts.actors import COMMAND_LINE, Actor
+from datapool.consumers.catalogue import Query, stream_records
+from datapool.database import Base
+from datapool.provisions import intake, lane, queries, review
+from datapool.provisions.models import SUBJECTS
+from datapool.reports.reviews import reviews
+
+CONSUMER = Actor("a consumer", "consumer")
+
+
+def empty(pool):
+    """DELETE is quicker than TRUNCATE on tables this small. Ids go on counting."""
+    tables = [table.name for table in reversed(Base.metadata.sorted_tables)]
+    with pool.engine.begin() as connection:
+        connection.execute(
+            text("UPDATE provisions SET run_id = NULL; " + "".join(f"DELETE FROM {name};" for name in tables))
+        )
+    pool.redis.flushdb()
+
+
+def counts(provision, kind):
+    """Without the zeros."""
+    return {outcome: number for outcome, number in provision.summary.outcomes(kind).items() if number}
+
+
+class Supplier:
+    def __init__(self, pool, code, glns=()):
+        self.pool, self.code = pool, code
+        self.id = companies.add_supplier(
+            pool, COMMAND_LINE, code, f"{code.title()} Ltd", glns, [f"data@{code}.example"]
+        ).id
+
+    def configure(self, **settings):
+        companies.change_supplier(self.pool, COMMAND_LINE, self.code, **settings)
+
+    def upload(self, content, type=None, actor=COMMAND_LINE, name="catalogue.xml"):
+        """Only queues it."""
+        file = io.BytesIO(content.encode() if isinstance(content, str) else content)
+        return intake.submit_file(self.pool, actor, self.code, file, name, type)
+
+    def settle(self, provision):
+        """Does what is due in the lane, and returns the provision as it then is."""
+        lane.advance(self.pool, self.id)
+        return queries.get_provision(self.pool, COMMAND_LINE, provision.id)
+
+    def submit(self, content, type=None, **options):
+        return self.settle(self.upload(content, type, **options))
+
+    def approve(self, provision, when="now"):
+        review.approve(self.pool, COMMAND_LINE, provision.id, None, when, SUBJECTS)
+        return self.settle(provision)
+
+    def reject(self, provision):
+        review.reject(self.pool, COMMAND_LINE, provision.id, "Not this one.")
+        return self.settle(provision)
+
+    def publish(self, content, type=None):
+        provision = self.submit(content, type)
+        assert provision.state == "staged", provision.reason
+        return self.approve(provision)
+
+    def restore(self, provision):
+        return self.settle(intake.restore(self.pool, COMMAND_LINE, provision.id))
+
+    def findings(self, provision):
+        return [finding for one in reviews(self.pool, provision) for finding in one.findings]
+
+    def records(self, actor=COMMAND_LINE, **filters):
+        return [
+            json.loads(one.json())
+            for one in stream_records(self.pool, actor, Query(supplier=self.code, **filters))
+        ]
+
+    def articles(self, actor=COMMAND_LINE):
+        return {one["number"]: one for one in self.records(actor, kind="article")}
+
+    def products(self):
+        return {one["number"]: one for one in self.records(kind="product")}
+
+    def clean_set(self):
+        return {one["number"]: one for one in self.records(clean_set=True)}

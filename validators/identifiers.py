@@ -1,0 +1,113 @@
+"""Level 4: numbers, GTINs and GLNs."""
+
+from collections.abc import Iterator
+
+from stdnum import ean
+
+from datapool.records.entry import Entry
+from datapool.validators.framework import Breach, declare, on_entries
+
+MAX_NUMBER_LENGTH = 200
+
+DUPLICATE_NUMBER = declare(
+    "duplicate-number",
+    4,
+    "warning",
+    "A record comes twice",
+    "Deliver each record once. The copies are alike, so one is used.",
+)
+CONFLICTING_DUPLICATES = declare(
+    "conflicting-duplicates",
+    4,
+    "error",
+    "One number comes with different content",
+    "Give each record a number of its own, or leave the wrong copy out.",
+)
+SHARED_PRODUCT = declare(
+    "shared-product",
+    4,
+    "action",
+    "Articles share a product",
+    "Nothing, if they sell the same thing. Otherwise give each its own manufacturer's number.",
+)
+GLN_CHECK_DIGIT = declare(
+    "gln-check-digit",
+    4,
+    "warning",
+    "A GLN is not valid",
+    "A GLN is 13 digits. Copy it from your GS1 registration.",
+)
+
+
+def is_gln(text: str) -> bool:
+    return len(text) == 13 and _passes_check_digit(text)
+
+
+def _passes_check_digit(text: str) -> bool:
+    return text.isascii() and text.isdigit() and ean.calc_check_digit(text[:-1]) == text[-1]
+
+
+@on_entries(declare("missing-number", 4, "error", "A record has no number", "Give it your article number."))
+def missing_number(entry: Entry) -> Iterator[Breach]:
+    if entry.key is None:
+        yield Breach("The record has no number, or only a placeholder.", "number")
+
+
+@on_entries(
+    declare(
+        "number-too-long",
+        4,
+        "error",
+        "A number is too long",
+        f"Keep it within {MAX_NUMBER_LENGTH} characters.",
+    )
+)
+def number_too_long(entry: Entry) -> Iterator[Breach]:
+    for number in (entry.key, entry.product and entry.product.record.number):
+        if number and len(number) > MAX_NUMBER_LENGTH:
+            yield Breach(f"The number has {len(number):,} characters.", "number", number)
+
+
+@on_entries(
+    declare(
+        "gtin-check-digit",
+        4,
+        "warning",
+        "A GTIN is not valid",
+        "Copy the GTIN from the barcode: 8, 12, 13 or 14 digits, with any leading zeros.",
+    )
+)
+def gtin_check_digit(entry: Entry) -> Iterator[Breach]:
+    for gtin, (spelt, line) in entry.spellings.items():
+        if len(gtin) == 14 and _passes_check_digit(gtin):
+            continue
+        if len(gtin) == 14 and gtin.isascii() and gtin.isdigit():
+            problem = (
+                f"The last digit should be {ean.calc_check_digit(gtin[:-1])}, or another digit is wrong."
+            )
+        else:
+            problem = "This is not 8, 12, 13 or 14 digits."
+        yield Breach(f"{problem} The GTIN is left out.", _drop_gtin(entry, gtin), spelt, line)
+
+
+def _drop_gtin(entry: Entry, gtin: str) -> str:
+    """Returns the field that held it."""
+    field = "packaging.gtin"
+    for partial in entry.partials:
+        if partial.record.gtin == gtin:
+            partial.record.gtin, field = None, "gtin"
+            partial.hold("gtin")
+    if entry.article:
+        for package in entry.article.record.packaging:
+            if package.gtin == gtin:
+                package.gtin = None
+                entry.article.hold("packaging")
+    return field
+
+
+@on_entries(GLN_CHECK_DIGIT)
+def manufacturer_gln(entry: Entry) -> Iterator[Breach]:
+    if entry.product and (gln := entry.product.record.manufacturer_gln) and not is_gln(gln):
+        entry.product.record.manufacturer_gln = None
+        entry.product.hold("manufacturer_gln")
+        yield Breach("The manufacturer's GLN is not valid, and is left out.", "manufacturer_gln", gln)
