@@ -23,11 +23,12 @@ lint: .venv/installed-dev ## Check style, types and the direction of imports
 benchmark: .venv/installed-benchmark ## Time the pool beside its peer; ARGS goes to the benchmark
 	$(BIN)/python -m benchmarks $(ARGS)
 
-pins: python ## Pin the newest versions that pyproject.toml allows in constraints.txt
+pins: python ## Pin the newest versions that work on the oldest supported Python
 	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT \
 	&& $(PYTHON) -m venv "$$scratch" \
-	&& "$$scratch/bin/pip" install --quiet --no-compile --editable '.[dev,benchmark]' \
-	&& "$$scratch/bin/pip" freeze --exclude-editable > "$$scratch/pins" \
+	&& "$$scratch/bin/pip" install --quiet --no-compile --python-version 3.11.0 --only-binary :all: \
+		--target "$$scratch/packages" '.[dev,benchmark]' \
+	&& "$$scratch/bin/pip" freeze --path "$$scratch/packages" --exclude datapool > "$$scratch/pins" \
 	&& { echo '# Written by `make pins`.'; cat "$$scratch/pins"; } > constraints.txt
 
 python:

@@ -1,5 +1,4 @@
 import os
-import shutil
 import signal
 import stat
 import subprocess
@@ -132,15 +131,15 @@ def test_a_forked_child_that_exits_leaves_the_servers_running(settings):
     assert start_user(settings.home, FORKING_USER).communicate(timeout=30) == ("was here\n", "")
 
 
-def test_the_servers_of_a_killed_user_are_adopted(settings):
-    user = start_user(settings.home)
+def test_the_servers_of_a_killed_user_are_adopted(tmp_path):
+    user = start_user(tmp_path)
     url = user.stdout.readline().strip()
     started = value(url, "SELECT pg_postmaster_start_time()")
     user.kill()
     user.communicate()
-    with running(settings) as addresses:
+    with running(Settings(home=tmp_path)) as addresses:
         assert value(addresses.database_url, "SELECT pg_postmaster_start_time()") == started
-    shutil.rmtree(Path(psycopg.conninfo.conninfo_to_dict(url)["host"]).parent)  # the killed user's link
+    assert not server_processes(tmp_path)
 
 
 def test_killed_servers_come_back_with_what_was_committed(settings):
