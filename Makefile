@@ -18,7 +18,7 @@ lint: .venv/installed-dev ## Check style, types and the direction of imports
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 benchmark: .venv/installed-benchmark ## Time the pool beside its peer; ARGS goes to the benchmark
 	$(BIN)/python -m benchmarks $(ARGS)
