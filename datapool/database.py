@@ -63,10 +63,5 @@ def migrate(engine: Engine) -> None:
 
 
 def _revision(connection: Connection) -> str | None:
-    if not connection.scalar(
-        text(
-            "SELECT count(*) FROM pg_tables WHERE tablename = 'alembic_version' AND schemaname = current_schema"
-        )
-    ):
-        return None
-    return connection.scalar(text("SELECT version_num FROM alembic_version"))
+    exists = connection.scalar(text("SELECT count(*) FROM pg_tables WHERE tablename = 'alembic_version'"))
+    return connection.scalar(text("SELECT version_num FROM alembic_version")) if exists else None

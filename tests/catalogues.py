@@ -60,7 +60,7 @@ def article(
     details="",
     mode=None,
 ):
-    """By default it costs 10, and its product has the number `P-<number>`. `text` may be a dict by language."""
+    """By default it costs 10, and its product is `P-<number>`. `text` may be a dict by language."""
     text = f"Article {number}" if text is USUAL else text
     texts = text if isinstance(text, dict) else {None: text}
     described = [

@@ -17,7 +17,7 @@ WRONG_SUPPLIER = declare(
     1,
     "fatal",
     "The file names another supplier",
-    "Upload it for the right supplier, correct the header's GLN, or have the operator add that GLN to your account.",
+    "Upload it for the right supplier, correct the header, or have the operator add that GLN.",
 )
 PROCESSING_FAILED = declare(
     "processing-failed",

@@ -72,7 +72,7 @@ def show_review(console: Console, review: Review) -> None:
         f"{check.severity}: {check.title} ({check.code}, {review.total:,})", style=_COLOURS[check.severity]
     )
     for finding in review.findings:
-        place = ", ".join(filter(None, [finding.key, finding.line and f"line {finding.line}"]))
+        place = ", ".join(filter(None, [finding.key, f"line {finding.line}" if finding.line else None]))
         value = f" Value: {finding.value}" if finding.value not in (None, finding.key) else ""
         console.print(_printable(f"  {place}{': ' if place else ''}{finding.message}{value}"))
     if review.total > len(review.findings):

@@ -53,12 +53,10 @@ def process(pool: Pool, session: Session, provision: Provision, watch: Watcher) 
     progress = _progress(session, provision, watch)
     job = Job(pool, run.id, provision.supplier_id, provision.channel_id, pool.settings.today(), progress)
     progress("Reading the file", 0, 0)
+    notes: list[Finding] = []
     try:
         if provision.restores_id:
-            summary, notes = (
-                stage_reverse(job, session.get_one(Provision, provision.restores_id).run_id or 0),
-                [],
-            )
+            summary = stage_reverse(job, session.get_one(Provision, provision.restores_id).run_id or 0)
         else:
             with opened(pool, session, provision, job.rules) as (delivery, notes):
                 summary = stage(job, delivery)

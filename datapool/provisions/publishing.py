@@ -23,10 +23,11 @@ _MOVE_KNOWN_RECORDS = text("""
 """)
 _ADD_NEW_RECORDS = text("""
     INSERT INTO records (
-        id, supplier_id, channel_id, run_id, public_run_id, kind, removed, number, gtin, status_code, product_id, words
+        id, supplier_id, channel_id, run_id, public_run_id, kind, removed,
+        number, gtin, status_code, product_id, words
     )
-    SELECT record_id, :supplier, :channel, run_id, run_id, kind, false, number, gtin, status_code, product_id,
-        words::tsvector
+    SELECT record_id, :supplier, :channel, run_id, run_id, kind, false,
+        number, gtin, status_code, product_id, words::tsvector
     FROM versions
     WHERE run_id = :run AND previous_run_id IS NULL
 """)

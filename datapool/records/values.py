@@ -23,11 +23,13 @@ MAX_DECIMAL_LENGTH = 40
 _PLACEHOLDERS = frozenset({"", "-", "0"})
 _EXACT = Context(prec=2 * MAX_DECIMAL_LENGTH)
 _POINT = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d\d?)?", re.ASCII)
-_COMMA = re.compile(r"[+-]?(\d*|[1-9]\d{0,2}([. ]\d{3})+),\d+", re.ASCII)
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([, ']\d{3})+(\.\d+)?", re.ASCII)
+_COMMA = re.compile(r"[+-]?(\d*|[1-9]\d{0,2}([. ']\d{3})+),\d+", re.ASCII)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([, '])\d{3}(\1\d{3})*(\.\d+)?", re.ASCII)
 _COMMA_OR_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}", re.ASCII)
-_YEAR_FIRST = re.compile(r"(?P<y>\d{4})(?:[-/.]?(?P<m>\d\d)(?:[-/.]?(?P<d>\d\d))?)?(?:[T Z+-]\d\d:.*|Z)?")
-_DAY_FIRST = re.compile(r"(?P<d>\d\d?)\.(?P<m>\d\d?)\.(?P<y>\d{4})")
+_TIME = r"(?:[T Z+-]\d\d?:.*|Z)?"
+_YEAR_FIRST = re.compile(r"(?P<y>\d{4})(?:[-/.](?P<m>\d\d?)(?:[-/.](?P<d>\d\d?))?)?" + _TIME)
+_COMPACT = re.compile(r"(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)" + _TIME)
+_DAY_FIRST = re.compile(r"(?P<d>\d\d?)\.(?P<m>\d\d?)\.(?P<y>\d{4})" + _TIME)
 
 
 def line(text: str) -> str | None:
@@ -69,7 +71,7 @@ def decimal(text: str) -> DecimalText | None:
     if _COMMA_OR_THOUSANDS.fullmatch(text):
         raise ValueError(f"can mean {text.replace(',', '.')} or {text.replace(',', '')}")
     if _COMMA.fullmatch(text):
-        return spell(Decimal(re.sub("[. ]", "", text).replace(",", ".")))
+        return spell(Decimal(re.sub("[. ']", "", text).replace(",", ".")))
     if _GROUPED.fullmatch(text):
         return spell(Decimal(re.sub("[, ']", "", text)))
     raise ValueError("is not a number")
@@ -138,7 +140,7 @@ def last_day(text: str) -> date | None:
 def _day(text: str, last: bool) -> date | None:
     if not (text := text.strip()).strip("0-."):
         return None
-    found = _YEAR_FIRST.fullmatch(text) or _DAY_FIRST.fullmatch(text)
+    found = _YEAR_FIRST.fullmatch(text) or _COMPACT.fullmatch(text) or _DAY_FIRST.fullmatch(text)
     if not found:
         raise ValueError("is not a date written as YYYY-MM-DD")
     try:

@@ -70,7 +70,8 @@ def _live_products(connection: Connection[Any], job: Job, among: list[int] | Non
         SELECT array(
             SELECT id FROM records
             WHERE supplier_id = %(supplier)s AND kind = 'product' AND channel_id = %(channel)s
-                AND status_code <> %(expired)s AND (%(among)s::bigint[] IS NULL OR id = ANY(%(among)s::bigint[]))
+                AND status_code <> %(expired)s
+                AND (%(among)s::bigint[] IS NULL OR id = ANY(%(among)s::bigint[]))
         )
         """,
         {"supplier": job.supplier_id, "channel": job.channel_id, "expired": EXPIRED, "among": among},
@@ -84,7 +85,8 @@ def _products_of(connection: Connection[Any], job: Job, keys: set[str | None]) -
     rows = connection.execute(
         """
         SELECT product_id FROM records
-        WHERE number = ANY(%(keys)s::text[]) AND supplier_id + 0 = %(supplier)s AND kind = 'article' AND NOT removed
+        WHERE number = ANY(%(keys)s::text[]) AND supplier_id + 0 = %(supplier)s
+            AND kind = 'article' AND NOT removed
         UNION
         SELECT product_id FROM channel_mappings
         WHERE channel_id = %(channel)s AND key = ANY(%(keys)s::text[]) AND article_id IS NULL

@@ -6,6 +6,7 @@ A record that has changed since is left alone, so restoring never undoes a later
 from functools import partial
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 from psycopg import Connection
 
@@ -16,16 +17,17 @@ from datapool.provisions.staging.parallel import in_order
 from datapool.provisions.staging.removal import id_batches, retire, still_sold
 from datapool.provisions.staging.writer import Writer
 from datapool.provisions.summary import Summary
-from datapool.records.model import REGULAR, Article, Kind, kind_of
+from datapool.records.model import REGULAR, Kind, kind_of
 from datapool.validators.master import CHANGED_SINCE
 
 
-class _Links:
-    """How the restored articles stand to their products, which must not be expired under them."""
+class _Links(msgspec.Struct):
+    """How the articles fared. A product neither expires under an article, nor returns without one."""
 
-    def __init__(self) -> None:
-        self.restored_articles: set[int] = set()
-        self.sold_products: set[int] = set()
+    restored_articles: set[int] = set()
+    sold_products: set[int | None] = set()
+    # Of the articles that stay as they are.
+    forgone_products: set[int | None] = set()
 
 
 def stage_reverse(job: Job, reversed_run_id: int) -> Summary:
@@ -42,9 +44,10 @@ def stage_reverse(job: Job, reversed_run_id: int) -> Summary:
         summary.add(part)
         links.restored_articles |= more.restored_articles
         links.sold_products |= more.sold_products
+        links.forgone_products |= more.forgone_products
         job.progress("Reversing changes", done := done + len(batch), total)
 
-    batches = id_batches({*products, *links.sold_products})
+    batches = id_batches({*products, *filter(None, links.sold_products)})
     for part in in_order(partial(_reverse_products, job, reversed_run_id, links), batches, cores):
         summary.add(part)
     return summary
@@ -58,17 +61,18 @@ def _reverse_articles(job: Job, run_id: int, ids: list[int], _: object) -> tuple
         namesakes = stored.by_number(connection, job.supplier_id, "article", returning)
         for now in current.values():
             after, before = history[now.id]
-            holder = namesakes.get(before.record.number, [now])[0] if before and before.live else now
+            sold = before.record if before and before.live else None
+            holder = namesakes.get(sold.number, [now])[0] if sold else now
             if not _same(now, after) or (holder.live and holder.id != now.id):
                 _refuse(writer, now)
+                links.forgone_products.add(sold and sold.product_id)
                 continue
             links.restored_articles.add(now.id)
-            if before is None:
+            links.sold_products.add(sold and sold.product_id)
+            if before:
+                writer.put(now.id, now, before.record, removed=before.removed)
+            else:
                 retire(writer, now)
-                continue
-            writer.put(now.id, now, before.record, removed=before.removed)
-            if before.live and isinstance(before.record, Article) and before.record.product_id:
-                links.sold_products.add(before.record.product_id)
         return writer.finish(connection), links
 
 
@@ -79,8 +83,11 @@ def _reverse_products(job: Job, run_id: int, links: _Links, ids: list[int], _: o
         sold = links.sold_products.intersection(ids) | still_sold(connection, ids, links.restored_articles)
         for now in stored.by_id(connection, ids).values():
             after, before = history.get(now.id, (None, None))
-            goes = not (before and before.live)
-            if after and _same(now, after) and not (goes and now.live and now.id in sold):
+            if before and before.live:
+                fits = now.live or now.id in sold or now.id not in links.forgone_products
+            else:
+                fits = not (now.live and now.id in sold)
+            if after and _same(now, after) and fits:
                 if before:
                     writer.put(now.id, now, before.record, before.identity)
                 else:

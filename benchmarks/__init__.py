@@ -1,0 +1,1 @@
+"""The pool beside its peer: `make benchmark`."""

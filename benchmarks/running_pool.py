@@ -1,0 +1,110 @@
+"""A real `datapool serve`, and timing a provision through it."""
+
+import itertools
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from datapool.accounts.actors import COMMAND_LINE
+from datapool.pool import Pool, open_pool
+from datapool.provisions import intake, queries, review
+from datapool.provisions.models import SUBJECTS, Provision, State
+from datapool.settings import Settings
+
+DATAPOOL = Path(sys.executable).with_name("datapool")
+
+
+@dataclass
+class Timing:
+    provision: Provision
+    staging: float
+    publishing: float
+    # The largest resident size of any one of the pool's Python processes.
+    megabytes: float
+
+    @property
+    def seconds(self) -> float:
+        return self.staging + self.publishing
+
+
+@dataclass
+class RunningPool:
+    pool: Pool
+    environment: dict[str, str]
+    server: psutil.Process
+
+    def settle(self) -> None:
+        """Let no step pay for the one before it."""
+        with self.pool.connect() as connection:
+            connection.autocommit = True
+            connection.execute("VACUUM ANALYZE")
+            connection.execute("CHECKPOINT")
+        os.sync()
+
+    def deliver(self, supplier: str, path: Path) -> Timing:
+        """From the acknowledged upload to published, with an approval as soon as it is staged."""
+        self.settle()
+        with path.open("rb") as file:
+            provision = intake.submit_file(self.pool, COMMAND_LINE, supplier, file, path.name)
+        acknowledged = time.perf_counter()
+        peak = self._wait(provision, State.staged)
+        staged = time.perf_counter()
+        review.approve(self.pool, COMMAND_LINE, provision.id, None, ticking=SUBJECTS)
+        self._wait(provision, State.published)
+        published = time.perf_counter()
+        provision = queries.get_provision(self.pool, COMMAND_LINE, provision.id)
+        return Timing(provision, staged - acknowledged, published - staged, peak / 1e6)
+
+    def command(self, *arguments: object) -> tuple[float, bytes]:
+        started = time.perf_counter()
+        done = subprocess.run(
+            [DATAPOOL, *map(str, arguments)], env=self.environment, capture_output=True, check=True
+        )
+        return time.perf_counter() - started, done.stdout
+
+    def _wait(self, provision: Provision, wanted: State) -> int:
+        peak = 0
+        with self.pool.connect() as connection:
+            connection.autocommit = True
+            for turn in itertools.count():
+                query = "SELECT state, reason FROM provisions WHERE id = %s"
+                state, reason = connection.execute(query, [provision.id]).fetchall()[0]
+                if state == wanted:
+                    break
+                if state in (State.failed, State.waiting):
+                    raise RuntimeError(f"The provision is {state}: {reason}")
+                if turn % 25 == 0:
+                    peak = max(peak, *map(_resident_bytes, self.server.children(recursive=True)))
+                time.sleep(0.02)
+        return peak
+
+
+def _resident_bytes(process: psutil.Process) -> int:
+    with suppress(psutil.NoSuchProcess):
+        return process.memory_info().rss
+    return 0
+
+
+@contextmanager
+def running_pool(home: Path) -> Iterator[RunningPool]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("DATAPOOL_")}
+    environment |= {"DATAPOOL_HOME": str(home), "DATAPOOL_PORT": str(port)}
+    with (
+        open_pool(Settings(home=home, port=port)) as pool,
+        subprocess.Popen([DATAPOOL, "serve"], env=environment, stdout=subprocess.PIPE) as server,
+    ):
+        try:
+            assert server.stdout and server.stdout.readline(), "datapool serve did not start"
+            yield RunningPool(pool, environment, psutil.Process(server.pid))
+        finally:
+            server.terminate()

@@ -1,0 +1,98 @@
+"""The real command, in processes of its own, on the test's servers."""
+
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from datapool.accounts.tokens import actor_by_token
+from tests.catalogues import article, catalogue, price, update
+
+
+@pytest.fixture
+def datapool(pool, tmp_path):
+    def run(*arguments, fails=False, **settings):
+        environment = os.environ | {"DATAPOOL_HOME": str(pool.settings.home)} | settings
+        command = [Path(sys.executable).with_name("datapool"), *map(str, arguments)]
+        done = subprocess.run(command, env=environment, cwd=tmp_path, capture_output=True, text=True)
+        assert "Traceback" not in done.stderr
+        assert bool(done.returncode) == fails, done.stderr
+        return done.stderr if fails else done.stdout
+
+    return run
+
+
+def test_the_main_job(datapool, tmp_path):
+    with zipfile.ZipFile(tmp_path / "catalogue.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(
+            "export/data.xml",
+            catalogue(article("A", prices=price("6", "net_customer")), article("B", gtin="12")),
+        )
+    datapool("supplier", "add", "acme", "--name", "Acme")
+
+    staged = json.loads(datapool("submit", "catalogue.zip", "--supplier", "acme", "--json"))
+    assert (staged["state"], staged["type"], staged["findings"], staged["questions"]) == (
+        "staged",
+        "complete",
+        {"gtin-check-digit": 1},
+        [],
+    )
+    assert staged["articles"] == {"new": 2, "changed": 0, "unchanged": 0, "removed": 0, "refused": 0}
+    assert "Tick the reviews" in datapool("approve", staged["id"], "--statistics", fails=True)
+    assert "is published" in datapool("approve", staged["id"], "--statistics", "--reviews")
+
+    records = [
+        json.loads(line)
+        for line in datapool("export", "--supplier", "acme", "--format", "jsonl").splitlines()
+    ]
+    assert [(one["kind"], one["number"]) for one in records] == [
+        ("product", "P-A"),
+        ("article", "A"),
+        ("product", "P-B"),
+        ("article", "B"),
+    ]
+    assert records[1]["prices"][0]["type"] == "net_customer"
+    assert "net_customer" not in datapool("export", "--supplier", "acme", "--public")
+
+    reverse = json.loads(datapool("revert", staged["id"], "--json"))
+    datapool("approve", reverse["id"], "--statistics", "--reviews")
+    assert len(datapool("export", "--supplier", "acme", "--clean-set").splitlines()) == 2
+
+
+def test_submit_returns_when_queued_and_reject_moves_the_lane_on(datapool, acme, tmp_path):
+    first = acme.submit(catalogue(article("A")))
+    (tmp_path / "update.xml").write_text(update(article("B")))
+
+    queued = json.loads(
+        datapool("submit", "update.xml", "--supplier", "acme", "--type", "complete", "--json")
+    )
+    assert (queued["state"], queued["waits_for"]) == ("queued", [first.id])
+
+    datapool("reject", first.id)
+    shown = json.loads(datapool("show", queued["id"], "--json"))
+    assert (shown["state"], shown["type"]) == ("staged", "complete")
+
+
+def test_mistakes_get_a_message_and_a_failing_exit_code(datapool, acme, tmp_path):
+    (tmp_path / "broken.xml").write_text(catalogue(article("A", text="<b>")))
+
+    assert "line 5" in datapool("submit", "broken.xml", "--supplier", "acme", fails=True)
+    assert "no supplier nobody" in datapool("submit", "broken.xml", "--supplier", "nobody", fails=True)
+    assert "no provision" in datapool("show", 10**30, fails=True)
+    assert "DATAPOOL_TIME_ZONE" in datapool("show", 1, fails=True, DATAPOOL_TIME_ZONE="Mars/Olympus")
+
+
+def test_external_servers_are_used_where_they_are_named(datapool, acme, pool, tmp_path):
+    addresses = {
+        "DATAPOOL_DATABASE_URL": pool.addresses.database_url,
+        "DATAPOOL_REDIS_URL": pool.addresses.redis_url,
+    }
+
+    token = datapool("token", "add", "--supplier", "acme", DATAPOOL_HOME=str(tmp_path / "home"), **addresses)
+
+    assert actor_by_token(pool, token.strip()).supplier_id == acme.id
+    assert not (tmp_path / "home" / "servers").exists()

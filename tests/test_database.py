@@ -1,0 +1,25 @@
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import text
+
+from datapool.database import Base, migrate
+from datapool.errors import PoolError
+
+
+def test_the_migrations_give_the_declared_schema(pool):
+    with pool.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+
+
+def test_a_database_of_a_newer_release_is_not_touched(pool):
+    stamp = text("UPDATE alembic_version SET version_num = :revision")
+    with pool.engine.begin() as connection:
+        current = connection.scalar(text("SELECT version_num FROM alembic_version"))
+        connection.execute(stamp, {"revision": "9999"})
+    try:
+        with pytest.raises(PoolError, match="newer datapool"):
+            migrate(pool.engine)
+    finally:
+        with pool.engine.begin() as connection:
+            connection.execute(stamp, {"revision": current})
