@@ -16,6 +16,28 @@ _WORDS = {
     "gros_list": "gross list",
     "nrp": "recommended retail",
 }
+# The commonest codes of UN/ECE Recommendations 20 and 21.
+_UNITS = {
+    "BG": "bag",
+    "BX": "box",
+    "C62": "piece",
+    "CMT": "cm",
+    "CT": "carton",
+    "GRM": "g",
+    "H87": "piece",
+    "KGM": "kg",
+    "LTR": "litre",
+    "MMT": "mm",
+    "MTK": "m²",
+    "MTQ": "m³",
+    "MTR": "m",
+    "PA": "packet",
+    "PCE": "piece",
+    "PK": "package",
+    "PR": "pair",
+    "RO": "roll",
+    "SET": "set",
+}
 _BY_LANGUAGE = (
     "texts",
     "series",
@@ -46,6 +68,10 @@ def step_labels(steps: list[str]) -> list[str]:
 
 def word(name: str) -> str:
     return _WORDS.get(name) or name.replace("_", " ")
+
+
+def unit_name(code: str | None) -> str:
+    return _UNITS.get(code or "", code or "")
 
 
 def language_name(code: str) -> str:

@@ -1,11 +1,49 @@
-"""The pages and the API."""
+"""The pages and the API. Views are thin: the core decides who may see and do what."""
+
+from pathlib import Path
 
 from flask import Flask
+from flask_bootstrap import Bootstrap5
+from flask_wtf import CSRFProtect
+from jinja2 import StrictUndefined
 
+import datapool
 from datapool.pool import Pool
+from datapool.web import (
+    account,
+    api,
+    catalogue,
+    decisions,
+    display,
+    errors,
+    health,
+    operating,
+    provisions,
+    security,
+    sign_in,
+    uploads,
+)
+
+# Of any request but an upload.
+MAX_BODY_BYTES = 64 * 1024
 
 
 def create_app(pool: Pool) -> Flask:
-    app = Flask(__name__)
-    app.add_url_rule("/healthz", "health", lambda: {"status": "ok"})
+    app = Flask(__name__, template_folder=Path(datapool.__file__).parent / "templates")
+    app.request_class = uploads.UploadRequest
+    app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+    app.extensions["pool"] = pool
+    app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, BOOTSTRAP_SERVE_LOCAL=True)
+    Bootstrap5(app)
+    display.install(app)
+    errors.install(app)
+    security.install(app, pool.settings)
+
+    # The order matters: the CSRF check reads the body, so who may send how much is settled before it.
+    sign_in.install(app, pool)
+    app.before_request(uploads.admit)
+    CSRFProtect(app).exempt(api.blueprint)
+
+    for subject in (account, api, catalogue, decisions, health, operating, provisions, sign_in, uploads):
+        app.register_blueprint(subject.blueprint)
     return app

@@ -1,0 +1,64 @@
+"""MASTER in the browser: search, and a page for each product and article."""
+
+from typing import Literal
+
+import msgspec
+from flask import Blueprint, Response, render_template, request
+
+from datapool.accounts.companies import list_suppliers
+from datapool.consumers.catalogue import Query, find_records, get_record
+from datapool.records.model import Article
+from datapool.web.context import the_actor, the_pool
+from datapool.web.parameters import Cursor, Paging, Text, read
+from datapool.web.security import allow
+
+blueprint = Blueprint("catalogue", __name__)
+
+PAGE_SIZE = 50
+
+
+class Search(msgspec.Struct):
+    q: Text | None = None
+    show: Literal["articles", "products", "clean-set"] = "articles"
+    supplier: Text | None = None
+    expired: bool = False
+    cursor: Cursor = 0
+
+
+@blueprint.get("/catalogue")
+def search() -> str:
+    wanted = read(Search, request.args)
+    query = Query(
+        kind="product" if wanted.show == "products" else "article",
+        clean_set=wanted.show == "clean-set",
+        supplier=wanted.supplier,
+        q=wanted.q,
+        hide_expired=not wanted.expired and wanted.show != "clean-set",
+    )
+    return render_template(
+        "catalogue/search.html",
+        wanted=wanted,
+        page=find_records(the_pool(), the_actor(), query, wanted.cursor, PAGE_SIZE),
+        suppliers=list_suppliers(the_pool(), the_actor()),
+    )
+
+
+@blueprint.get("/products/<int:record_id>")
+def product(record_id: int) -> Response:
+    published = get_record(the_pool(), the_actor(), record_id, "product")
+    query, cursor = Query(kind="article", product_id=record_id), read(Paging, request.args).cursor
+    articles = find_records(the_pool(), the_actor(), query, cursor, PAGE_SIZE)
+    page = render_template(
+        "catalogue/product.html", published=published, record=published.record, articles=articles
+    )
+    # The one page that loads anything from other hosts: the supplier's pictures.
+    return allow(Response(page), {"img-src": "'self' data: http: https:"})
+
+
+@blueprint.get("/articles/<int:record_id>")
+def article(record_id: int) -> str:
+    published = get_record(the_pool(), the_actor(), record_id, "article")
+    record = published.record
+    assert isinstance(record, Article)
+    its_product = get_record(the_pool(), the_actor(), record.product_id) if record.product_id else None
+    return render_template("catalogue/article.html", published=published, record=record, product=its_product)

@@ -1,0 +1,63 @@
+"""Values as pages show them: the templates' filters and globals."""
+
+from datetime import date, datetime
+from urllib.parse import urlencode
+
+from flask import Flask, g, request
+
+from datapool.records.model import PUBLIC_PRICE_TYPES, STATUS_NAMES, title_of
+from datapool.reports import labels
+from datapool.validators.framework import SEVERITIES
+from datapool.web import record_display
+from datapool.web.context import the_pool
+
+
+def install(app: Flask) -> None:
+    app.jinja_env.filters.update(
+        number="{:,}".format,
+        size=size,
+        local=local,
+        day=day,
+        word=labels.word,
+        capitalised=labels.capitalised,
+        field_label=labels.field_label,
+        language=labels.language_name,
+        unit=labels.unit_name,
+        title_of=title_of,
+        money=record_display.money,
+        list_price=record_display.list_price,
+        plain_text=record_display.plain_text,
+        web_address=record_display.web_address,
+        pictures=record_display.pictures,
+    )
+    app.jinja_env.globals.update(
+        actor=lambda: g.get("actor"),
+        settings=lambda: the_pool().settings,
+        url_with=url_with,
+        zip=zip,
+        PUBLIC_PRICE_TYPES=PUBLIC_PRICE_TYPES,
+        SEVERITIES=SEVERITIES,
+        STATUS_NAMES=STATUS_NAMES,
+    )
+
+
+def size(count: float) -> str:
+    for unit in ("bytes", "KB", "MB"):
+        if count < 1024:
+            return f"{round(count, 1):g} {unit}"
+        count /= 1024
+    return f"{round(count, 1):g} GB"
+
+
+def local(moment: datetime) -> datetime:
+    return moment.astimezone(the_pool().settings.time_zone)
+
+
+def day(value: date) -> str:
+    return f"{value.day} {value:%b %Y}"
+
+
+def url_with(**changes: object) -> str:
+    """This page's address with other parameters. None takes one away."""
+    parameters = {name: value for name, value in {**request.args.to_dict(), **changes}.items() if value}
+    return f"{request.script_root}{request.path}?{urlencode(parameters)}".rstrip("?")

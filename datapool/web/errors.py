@@ -1,0 +1,65 @@
+"""Every error, as a friendly page or as an RFC 9457 problem."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
+
+import msgspec
+from flask import Flask, Response, flash, render_template, request
+from flask_wtf.csrf import CSRFError
+from redis import RedisError
+from sqlalchemy.exc import OperationalError
+from werkzeug.exceptions import HTTPException
+
+from datapool.errors import Conflict, Forbidden, NotFound, PoolError
+from datapool.web.context import wants_json
+
+log = logging.getLogger(__name__)
+
+_STATUSES: dict[type[PoolError], int] = {NotFound: 404, Forbidden: 403, Conflict: 409}
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(Exception, _respond)
+
+
+@contextmanager
+def flashing(success: str | None = None) -> Iterator[None]:
+    """For a form's action: a refusal that its user can mend is shown on the page they return to."""
+    try:
+        yield
+    except (NotFound, Forbidden):
+        raise
+    except PoolError as error:
+        flash(str(error), "danger")
+    else:
+        if success:
+            flash(success, "success")
+
+
+def _respond(error: Exception) -> Response:
+    code, detail = _explain(error)
+    problem = {"type": "about:blank", "title": HTTPStatus(code).phrase, "status": code, "detail": detail}
+    # These carry Allow and WWW-Authenticate.
+    headers = error.get_headers() if isinstance(error, HTTPException) else []
+    if wants_json():
+        return Response(msgspec.json.encode(problem), code, headers, "application/problem+json")
+    return Response(render_template("error.html", **problem), code, headers)
+
+
+def _explain(error: Exception) -> tuple[int, str]:
+    match error:
+        case PoolError():
+            return _STATUSES.get(type(error), 400), str(error)
+        case CSRFError():
+            return 400, "This form has expired, and nothing was done. Reload its page and try again."
+        case HTTPException(code=404):
+            return 404, "There is nothing at this address."
+        case HTTPException(code=int(code)):
+            return code, error.description or ""
+        case OperationalError() | RedisError():
+            log.error("A server did not answer during %s %r: %s", request.method, request.path, error)
+            return 503, "The pool cannot reach one of its servers. Try again in a minute."
+    log.error("%s %r broke off", request.method, request.path, exc_info=error)
+    return 500, "The pool made a mistake, which is in its log. If it happens again, tell the pool's operator."

@@ -1,0 +1,68 @@
+"""Query strings and forms, read into typed structs. What does not fit is a 400 that names it."""
+
+import re
+from datetime import UTC, datetime
+from typing import Annotated, TypeVar
+
+import msgspec
+from flask import request
+from werkzeug.datastructures import MultiDict
+from werkzeug.exceptions import BadRequest
+
+from datapool.consumers.catalogue import MAX_POOL_ID
+from datapool.errors import PoolError
+from datapool.web.context import the_pool
+
+Text = Annotated[str, msgspec.Meta(max_length=500)]
+Cursor = Annotated[int, msgspec.Meta(ge=0, le=MAX_POOL_ID)]
+S = TypeVar("S", bound=msgspec.Struct)
+
+# Browsers read `//host` and `/\host` as another site, and skip tabs and line breaks.
+_OWN_PATH = re.compile(r"/(?![/\\])[^\x00-\x20\x7f]*")
+
+
+class Paging(msgspec.Struct):
+    cursor: Cursor = 0
+
+
+def read(kind: type[S], given: MultiDict[str, str]) -> S:
+    """For pages, whose forms send their empty fields too."""
+    values = {}
+    for field in msgspec.structs.fields(kind):
+        text = given.get(field.name, "")
+        if "\0" in text:
+            raise BadRequest(f"The parameter {field.name} holds a NUL character.")
+        if text.strip():
+            try:
+                values[field.name] = msgspec.convert(text, field.type, strict=False)
+            except msgspec.ValidationError as error:
+                raise BadRequest(f"The parameter {field.name} is not valid. {error}.") from None
+        elif field.required:
+            raise BadRequest(f"The parameter {field.name} is missing.")
+    return kind(**values)
+
+
+def read_exactly(kind: type[S]) -> S:
+    """For the API, where a typo or an unset variable must never widen a query."""
+    for name, texts in request.args.lists():
+        if name not in kind.__struct_fields__:
+            known = ", ".join(kind.__struct_fields__) or "none"
+            raise BadRequest(f"There is no parameter {name}. This address takes {known}.")
+        if len(texts) > 1 or not texts[0].strip():
+            raise BadRequest(f"The parameter {name} takes exactly one value.")
+    return read(kind, request.args)
+
+
+def moment(text: str, name: str) -> datetime:
+    """Without an offset, it is in the pool's time zone."""
+    try:
+        given = datetime.fromisoformat(text)
+        return given.replace(tzinfo=given.tzinfo or the_pool().settings.time_zone).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise PoolError(f"{name} must be a date and time, such as 2030-01-31T09:00.") from None
+
+
+def next_page(default: str) -> str:
+    """Where the request asks to go afterwards, if that is on this site."""
+    wanted = request.values.get("next", "")
+    return wanted if _OWN_PATH.fullmatch(wanted) else default

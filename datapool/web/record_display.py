@@ -1,0 +1,64 @@
+"""A supplier's texts, addresses and prices, made fit for a page."""
+
+import html
+import re
+from datetime import date
+
+from datapool.records.model import PUBLIC_PRICE_TYPES, Article, Media, Price, Product
+
+SHOWN_PICTURES = 6
+
+_BLOCKS = "blockquote|br|div|h[1-6]|hr|li|ol|p|table|tr|ul"
+_INLINE = "a|b|body|em|font|html|i|img|small|span|strong|sub|sup|tbody|td|th|thead|u"
+# Known tags only: an HTML parser would swallow the text in `U <Un and f> 50 Hz`.
+_TAG = re.compile(rf"<(/?)(?:({_BLOCKS})|({_INLINE}))(?:\s[^<>=]*=[^<>]*| ?/?)>", re.IGNORECASE)
+# With its semicolon, or `a&reg=1` in an address would become `a®=1`.
+_ENTITY = re.compile(r"&#?\w{1,10};")
+_WEB_ADDRESS = re.compile(r"https?://[^\s/]", re.IGNORECASE)
+_PICTURE_NAME = re.compile(r"\.(avif|gif|jpe?g|png|svg|webp)($|[?#])", re.IGNORECASE)
+_PICTURE_TYPE = re.compile(r"image/(avif|gif|jpe?g|png|svg|webp)", re.IGNORECASE)
+
+
+def plain_text(text: str) -> str:
+    """Long descriptions often hold HTML. The result is still text, which the template escapes."""
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub(_in_place_of, text))
+    return "\n".join(filter(None, map(str.strip, text.splitlines())))
+
+
+def _in_place_of(tag: re.Match[str]) -> str:
+    closing, block, inline = (part.lower() for part in tag.groups(""))
+    if block:
+        return "\n• " if block == "li" and not closing else "\n"
+    return " " if inline in ("td", "th") else ""
+
+
+def web_address(source: str | None) -> str | None:
+    """Only these become links, so that a `javascript:` address never does."""
+    return source if source and _WEB_ADDRESS.match(source) else None
+
+
+def pictures(product: Product) -> list[Media]:
+    """The first that a browser can fetch and show, each once."""
+    found = {
+        media.source: media
+        for media in product.media
+        if web_address(media.source)
+        and (_PICTURE_NAME.search(media.source or "") or _PICTURE_TYPE.match(media.type or ""))
+    }
+    return list(found.values())[:SHOWN_PICTURES]
+
+
+def money(price: Price) -> str:
+    """At least two decimals, and never rounded."""
+    if price.amount is None:
+        return "On request"
+    whole, _, decimals = price.amount.partition(".")
+    return f"{price.currency or ''} {whole}.{decimals:0<2}".strip()
+
+
+def list_price(article: Article, today: date) -> Price | None:
+    """The one price for a list of articles: public, valid today, for the smallest order, net if possible."""
+    current = [
+        price for price in article.prices if price.type in PUBLIC_PRICE_TYPES and price.valid_on(today)
+    ]
+    return min(current, key=lambda one: (one.type != "net_list", float(one.from_quantity or 0)), default=None)

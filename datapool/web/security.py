@@ -1,0 +1,62 @@
+"""The secret key, cookies, and the headers that tell a browser what a page may do."""
+
+import os
+import secrets
+from contextlib import suppress
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from flask import Flask, Response, request
+
+from datapool.settings import Settings
+
+_POLICY = {
+    "default-src": "'self'",
+    # Bootstrap draws its form controls with data: pictures.
+    "img-src": "'self' data:",
+    "object-src": "'none'",
+    "base-uri": "'none'",
+    "form-action": "'self'",
+    "frame-ancestors": "'none'",
+}
+
+
+def install(app: Flask, settings: Settings) -> None:
+    app.config.update(
+        SECRET_KEY=settings.secret_key or _stored_key(settings.home / "secret-key"),
+        SESSION_COOKIE_NAME="datapool_session",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=settings.url.lower().startswith("https:"),
+        # A token lasts as long as its session, since it is checked when an upload ends.
+        WTF_CSRF_TIME_LIMIT=None,
+    )
+    app.after_request(_add_headers)
+
+
+def allow(response: Response, directives: dict[str, str]) -> Response:
+    """Give one response the usual Content-Security-Policy, but for these directives."""
+    policy = "; ".join(f"{name} {sources}" for name, sources in (_POLICY | directives).items())
+    response.headers["Content-Security-Policy"] = policy
+    return response
+
+
+def _add_headers(response: Response) -> Response:
+    if "Content-Security-Policy" not in response.headers:
+        allow(response, {})
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    # Not `no-referrer`: over HTTPS the CSRF check wants to see our own address.
+    response.headers["Referrer-Policy"] = "same-origin"
+    if request.endpoint not in ("static", "bootstrap.static"):
+        response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+def _stored_key(path: Path) -> str:
+    if not path.exists():
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # The file appears whole and private, and of two processes that start together one wins.
+        with NamedTemporaryFile(dir=path.parent, buffering=0) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_hex(32).encode())
+            os.fsync(draft.fileno())
+            path.hardlink_to(draft.name)
+    return path.read_text()
