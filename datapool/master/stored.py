@@ -45,7 +45,7 @@ def by_number(
 def _load(connection: Connection[Any], condition: LiteralString, parameters: list[Any]) -> list[Stored[Any]]:
     rows = connection.execute(
         f"""
-        SELECT r.id, r.run_id, r.removed, v.identity, v.document::text, v.restricted::text
+        SELECT r.id, r.run_id, r.removed, v.identity, v.document, v.restricted
         FROM records r
         JOIN versions v ON (v.run_id, v.record_id) = (r.run_id, r.id)
         WHERE {condition}

@@ -5,7 +5,7 @@ row would take longer than the writing.
 """
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, LargeBinary, Sequence, Table, Text, text
-from sqlalchemy.dialects.postgresql import ARRAY, JSON, TSVECTOR
+from sqlalchemy.dialects.postgresql import ARRAY, TSVECTOR
 
 from datapool.database import Base, Code
 
@@ -29,8 +29,9 @@ versions = Table(
     Column("product_id", BigInteger),
     Column("identity", Code),
     Column("words", Text, nullable=False),
-    Column("document", JSON, nullable=False),
-    Column("restricted", JSON),
+    # JSON, held as text so that PostgreSQL need not parse it on the way in.
+    Column("document", Text, nullable=False),
+    Column("restricted", Text),
 )
 
 # MASTER: each record's current version, and what it is searched by.
@@ -55,7 +56,8 @@ records = Table(
     Index(None, "number"),
     Index(None, "gtin"),
     Index(None, "product_id", postgresql_where=text("product_id IS NOT NULL")),
-    Index(None, "words", postgresql_using="gin"),
+    # New words wait in a list of up to 256 MB, which searches read too, and are sorted in after publishing.
+    Index(None, "words", postgresql_using="gin", postgresql_with={"gin_pending_list_limit": 262_144}),
 )
 
 
@@ -70,7 +72,7 @@ def _mapping_columns() -> list[Column]:  # type: ignore[type-arg]
         # Null if another article describes the product.
         Column("product_run_id", Integer),
         # Those that depend on the record alone, to be replayed when it is skipped.
-        Column("findings", JSON),
+        Column("findings", Text),
     ]
 
 
@@ -87,6 +89,17 @@ traces = Table(
     *_mapping_columns(),
     Column("refused", Boolean, nullable=False),
     Column("line", BigInteger),
-    # As delivered, compressed with Zstandard. Null if it changed nothing.
-    Column("source", LargeBinary),
+    # Where the record lies in `sources`. Null if it changed nothing.
+    Column("source_batch", BigInteger),
+    Column("source_start", Integer),
+    Column("source_length", Integer),
+)
+
+# Records as they were delivered. Zstandard packs a batch far faster and smaller than each alone.
+sources = Table(
+    "sources",
+    Base.metadata,
+    Column("run_id", Integer, primary_key=True),
+    Column("batch", BigInteger, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
 )

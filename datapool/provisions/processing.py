@@ -62,6 +62,8 @@ def process(pool: Pool, session: Session, provision: Provision, watch: Watcher) 
                 summary = stage(job, delivery)
     except Fatal as fatal:
         return fail(session, provision, fatal.finding)
+    finally:
+        job.close()
 
     last = _last_published_run(session, provision.supplier_id)
     for kind in ("product", "article"):
@@ -105,7 +107,7 @@ def _new_run(session: Session, provision: Provision) -> Run:
 
 
 def _discard(session: Session, run: Run) -> None:
-    for table in (tables.versions, tables.traces, findings):
+    for table in (tables.versions, tables.traces, tables.sources, findings):
         session.execute(delete(table).filter_by(run_id=run.id))
 
 

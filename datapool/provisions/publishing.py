@@ -8,8 +8,8 @@ from datapool.database import PUBLICATION_LOCK
 from datapool.provisions.models import Provision, Publication, State
 from datapool.provisions.states import move
 
-# Above this many new records, the planner's picture of MASTER is brought up to date at once.
-ANALYSE_AFTER = 2_000
+# Above this many changes, MASTER is tidied at once and not whenever autovacuum comes by.
+TIDY_AFTER = 5_000
 
 _MOVE_KNOWN_RECORDS = text("""
     UPDATE records r
@@ -50,7 +50,7 @@ _ANALYSE = text("""
 
 
 def publish(session: Session, provision: Provision) -> None:
-    new_records = sum(provision.summary.outcomes(kind)["new"] for kind in ("product", "article"))
+    changes = provision.summary.changes
     # This comes first: its row lock makes a last-second rejection wait, and then fail.
     move(session, THE_POOL, provision, State.published)
     names = {"run": provision.run_id, "supplier": provision.supplier_id, "channel": provision.channel_id}
@@ -62,5 +62,6 @@ def publish(session: Session, provision: Provision) -> None:
     publication = insert(Publication).values(published_at=func.clock_timestamp(), run_id=provision.run_id)
     session.execute(publication.values(provision_id=provision.id, supplier_id=provision.supplier_id))
     session.commit()
-    if new_records > ANALYSE_AFTER:
+    if changes > TIDY_AFTER:
+        session.execute(text("SELECT gin_clean_pending_list('records_words_index')"))
         session.execute(_ANALYSE)

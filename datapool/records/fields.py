@@ -1,9 +1,12 @@
 """Which fields a record fills, and in which two versions differ."""
 
+from functools import lru_cache
+from itertools import compress
+
 from msgspec.structs import astuple
 
 from datapool.records.documents import split_prices
-from datapool.records.model import AnyRecord, Article
+from datapool.records.model import AnyRecord, Article, Texts
 
 RESTRICTED_FIELDS = frozenset({"restricted_prices", "extra"})
 # Their keys are parts of their own, such as `texts.nl` and `classifications.ETIM`.
@@ -29,14 +32,17 @@ def changed_fields(old: AnyRecord, new: AnyRecord) -> list[str]:
 
 
 def filled_fields(record: AnyRecord) -> list[str]:
-    filled = [field for field, value in zip(record.__struct_fields__, astuple(record), strict=True) if value]
+    filled = list(compress(record.__struct_fields__, astuple(record)))
     for language, texts in record.texts.items():
-        named = zip(texts.__struct_fields__, astuple(texts), strict=True)
-        filled += [f"texts.{language}.{name}" for name, value in named if value]
+        filled += compress(_text_fields(language), astuple(texts))
     if isinstance(record, Article):
-        if record.prices:
-            filled += {f"prices.{price.type}" for price in record.prices}
+        filled += {f"prices.{price.type}" for price in record.prices}
     else:
-        filled += [f"classifications.{system}" for system in record.classifications]
-        filled += [f"attributes.{name}" for name in record.attributes]
+        filled += map("classifications.".__add__, record.classifications)
+        filled += map("attributes.".__add__, record.attributes)
     return filled
+
+
+@lru_cache(maxsize=256)
+def _text_fields(language: str) -> list[str]:
+    return [f"texts.{language}.{name}" for name in Texts.__struct_fields__]

@@ -18,7 +18,7 @@ def upgrade() -> None:
         sa.Column("article_run_id", sa.Integer(), nullable=True),
         sa.Column("product_id", sa.BigInteger(), nullable=True),
         sa.Column("product_run_id", sa.Integer(), nullable=True),
-        sa.Column("findings", postgresql.JSON(), nullable=True),
+        sa.Column("findings", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("channel_id", "key", name=op.f("channel_mappings_pkey")),
     )
     op.create_table(
@@ -70,7 +70,21 @@ def upgrade() -> None:
     op.create_index(
         op.f("records_supplier_id_kind_id_index"), "records", ["supplier_id", "kind", "id"], unique=False
     )
-    op.create_index(op.f("records_words_index"), "records", ["words"], unique=False, postgresql_using="gin")
+    op.create_index(
+        op.f("records_words_index"),
+        "records",
+        ["words"],
+        unique=False,
+        postgresql_using="gin",
+        postgresql_with={"gin_pending_list_limit": 262144},
+    )
+    op.create_table(
+        "sources",
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("batch", sa.BigInteger(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("run_id", "batch", name=op.f("sources_pkey")),
+    )
     op.create_table(
         "suppliers",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -91,10 +105,12 @@ def upgrade() -> None:
         sa.Column("article_run_id", sa.Integer(), nullable=True),
         sa.Column("product_id", sa.BigInteger(), nullable=True),
         sa.Column("product_run_id", sa.Integer(), nullable=True),
-        sa.Column("findings", postgresql.JSON(), nullable=True),
+        sa.Column("findings", sa.Text(), nullable=True),
         sa.Column("refused", sa.Boolean(), nullable=False),
         sa.Column("line", sa.BigInteger(), nullable=True),
-        sa.Column("source", sa.LargeBinary(), nullable=True),
+        sa.Column("source_batch", sa.BigInteger(), nullable=True),
+        sa.Column("source_start", sa.Integer(), nullable=True),
+        sa.Column("source_length", sa.Integer(), nullable=True),
         sa.PrimaryKeyConstraint("run_id", "key", name=op.f("traces_pkey")),
     )
     op.create_table(
@@ -112,8 +128,8 @@ def upgrade() -> None:
         sa.Column("product_id", sa.BigInteger(), nullable=True),
         sa.Column("identity", sa.Text(collation="C"), nullable=True),
         sa.Column("words", sa.Text(), nullable=False),
-        sa.Column("document", postgresql.JSON(), nullable=False),
-        sa.Column("restricted", postgresql.JSON(), nullable=True),
+        sa.Column("document", sa.Text(), nullable=False),
+        sa.Column("restricted", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("run_id", "record_id", name=op.f("versions_pkey")),
     )
     op.create_table(
@@ -308,4 +324,4 @@ def upgrade() -> None:
     op.execute("CREATE SEQUENCE pool_ids")
     # A usual document is just over the 2 kB at which PostgreSQL starts to compress, which is slow.
     op.execute("ALTER TABLE versions SET (toast_tuple_target = 8160)")
-    op.execute("ALTER TABLE traces SET (toast_tuple_target = 8160), ALTER source SET STORAGE EXTERNAL")
+    op.execute("ALTER TABLE sources ALTER content SET STORAGE EXTERNAL")

@@ -83,29 +83,24 @@ def stage_batch(
         else:
             sound.append(read)
 
-    with job.connect() as connection:
-        accepted = []
-        for read, known in zip(
-            sound, recognise(connection, job, [read.entry for read in sound]), strict=True
-        ):
-            entry, in_master = read.entry, known.article and known.article.live
-            if entry.intent == "delete":
-                outcome.deleted.add(entry.key or "")
-                if not in_master:
-                    writer.report(
-                        [NOTHING_TO_DELETE.finding("It is not in MASTER.", entry.key, line=entry.line)]
-                    )
-            elif entry.intent == "amend" and not in_master:
-                why = "It has been removed." if known.article else "It has never been published."
-                writer.report([UNKNOWN_ARTICLE.finding(why, entry.key, "number", entry.key, entry.line)])
-                refuse(read)
-            else:
-                accepted.append((read, known))
+    accepted = []
+    for read, known in zip(sound, recognise(job, [read.entry for read in sound]), strict=True):
+        entry, in_master = read.entry, known.article and known.article.live
+        if entry.intent == "delete":
+            outcome.deleted.add(entry.key or "")
+            if not in_master:
+                writer.report([NOTHING_TO_DELETE.finding("It is not in MASTER.", entry.key, line=entry.line)])
+        elif entry.intent == "amend" and not in_master:
+            why = "It has been removed." if known.article else "It has never been published."
+            writer.report([UNKNOWN_ARTICLE.finding(why, entry.key, "number", entry.key, entry.line)])
+            refuse(read)
+        else:
+            accepted.append((read, known))
 
-        places = ask([_claim(read, known) for read, known in accepted])
-        for (read, known), place in zip(accepted, places, strict=True):
-            _merge(job, read, known, place, writer, outcome)
-        outcome.summary = writer.finish(connection)
+    places = ask([_claim(read, known) for read, known in accepted])
+    for (read, known), place in zip(accepted, places, strict=True):
+        _merge(job, read, known, place, writer, outcome)
+    outcome.summary = writer.finish(job.connection)
     return outcome
 
 

@@ -40,14 +40,14 @@ def shareable_identity(product: Product) -> str | None:
     )
 
 
-def recognise(connection: Connection[Any], job: Job, entries: Sequence[Entry]) -> list[Known]:
+def recognise(job: Job, entries: Sequence[Entry]) -> list[Known]:
     keys = [entry.key for entry in entries if entry.key]
-    articles = stored.by_number(connection, job.supplier_id, "article", keys)
+    articles = stored.by_number(job.connection, job.supplier_id, "article", keys)
     known = [Known(_same_article(entry, articles.get(entry.key or "", []))) for entry in entries]
 
-    mapped = _mapped_products(connection, job, keys)
+    mapped = _mapped_products(job, keys)
     current_ids = [_current_product(entry, one, mapped) for entry, one in zip(entries, known, strict=True)]
-    current = stored.by_id(connection, {product_id for product_id in current_ids if product_id})
+    current = stored.by_id(job.connection, {product_id for product_id in current_ids if product_id})
     seeking = []
     for entry, one, product_id in zip(entries, known, current_ids, strict=True):
         if product_id and _keeps(entry, one, current[product_id]):
@@ -56,7 +56,7 @@ def recognise(connection: Connection[Any], job: Job, entries: Sequence[Entry]) -
             seeking.append((entry.product.record, one, product_id))
 
     numbers = {product.number or "" for product, _, _ in seeking}
-    products = stored.by_number(connection, job.supplier_id, "product", numbers)
+    products = stored.by_number(job.connection, job.supplier_id, "product", numbers)
     for product, one, product_id in seeking:
         candidates = sorted(products.get(product.number or "", []), key=lambda other: other.id != product_id)
         one.product = next((other for other in candidates if _same_product(product, other)), None)
@@ -79,9 +79,9 @@ def _same_product(product: Product, other: Stored[Product]) -> bool:
     )
 
 
-def _mapped_products(connection: Connection[Any], job: Job, keys: list[str]) -> dict[str, tuple[int, bool]]:
+def _mapped_products(job: Job, keys: list[str]) -> dict[str, tuple[int, bool]]:
     """Each key's product, and whether it came with an article."""
-    rows = connection.execute(
+    rows = job.connection.execute(
         """
         SELECT key, product_id, article_id IS NOT NULL
         FROM unnest(%s::text[]) AS wanted,

@@ -1,8 +1,8 @@
 """All that a run depends on besides its file and MASTER."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -14,7 +14,7 @@ from xxhash import xxh3_128_digest
 import datapool
 from datapool.pool import Pool
 
-BATCH_RECORDS = 500
+BATCH_RECORDS = 150
 
 
 @dataclass(frozen=True)
@@ -26,18 +26,26 @@ class Job:
     today: date
     # Takes the step's name, and how many of how many records are done.
     progress: Callable[[str, int, int], None]
+    _connections: dict[int, Connection[Any]] = field(default_factory=dict)
 
     @property
     def rules(self) -> bytes:
         """All that feeds a record from outside its file. When it changes, nothing is skipped."""
         return _code_digest()
 
-    @contextmanager
-    def connect(self) -> Iterator[Connection[Any]]:
-        with self.pool.connect() as connection:
+    @property
+    def connection(self) -> Connection[Any]:
+        """One for each process. A forked one's ends with the process."""
+        if os.getpid() not in self._connections:
+            connection = self._connections[os.getpid()] = self.pool.connect()
+            connection.autocommit = True
             # Nothing written here counts until the run's own commit, and that flushes all before it.
             connection.execute("SET synchronous_commit = off")
-            yield connection
+        return self._connections[os.getpid()]
+
+    def close(self) -> None:
+        if connection := self._connections.pop(os.getpid(), None):
+            connection.close()
 
 
 @cache

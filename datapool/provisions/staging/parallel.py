@@ -56,7 +56,9 @@ def _serve(
     for end in inherited:
         end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Reference counting frees a batch's objects. Looking for cycles among them only costs time.
     gc.freeze()
+    gc.disable()
 
     def ask(question: Any) -> Any:
         pipe.send(question)
@@ -65,6 +67,7 @@ def _serve(
     try:
         for batch in batches:
             pipe.send(work(batch, ask))
+            gc.collect()
     except (EOFError, BrokenPipeError, ConnectionResetError):
         pass
     except PoolError as error:

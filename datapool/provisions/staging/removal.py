@@ -22,7 +22,6 @@ class Leaving(NamedTuple):
 
 
 def find_leaving(
-    connection: Connection[Any],
     job: Job,
     delivery: Delivery,
     outcome: Outcome,
@@ -33,25 +32,23 @@ def find_leaving(
     articles: dict[int, int | None] = {}
     if complete and "article" in delivery.kinds:
         delivered = {piece.key for piece in delivery.pieces} - outcome.deleted
-        articles = _articles_not_among(connection, job, delivered)
+        articles = _articles_not_among(job, delivered)
     elif outcome.deleted:
-        found = stored.by_number(connection, job.supplier_id, "article", outcome.deleted).values()
+        found = stored.by_number(job.connection, job.supplier_id, "article", outcome.deleted).values()
         articles = {one.id: one.record.product_id for one, *_ in found if one.live}
     if "product" not in delivery.kinds:
         return Leaving(set(articles), set())
 
     left = {*articles.values(), *outcome.moved.values()}
-    products = _live_products(connection, job, None if complete else [one for one in left if one])
-    products -= {*described, *_products_of(connection, job, outcome.refused)}
+    products = _live_products(job, None if complete else [one for one in left if one])
+    products -= {*described, *_products_of(job, outcome.refused)}
     if "article" in delivery.kinds:
-        products -= still_sold(connection, products, {*articles, *outcome.moved})
+        products -= still_sold(job.connection, products, {*articles, *outcome.moved})
     return Leaving(set(articles), products)
 
 
-def _articles_not_among(
-    connection: Connection[Any], job: Job, numbers: set[str | None]
-) -> dict[int, int | None]:
-    rows = connection.execute(
+def _articles_not_among(job: Job, numbers: set[str | None]) -> dict[int, int | None]:
+    rows = job.connection.execute(
         """
         SELECT number, id, product_id FROM records
         WHERE supplier_id = %s AND kind = 'article' AND channel_id = %s AND NOT removed
@@ -64,8 +61,8 @@ def _articles_not_among(
     }
 
 
-def _live_products(connection: Connection[Any], job: Job, among: list[int] | None) -> set[int]:
-    rows = connection.execute(
+def _live_products(job: Job, among: list[int] | None) -> set[int]:
+    rows = job.connection.execute(
         """
         SELECT array(
             SELECT id FROM records
@@ -80,9 +77,9 @@ def _live_products(connection: Connection[Any], job: Job, among: list[int] | Non
     return set(rows.fetchall()[0][0])
 
 
-def _products_of(connection: Connection[Any], job: Job, keys: set[str | None]) -> list[int]:
+def _products_of(job: Job, keys: set[str | None]) -> list[int]:
     """A refused record is not missing, and neither is its product."""
-    rows = connection.execute(
+    rows = job.connection.execute(
         """
         SELECT product_id FROM records
         WHERE number = ANY(%(keys)s::text[]) AND supplier_id + 0 = %(supplier)s
@@ -108,10 +105,9 @@ def still_sold(connection: Connection[Any], products: Collection[int], leaving: 
 def stage_leaving(job: Job, leaving: Leaving) -> Iterator[Summary]:
     def work(ids: list[int], _: object) -> Summary:
         writer = Writer(job.run_id)
-        with job.connect() as connection:
-            for old in stored.by_id(connection, ids).values():
-                retire(writer, old)
-            return writer.finish(connection)
+        for old in stored.by_id(job.connection, ids).values():
+            retire(writer, old)
+        return writer.finish(job.connection)
 
     return in_order(work, id_batches([*leaving.articles, *leaving.products]), job.pool.settings.cores)
 

@@ -32,10 +32,9 @@ class _Links(msgspec.Struct):
 
 def stage_reverse(job: Job, reversed_run_id: int) -> Summary:
     summary, links, cores = Summary(), _Links(), job.pool.settings.cores
-    with job.connect() as connection:
-        articles, products = (
-            _changed_by(connection, reversed_run_id, kind) for kind in ("article", "product")
-        )
+    articles, products = (
+        _changed_by(job.connection, reversed_run_id, kind) for kind in ("article", "product")
+    )
     done, total = 0, len(articles) + len(products)
 
     batches = id_batches(articles)
@@ -55,48 +54,46 @@ def stage_reverse(job: Job, reversed_run_id: int) -> Summary:
 
 def _reverse_articles(job: Job, run_id: int, ids: list[int], _: object) -> tuple[Summary, _Links]:
     writer, links = Writer(job.run_id), _Links()
-    with job.connect() as connection:
-        current, history = stored.by_id(connection, ids), _history(connection, run_id, ids)
-        returning = {before.record.number for _, before in history.values() if before and before.live}
-        namesakes = stored.by_number(connection, job.supplier_id, "article", returning)
-        for now in current.values():
-            after, before = history[now.id]
-            sold = before.record if before and before.live else None
-            holder = namesakes.get(sold.number, [now])[0] if sold else now
-            if not _same(now, after) or (holder.live and holder.id != now.id):
-                _refuse(writer, now)
-                links.forgone_products.add(sold and sold.product_id)
-                continue
-            links.restored_articles.add(now.id)
-            links.sold_products.add(sold and sold.product_id)
-            if before:
-                writer.put(now.id, now, before.record, removed=before.removed)
-            else:
-                retire(writer, now)
-        return writer.finish(connection), links
+    current, history = stored.by_id(job.connection, ids), _history(job.connection, run_id, ids)
+    returning = {before.record.number for _, before in history.values() if before and before.live}
+    namesakes = stored.by_number(job.connection, job.supplier_id, "article", returning)
+    for now in current.values():
+        after, before = history[now.id]
+        sold = before.record if before and before.live else None
+        holder = namesakes.get(sold.number, [now])[0] if sold else now
+        if not _same(now, after) or (holder.live and holder.id != now.id):
+            _refuse(writer, now)
+            links.forgone_products.add(sold and sold.product_id)
+            continue
+        links.restored_articles.add(now.id)
+        links.sold_products.add(sold and sold.product_id)
+        if before:
+            writer.put(now.id, now, before.record, removed=before.removed)
+        else:
+            retire(writer, now)
+    return writer.finish(job.connection), links
 
 
 def _reverse_products(job: Job, run_id: int, links: _Links, ids: list[int], _: object) -> Summary:
     writer = Writer(job.run_id)
-    with job.connect() as connection:
-        history = _history(connection, run_id, ids)
-        sold = links.sold_products.intersection(ids) | still_sold(connection, ids, links.restored_articles)
-        for now in stored.by_id(connection, ids).values():
-            after, before = history.get(now.id, (None, None))
-            if before and before.live:
-                fits = now.live or now.id in sold or now.id not in links.forgone_products
+    history = _history(job.connection, run_id, ids)
+    sold = links.sold_products.intersection(ids) | still_sold(job.connection, ids, links.restored_articles)
+    for now in stored.by_id(job.connection, ids).values():
+        after, before = history.get(now.id, (None, None))
+        if before and before.live:
+            fits = now.live or now.id in sold or now.id not in links.forgone_products
+        else:
+            fits = not (now.live and now.id in sold)
+        if after and _same(now, after) and fits:
+            if before:
+                writer.put(now.id, now, before.record, before.identity)
             else:
-                fits = not (now.live and now.id in sold)
-            if after and _same(now, after) and fits:
-                if before:
-                    writer.put(now.id, now, before.record, before.identity)
-                else:
-                    retire(writer, now)
-            elif not now.live and now.id in links.sold_products:
-                writer.put(now.id, now, replace(now.record, status_code=REGULAR), now.identity)
-            elif after:
-                _refuse(writer, now)
-        return writer.finish(connection)
+                retire(writer, now)
+        elif not now.live and now.id in links.sold_products:
+            writer.put(now.id, now, replace(now.record, status_code=REGULAR), now.identity)
+        elif after:
+            _refuse(writer, now)
+    return writer.finish(job.connection)
 
 
 def _same(now: Stored[Any], after: Stored[Any]) -> bool:
@@ -123,7 +120,7 @@ def _history(
     """Each record as the run left it, and as the run found it."""
     rows = connection.execute(
         """
-        SELECT v.record_id, v.run_id, v.change = 'removed', v.identity, v.document::text, v.restricted::text
+        SELECT v.record_id, v.run_id, v.change = 'removed', v.identity, v.document, v.restricted
         FROM versions made
         JOIN versions v ON v.record_id = made.record_id AND v.run_id IN (made.run_id, made.previous_run_id)
         WHERE made.run_id = %s AND made.record_id = ANY(%s::bigint[])

@@ -7,7 +7,6 @@ the mapping produced. Reading it again would then give the same findings and cha
 from typing import Any
 
 import msgspec
-from psycopg import Connection
 
 from datapool.formats.delivery import Delivery, Piece
 from datapool.provisions.staging.identity import Register
@@ -22,7 +21,6 @@ _decode_findings = msgspec.json.Decoder(list[Finding]).decode
 
 
 def skip_unchanged(
-    connection: Connection[Any],
     job: Job,
     delivery: Delivery,
     pieces: list[Piece],
@@ -32,7 +30,7 @@ def skip_unchanged(
     """Accounts for the pieces that are skipped, and returns those that must be read."""
     if not job.pool.settings.skip_unchanged:
         return pieces
-    mappings = _current_mappings(connection, job, pieces)
+    mappings = _current_mappings(job, pieces)
     unread = []
     for piece in pieces:
         mapping = mappings.get(piece.digest)
@@ -50,13 +48,11 @@ def skip_unchanged(
     return unread
 
 
-def _current_mappings(
-    connection: Connection[Any], job: Job, pieces: list[Piece]
-) -> dict[bytes | None, tuple[Any, ...]]:
+def _current_mappings(job: Job, pieces: list[Piece]) -> dict[bytes | None, tuple[Any, ...]]:
     keys = [piece.key for piece in pieces] if len(pieces) <= FEW_KEYS else None
-    rows = connection.execute(
+    rows = job.connection.execute(
         """
-        SELECT m.digest, m.product_id, m.product_run_id IS NOT NULL, m.findings::text
+        SELECT m.digest, m.product_id, m.product_run_id IS NOT NULL, m.findings
         FROM channel_mappings m
         LEFT JOIN records article ON article.id = m.article_id
         LEFT JOIN records product ON product.id = m.product_id

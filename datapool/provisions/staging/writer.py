@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import msgspec
 from psycopg import Connection, sql
-from sqlalchemy import Table
+from sqlalchemy import Column, Table
 from zstandard import ZstdCompressor
 
 from datapool.formats.delivery import Piece
@@ -22,15 +22,9 @@ from datapool.validators.framework import Finding
 
 Change = Literal["new", "changed", "expired", "removed"]
 
-# In COPY's binary form, JSON is its UTF-8 bytes.
-_WIRE_TYPES = {
-    "INTEGER": "int4",
-    "BIGINT": "int8",
-    "BOOLEAN": "bool",
-    "ARRAY": "text[]",
-    "JSON": "bytea",
-    "BLOB": "bytea",
-}
+_WIRE_TYPES = {"INTEGER": "int4", "BIGINT": "int8", "BOOLEAN": "bool", "ARRAY": "text[]", "BLOB": "bytea"}
+# These come as UTF-8 bytes, and that is what text is in COPY's binary form.
+_ENCODED_COLUMNS = ("document", "restricted", "findings")
 
 
 class Link(msgspec.Struct, gc=False):
@@ -52,7 +46,8 @@ class Writer:
         self._changed: dict[Kind, list[str]] = {"product": [], "article": []}
         self._gained: dict[Kind, list[str]] = {"product": [], "article": []}
         self._lost: dict[Kind, list[str]] = {"product": [], "article": []}
-        self._compress = ZstdCompressor(level=1).compress
+        self._source = bytearray()
+        self._source_batch = 0
 
     def put(
         self,
@@ -109,9 +104,13 @@ class Writer:
         refused: bool,
         source: bytes,
     ) -> None:
+        where: tuple[int | None, ...] = (None, None, None)
+        if source:
+            self._source_batch = self._source_batch or piece.offset + 1
+            where = (self._source_batch, len(self._source), len(source))
+            self._source += source
         ids = msgspec.structs.astuple(link)
-        packed = self._compress(source) if source else None
-        self._traces.append((self.run_id, piece.key, digest, *ids, findings, refused, piece.line, packed))
+        self._traces.append((self.run_id, piece.key, digest, *ids, findings, refused, piece.line, *where))
 
     def report(self, findings: Iterable[Finding]) -> None:
         self._findings += findings
@@ -119,6 +118,9 @@ class Writer:
     def finish(self, connection: Connection[Any]) -> Summary:
         _copy(connection, tables.versions, self._versions)
         _copy(connection, tables.traces, self._traces)
+        if self._source:
+            packed = ZstdCompressor(level=1).compress(self._source)
+            _copy(connection, tables.sources, [(self.run_id, self._source_batch, packed)])
         _copy(
             connection,
             models.findings,
@@ -153,6 +155,10 @@ def _copy(connection: Connection[Any], table: Table, rows: Sequence[tuple[Any, .
     columns = sql.SQL(", ").join(sql.Identifier(column.name) for column in table.columns)
     statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT binary)").format(sql.Identifier(table.name), columns)
     with connection.cursor().copy(statement) as copy:
-        copy.set_types([_WIRE_TYPES.get(str(column.type), "text") for column in table.columns])
+        copy.set_types(list(map(_wire_type, table.columns)))
         for row in rows:
             copy.write_row(row)
+
+
+def _wire_type(column: Column[Any]) -> str:
+    return "bytea" if column.name in _ENCODED_COLUMNS else _WIRE_TYPES.get(str(column.type), "text")
