@@ -1,6 +1,7 @@
 """Find the data file in an upload, going by content and never by its name."""
 
-import lzma
+import errno
+import re
 import shutil
 import zipfile
 import zlib
@@ -9,7 +10,12 @@ from pathlib import Path, PurePosixPath
 from datapool.errors import UnreadableFile
 
 SEND_INSTEAD = "Send a BMEcat XML file, bare or in a ZIP archive."
-_ZIP = b"PK"
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")
+# zipfile unpacks bzip2 and LZMA without a bound on memory.
+_COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_DAMAGED = "The ZIP archive is damaged or cut off. Pack and send it again."
+_UNUSUAL = "The ZIP archive uses an unusual compression. Pack it with Deflate."
+_ROOT = re.compile(rb"<(?:[\w.-]++:)?BMECAT[\s>]", re.IGNORECASE)
 _ENCRYPTED = 0x1
 _OTHER_SIGNATURES = {
     b"%PDF": "a PDF document",
@@ -55,18 +61,25 @@ def _unzip(upload: Path, target: Path, max_bytes: int) -> Path:
             with archive.open(member) as source, target.open("wb") as copy:
                 shutil.copyfileobj(source, copy, 1 << 20)
     except NotImplementedError:
-        raise UnreadableFile("The ZIP archive uses an unusual compression. Pack it with Deflate.") from None
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, UnicodeDecodeError):
-        raise UnreadableFile("The ZIP archive is damaged or cut off. Pack and send it again.") from None
+        raise UnreadableFile(_UNUSUAL) from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError):
+        raise UnreadableFile(_DAMAGED) from None
+    except OSError as error:
+        # A damaged directory can point before the start of the file. A full disk is not the file's fault.
+        if error.errno == errno.EINVAL:
+            raise UnreadableFile(_DAMAGED) from None
+        raise
     return target
 
 
 def _catalogue_in(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
-    members = [member for member in archive.infolist() if not member.is_dir() and not _is_litter(member)]
+    members = [member for member in archive.infolist() if member.file_size and not _is_litter(member)]
     if any(member.flag_bits & _ENCRYPTED for member in members):
         raise UnreadableFile("The ZIP archive is protected by a password. Pack it again without one.")
     if any(member.filename in ("[Content_Types].xml", "mimetype") for member in members):
         raise UnreadableFile(f"The file is a spreadsheet or another Office document. {SEND_INSTEAD}")
+    if any(member.compress_type not in _COMPRESSIONS for member in members):
+        raise UnreadableFile(_UNUSUAL)
     catalogues = [member for member in members if _is_catalogue(archive, member)]
     if not catalogues:
         raise UnreadableFile(f"The ZIP archive holds no BMEcat file. {SEND_INSTEAD}")
@@ -84,5 +97,6 @@ def _is_litter(member: zipfile.ZipInfo) -> bool:
 def _is_catalogue(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
     with archive.open(member) as file:
         head = file.read(_HEAD_BYTES)
-    text = head.replace(b"\x00", b"").upper()
-    return _is_xml(head) and (b"<BMECAT" in text or b":BMECAT" in text) and b":SCHEMA " not in text
+    text = head.replace(b"\x00", b"")
+    # A schema's documentation may quote the root element.
+    return _is_xml(head) and bool(_ROOT.search(text)) and not re.search(rb"<\w++:schema\s", text)

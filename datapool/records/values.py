@@ -19,6 +19,7 @@ from datapool.records.model import DecimalText, Language
 UNKNOWN_LANGUAGE = "und"
 GTIN_LENGTHS = (8, 12, 13, 14)
 MAX_DECIMAL_LENGTH = 40
+MAX_LANGUAGE_LENGTH = 35
 
 _PLACEHOLDERS = frozenset({"", "-", "0"})
 _EXACT = Context(prec=2 * MAX_DECIMAL_LENGTH)
@@ -153,5 +154,5 @@ def _day(text: str, last: bool) -> date | None:
 @lru_cache(maxsize=256)
 def language(text: str) -> Language:
     """The two-letter code where there is one: `dut`, `NLD` and `nl-NL` are all `nl`."""
-    name = re.split("[-_]", text.strip().lower())[0]
+    name = re.split("[-_]", text.strip().lower()[:MAX_LANGUAGE_LENGTH])[0]
     return str(get_global("language_aliases").get(name, name)).split("_")[0] or UNKNOWN_LANGUAGE

@@ -7,9 +7,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from datapool.errors import UnreadableFile
 from datapool.formats.bmecat.catalogue import Catalogue
+from datapool.formats.bmecat.xml import first_fault
 from datapool.formats.delivery import Delivery, ProvisionType
+
+# How XML marks it in the first two bytes.
+_UTF_16 = {
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    b"<\0": "utf-16-le",
+    b"\0<": "utf-16-be",
+}
 
 
 @contextmanager
@@ -22,19 +30,18 @@ def open_catalogue(
 
 
 def _cuttable(path: Path, copy: Path) -> Path:
-    """The cutter looks for ASCII bytes, so UTF-16, which XML marks with a BOM, is saved as UTF-8 first."""
+    """The cutter looks for ASCII bytes, so UTF-16 is saved as UTF-8 first."""
     with path.open("rb") as file:
-        if file.read(2) not in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-            return path
+        encoding = _UTF_16.get(file.read(2))
+    if not encoding:
+        return path
     try:
         with (
-            path.open(encoding="utf-16", newline="") as source,
+            path.open(encoding=encoding, newline="") as source,
             copy.open("w", encoding="utf-8", newline="") as target,
         ):
             target.write(re.sub(r"""^(<\?xml[^>]*?)encoding\s*=\s*(["']).*?\2""", r"\1", source.read(1024)))
             shutil.copyfileobj(source, target)
     except UnicodeError:
-        raise UnreadableFile(
-            "The file is damaged or cut off: it is not whole UTF-16. Export it again."
-        ) from None
+        raise first_fault(path) from None
     return copy

@@ -18,10 +18,10 @@ from datapool.formats.delivery import Delivery, Piece, ProvisionType
 from datapool.records import values
 from datapool.records.documents import to_json
 from datapool.records.entry import Entry, Partial
-from datapool.records.model import Kind, blank_product
+from datapool.records.model import Kind, Product, blank_product
 
-# Each record is parsed behind the DOCTYPE, and its entities may not blow the record up.
-MAX_DOCTYPE_BYTES = 64 * 1024
+# Each record is parsed behind the file's entities and namespaces, and those may not blow it up.
+MAX_PROLOG_BYTES = 64 * 1024
 MAX_ENTITY_GROWTH = 10
 
 _KINDS: dict[str, frozenset[Kind]] = {
@@ -32,15 +32,15 @@ _DECLARATION = re.compile(rb"<\?xml\s.*?\?>", re.DOTALL)
 _GENERAL_ENTITY = re.compile(rb"<!ENTITY\s+[^%\s]")
 # The usual spelling of a record's number. Any other is left to the parser.
 _PLAIN_KEY = re.compile(
-    rb"""<[^>"']*+(?:"[^"]*+"[^>"']*+)*+>\s*<SUPPLIER_[PA]ID(?: type="\w*")?>"""
-    rb"""(?:<!\[CDATA\[(?=[^\]]*\]\]></))?([^<&\]\x00-\x1f\x7f-\xff]+)(?:\]\]>)?</SUPPLIER"""
+    rb"""<[^>"']*+(?:"[^"]*+"[^>"']*+)*+>\s*+<(?:\w++:)?SUPPLIER_[PA]ID(?: type="\w*")?>"""
+    rb"""(<!\[CDATA\[)?([^<&\]\x00-\x1f\x7f-\xff]++)(?(1)\]\]>)</"""
 )
 
 
 class Catalogue:
     def __init__(self, path: Path, file: BinaryIO, max_record_bytes: int) -> None:
         self._path, self._file = path, file
-        self._outline = Outline(path)
+        self._outline = Outline()
         self._pieces: list[Piece] = []
         self._parser = etree.XMLParser(**xml.PARSING)
         self._prolog, self._has_entities = b"", False
@@ -50,28 +50,30 @@ class Catalogue:
             raise xml.first_fault(path) from None
 
     def _cut(self, max_record_bytes: int) -> None:
-        offset = 0
-        for kind, span, line in cut(self._file, max_record_bytes):
+        outline = self._outline
+        for kind, span, offset, line in cut(self._file, max_record_bytes):
             if kind == "record":
-                self._outline.mark_record()
+                outline.mark_record(line)
                 plain = _PLAIN_KEY.match(span)
-                key = values.code(plain[1].decode()) if plain else None
+                key = values.code(plain[2].decode()) if plain else None
                 self._pieces.append(Piece(key, line, offset, len(span), xxh3_128_digest(span)))
             else:
-                self._outline.feed(span)
-                if kind == "doctype":
-                    self._take_doctype(span, line)
-                elif offset <= 3 and _DECLARATION.match(span):
-                    self._prolog = span
-            offset += len(span)
-        self._outline.close()
+                outline.feed(span, line)
+                if kind == "doctype" and _GENERAL_ENTITY.search(span):
+                    self._has_entities = True
+                    self._add_to_prolog(span)
+                elif offset == 0 and _DECLARATION.match(span):
+                    # Behind a BOM the file is UTF-8, whatever it declares.
+                    self._add_to_prolog(span)
+        outline.close()
 
-    def _take_doctype(self, doctype: bytes, line: int) -> None:
-        self._has_entities = bool(_GENERAL_ENTITY.search(doctype))
-        if self._has_entities:
-            self._prolog += doctype
-            if len(doctype) > MAX_DOCTYPE_BYTES:
-                raise UnreadableFile(f"The DOCTYPE on line {line} is over 64 kB. Leave it out.", line)
+    def _add_to_prolog(self, markup: bytes) -> None:
+        self._prolog += markup
+        if len(self._prolog) > MAX_PROLOG_BYTES:
+            raise UnreadableFile(
+                f"The DOCTYPE and the namespaces at the top of the file are over the limit of "
+                f"{MAX_PROLOG_BYTES:,} bytes. Leave out those that are not used."
+            )
 
     def as_delivery(self, overruled: ProvisionType | None, rules: bytes) -> Delivery:
         outline = self._outline
@@ -85,7 +87,8 @@ class Catalogue:
         prefixes = " ".join(
             f"xmlns:{name}={quoteattr(uri)}" for name, uri in outline.namespaces.items() if name
         )
-        self._prolog += f"<records {prefixes}>".encode("ascii", "xmlcharrefreplace")
+        self._add_to_prolog(f"<records {prefixes}>".encode("ascii", "xmlcharrefreplace"))
+        self._prolog_lines = self._prolog.count(b"\n")
         self._complete_pieces(to_json([rules, self._prolog, outline.transaction, provision_type, defaults]))
         guideline = outline.header.etim_guideline
         return Delivery(
@@ -99,15 +102,17 @@ class Catalogue:
 
     def _complete_pieces(self, context: bytes) -> None:
         """A digest must take in all that feeds the entry, and group maps come after the last record."""
-        context = xxh3_128_digest(context)
+        context, outline = xxh3_128_digest(context), self._outline
         for piece in self._pieces:
             piece.key = piece.key or self._read(piece)[0].key
-            categories = self._categories(piece.key)
-            piece.digest = xxh3_128_digest(b"%b%b%b" % (context, piece.digest, to_json(categories)))
-        if self._outline.transaction == "T_UPDATE_PRODUCTS":
-            regrouped = self._outline.group_maps.keys() - {piece.key for piece in self._pieces}
+            categories = to_json(self._categories(piece.key)) if piece.key in outline.group_maps else b""
+            piece.digest = xxh3_128_digest(b"%b%b%b" % (context, piece.digest or b"", categories))
+        if lines := outline.group_map_lines:
+            regrouped = lines.keys() - {piece.key for piece in self._pieces}
             end = self._file.tell()
-            self._pieces += [Piece(key, 0, end, 0, None) for key in sorted(regrouped)]
+            self._pieces += [
+                Piece(key, line, end, 0, None) for key, line in lines.items() if key in regrouped
+            ]
 
     def _categories(self, key: str | None) -> dict[str, list[str] | None]:
         """The names of each category that the article joins, and None for one that it leaves."""
@@ -118,24 +123,28 @@ class Catalogue:
     def _read(self, piece: Piece) -> tuple[Entry, bytes]:
         source = os.pread(self._file.fileno(), piece.length, piece.offset)
         if source:
-            entry = self._reader.read(self._parse(source, piece.line), piece.line)
+            line_shift = piece.line - 1 - self._prolog_lines
+            entry = self._reader.read(self._parse(source, piece.line), piece.line, line_shift)
         else:
             entry = Entry(piece.key, piece.line, "amend", product=Partial(blank_product(), frozenset()))
-        if product := entry.product:
-            for code, names in self._categories(entry.key).items():
-                if names is None:
-                    product.covered |= {f"categories.{code}"}
-                    continue
-                product.record.categories[code] = names
-                if not names:  # An update has no tree, so the names that MASTER knows stay.
-                    product.hold(f"categories.{code}")
+        if entry.product and entry.key in self._outline.group_maps:
+            _categorise(entry.product, self._categories(entry.key))
         return entry, source
 
     def _parse(self, source: bytes, line: int) -> xml.Element:
         try:
-            record = etree.fromstring(b"%b%b</records>" % (self._prolog, source), self._parser)[0]
+            record: xml.Element = etree.fromstring(b"%b%b</records>" % (self._prolog, source), self._parser)[
+                0
+            ]
         except etree.XMLSyntaxError:
             raise xml.first_fault(self._path) from None
         if self._has_entities and len(etree.tostring(record)) > MAX_ENTITY_GROWTH * len(source):
             raise UnreadableFile(f"Entities make the record on line {line} too large. Write them out.", line)
         return record
+
+
+def _categorise(product: Partial[Product], categories: dict[str, list[str] | None]) -> None:
+    product.record.categories = {code: names for code, names in categories.items() if names is not None}
+    product.covered |= {f"categories.{code}" for code, names in categories.items() if names is None}
+    # An update has no tree, so the names that MASTER knows stay.
+    product.held |= {f"categories.{code}" for code, names in categories.items() if names == []}

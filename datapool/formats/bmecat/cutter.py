@@ -11,12 +11,13 @@ from typing import BinaryIO, Literal
 
 from datapool.errors import UnreadableFile
 
-Span = tuple[Literal["record", "doctype", "other"], bytes, int]
+Span = tuple[Literal["record", "doctype", "other"], bytes, int, int]
 
 _READ_BYTES = 1 << 20
 _REST_OF_TAG = rb"""(?:[^>"']++|"[^"]*+"|'[^']*+')*+>"""
 _NEXT = re.compile(rb"<(?:[!?]|((?:[^\s<>/:]++:)?(?:PRODUCT|ARTICLE))(?=[\s/>]))")
 _TAG = re.compile(_REST_OF_TAG)
+_SPACE = re.compile(rb"[ \t\r\n]+")
 _OPAQUE_START = re.compile(rb"<[!?]")
 _OPAQUE_ENDS = {b"<!--": b"-->", b"<![CDATA[": b"]]>", b"<?": b"?>"}
 _DOCTYPE = re.compile(
@@ -31,8 +32,8 @@ class Unfinished(Exception):
 
 
 def cut(file: BinaryIO, max_record_bytes: int) -> Iterator[Span]:
-    """Yield all of the file's bytes in order, each span with its first line."""
-    buffer, position, line, more = b"", 0, 1, True
+    """Yield the file's bytes in order, but for blanks behind records: each span with its offset and line."""
+    buffer, offset, position, line, more = b"", 0, 0, 1, True
     while more or position < len(buffer):
         kind, end = _next_span(buffer, position, more)
         if (end or len(buffer)) - position > max_record_bytes and kind != "other":
@@ -42,14 +43,15 @@ def cut(file: BinaryIO, max_record_bytes: int) -> Iterator[Span]:
                 line,
             )
         if end:
-            span = buffer[position:end]
-            yield kind, span, line
-            line += span.count(b"\n")
+            yield kind, buffer[position:end], offset + position, line
+            if kind == "record" and (space := _SPACE.match(buffer, end)):
+                end = space.end()
+            line += buffer.count(b"\n", position, end)
             position = end
         elif more:
             # Doubling keeps the rescans of one long record linear.
             chunk = file.read(max(_READ_BYTES, len(buffer) - position))
-            buffer, position, more = buffer[position:] + chunk, 0, bool(chunk)
+            buffer, offset, position, more = buffer[position:] + chunk, offset + position, 0, bool(chunk)
         else:
             raise Unfinished
 
@@ -91,7 +93,10 @@ def _record_end(buffer: bytes, position: int, name: bytes) -> int | None:
 def _next_own_tag(buffer: bytes, position: int, name: bytes) -> re.Match[bytes] | None:
     search = _own_tag(name).search
     own = search(buffer, position)
-    while own and (opaque := _next_opaque(buffer, position, own.start())):
+    # Most records hold neither mark, and one byte is found far faster than a pattern.
+    if own and buffer.find(b"!", position, own.start()) < 0 and buffer.find(b"?", position, own.start()) < 0:
+        return own
+    while own and (opaque := _OPAQUE_START.search(buffer, position, own.start())):
         end = _opaque_end(buffer, opaque.start())
         if not end:
             return None
@@ -105,13 +110,6 @@ def _next_own_tag(buffer: bytes, position: int, name: bytes) -> re.Match[bytes] 
 def _own_tag(name: bytes) -> re.Pattern[bytes]:
     # The name comes first because it is rarer than `<`, which makes the search three times as fast.
     return re.compile(rb"%s(?=[\s/>])(?:(?<=<%s)|(?<=</%s))" % ((re.escape(name),) * 3))
-
-
-def _next_opaque(buffer: bytes, start: int, end: int) -> re.Match[bytes] | None:
-    # Most records hold neither mark, and one byte is found far faster than a pattern.
-    if buffer.find(b"!", start, end) < 0 and buffer.find(b"?", start, end) < 0:
-        return None
-    return _OPAQUE_START.search(buffer, start, end)
 
 
 def _opaque_end(buffer: bytes, start: int) -> int | None:

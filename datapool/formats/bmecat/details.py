@@ -11,10 +11,9 @@ from datapool.formats.bmecat.rules import (
     by_language,
     of_article,
     of_product,
-    text_of,
     value,
 )
-from datapool.formats.bmecat.xml import Element, type_of
+from datapool.formats.bmecat.xml import Element, text_of, type_of
 from datapool.records import values
 from datapool.records.model import PHASING_IN, PHASING_OUT, Texts
 
@@ -54,7 +53,7 @@ def _keyword(reading: Reading, _: Any, element: Element) -> None:
 
 def read_gtin(reading: Reading, target: Any, element: Element) -> None:
     gtin = values.gtin(element.text or "")
-    if type_of(element) not in _GTIN_TYPES or (gtin and target.gtin not in (None, gtin)):
+    if len(element) or type_of(element) not in _GTIN_TYPES or (gtin and target.gtin not in (None, gtin)):
         reading.keep(element)
     elif gtin:
         target.gtin = gtin
@@ -65,7 +64,8 @@ def _manufacturer_reference(reading: Reading, _: Any, element: Element) -> None:
     reference, product = (element.text or "").strip(), reading.product.record
     party = reading.defaults.parties.get(reference) or Party(None, None)
     product.manufacturer = product.manufacturer or party.name
-    product.manufacturer_gln = values.code(reference) if type_of(element) in GLN_TYPES else party.gln
+    gln = values.code(reference) if type_of(element) in GLN_TYPES else party.gln
+    product.manufacturer_gln = product.manufacturer_gln or gln
     if product.manufacturer_gln != reference:
         reading.keep(element)
 

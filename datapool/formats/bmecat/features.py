@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from datapool.formats.bmecat.rules import Reading, Rules, section, text_of, value
-from datapool.formats.bmecat.xml import Element, child_text, name_of
+from datapool.formats.bmecat.rules import Reading, Rules, section, value, wording
+from datapool.formats.bmecat.xml import Element, child_text, children, name_of, text_of
 from datapool.records import values
 from datapool.records.model import ETIM, Classification, Feature
 
@@ -27,25 +27,16 @@ class _Block(msgspec.Struct):
 
 
 def read_features(reading: Reading, _: Any, element: Element) -> None:
-    system = _system_name(element)
+    system = values.line(child_text(element, "REFERENCE_FEATURE_SYSTEM_NAME")) or UNNAMED_SYSTEM
     etim = _ETIM_SYSTEM.fullmatch(system)
     block = _Block()
     reading.fill(block, element, _ETIM_BLOCK if etim else _BLOCK)
     features = block.features
-    if etim:
-        features.sort(key=lambda feature: feature.code or "")
-    elif len(block.order) == len(features):
+    if len(block.order) == len(features):
         features = [features[place] for place in sorted(block.order, key=block.order.__getitem__)]
     if features or block.code or block.name:
         classification = Classification(_release(etim) if etim else None, block.code, block.name, features)
-        _file_under(reading.product.record.classifications, ETIM if etim else system, classification)
-
-
-def _system_name(block: Element) -> str:
-    for child in block:
-        if name_of(child.tag) == "REFERENCE_FEATURE_SYSTEM_NAME":
-            return values.line(child.text or "") or UNNAMED_SYSTEM
-    return UNNAMED_SYSTEM
+        reading.classifications.append((ETIM if etim else system, classification))
 
 
 def _release(system: re.Match[str]) -> str | None:
@@ -54,18 +45,27 @@ def _release(system: re.Match[str]) -> str | None:
     return "DYNAMIC" if system[3] or system[4] else None
 
 
-def _file_under(known: dict[str, Classification], system: str, new: Classification) -> None:
-    """Of several ETIM releases the newest is the product's ETIM class. No block is lost."""
-    present = known.get(system)
-    if present and system == ETIM and present.release != new.release:
-        older, known[ETIM] = sorted((present, new), key=lambda one: (one.release or "").zfill(7))
-        system, new = f"{ETIM}-{older.release}", older
-    elif present and (present.code, present.name) == (new.code, new.name):
-        present.features += new.features
+def by_system(blocks: list[tuple[str, Classification]]) -> dict[str, Classification]:
+    """Blocks of one class are joined. Of several ETIM releases the newest is the product's ETIM class."""
+    classes: dict[tuple[str, str | None, str | None, str | None], Classification] = {}
+    for system, block in blocks:
+        first = classes.setdefault((system, block.release, block.code, block.name), block)
+        if first is not block:
+            first.features += block.features
+    releases = [release for system, release, _, _ in classes if system == ETIM]
+    newest = max(releases, key=lambda release: (release or "").zfill(7), default=None)
+    filed: dict[str, Classification] = {}
+    repeats: dict[str, int] = {}
+    for (system, release, _, _), classification in classes.items():
         if system == ETIM:
-            present.features.sort(key=lambda feature: feature.code or "")
-        return
-    known[f"{system} ({len(known) + 1})" if system in known else system] = new
+            classification.features.sort(key=lambda feature: feature.code or "")
+            system = ETIM if release == newest else f"{ETIM}-{release or UNNAMED_SYSTEM}"
+        name = system
+        while name in filed:
+            repeats[system] = repeats.get(system, 1) + 1
+            name = f"{system} ({repeats[system]})"
+        filed[name] = classification
+    return filed
 
 
 @lru_cache(maxsize=16384)
@@ -84,27 +84,26 @@ def _etim_value(text: str) -> str | None:
 def _etim_feature(reading: Reading, block: _Block, element: Element) -> None:
     """Half of a catalogue's elements pass through here, so the two usual ones are read in place."""
     feature = Feature()
-    for child in element:
-        name = name_of(child.tag)
+    block.features.append(feature)
+    for child in element[:]:
+        name: Any = child.tag
+        if name != "FNAME" and name != "FVALUE":
+            name = name_of(name)
         if name == "FNAME" and feature.code is None:
-            feature.code = (child.text or "").strip()
-        elif name == "FVALUE":
+            feature.code = (child.text or "").strip() or None
+        elif name == "FVALUE" and not len(child):
             if (text := _etim_value(child.text or "")) is not None:
                 feature.values.append(text)
         elif rule := _FEATURE.get(name):
             rule(reading, feature, child)
         elif name != "FORDER":  # The ETIM model orders its features.
             reading.keep(child)
-    block.features.append(feature)
 
 
 def _feature(reading: Reading, block: _Block, element: Element) -> None:
     feature = Feature(group=block.group)
     reading.fill(feature, element, _ORDERED_FEATURE)
-    if not feature.values:
-        feature.values = feature.translations.pop(reading.defaults.language, [])
-    elif in_default := feature.translations.pop(reading.defaults.language, None):
-        feature.values += in_default
+    feature.values += feature.translations.pop(reading.defaults.language, ())
     if feature.unit:
         feature.values = [values.measure(text, reading.defaults.language) for text in feature.values]
     if (order := child_text(element, "FORDER")).isdecimal() and len(order) < 10:
@@ -119,6 +118,14 @@ def _feature_value(reading: Reading, feature: Feature, element: Element) -> None
             feature.translations.setdefault(reading.language(element), []).append(text)
         else:
             feature.values.append(text)
+
+
+def _variants(reading: Reading, feature: Feature, element: Element) -> None:
+    """The feature offers each variant's value. What the variants add to the article's number is kept."""
+    for variant in children(element, "VARIANT"):
+        for offered in children(variant, "FVALUE") + children(variant, "VALUE_IDREF"):
+            _feature_value(reading, feature, offered)
+    reading.keep(element)
 
 
 def _feature_group(reading: Reading, block: _Block, element: Element) -> None:
@@ -137,14 +144,15 @@ def _read_already(reading: Reading, target: Any, element: Element) -> None:
 
 
 _FEATURE: Rules = {
-    "FNAME": value("name", values.code),
+    "FNAME": wording("name", values.code),
     "FT_IDREF": value("code"),
-    "FTEMPLATE": section({"FT_ID": value("code"), "FT_NAME": value("name")}),
+    "FTEMPLATE": section({"FT_ID": value("code"), "FT_NAME": wording("name")}),
     "FVALUE": _feature_value,
     "VALUE_IDREF": _feature_value,
+    "VARIANTS": _variants,
     "FUNIT": value("unit", values.code),
-    "FVALUE_DETAILS": value("details"),
-    "FDESCR": value("description"),
+    "FVALUE_DETAILS": wording("details"),
+    "FDESCR": wording("description"),
     "FID": value("node"),
     "FPARENT_ID": value("parent_node"),
 }
@@ -152,7 +160,7 @@ _ORDERED_FEATURE = _FEATURE | {"FORDER": _read_already}
 _BLOCK: Rules = {
     "REFERENCE_FEATURE_SYSTEM_NAME": _read_already,
     "REFERENCE_FEATURE_GROUP_ID": value("code", values.code),
-    "REFERENCE_FEATURE_GROUP_NAME": value("name"),
+    "REFERENCE_FEATURE_GROUP_NAME": wording("name"),
     "FEATURE": _feature,
     "FEATURE_GROUP": _feature_group,
 }

@@ -84,7 +84,7 @@ def _glns(identifiers: list[Element]) -> dict[str, int]:
 
 
 def _parties(header: Element) -> dict[str, Party]:
-    parties = {}
+    parties: dict[str, Party] = {}
     for group in children(header, "PARTIES"):
         for party in children(group, "PARTY"):
             identifiers = children(party, "PARTY_ID")

@@ -1,9 +1,8 @@
 """What a record points at: media and other articles."""
 
 import re
+from copy import copy
 from typing import Any
-
-from msgspec.structs import replace
 
 from datapool.formats.bmecat.rules import Reading, Rules, by_language, set_aside, udx, value
 from datapool.formats.bmecat.xml import Element
@@ -18,16 +17,13 @@ def read_media(reading: Reading, _: Any, element: Element) -> None:
     media = Media()
     sources = reading.set_aside = []
     reading.fill_part(media, element, _MEDIA, reading.product, "media")
-    found = [
-        replace(
-            media,
-            source=_under_root(name, reading.defaults.media_root),
-            language=reading.language(source) if source.get("lang") else None,
-        )
-        for source in sources
-        if (name := (source.text or "").strip()) not in ("", "-")
-    ]
-    reading.product.record.media += found
+    found = False
+    for source in sources:
+        if (name := (source.text or "").strip()) not in ("", "-"):
+            media = copy(media) if found else media
+            media.source, found = _under_root(name, reading.defaults.media_root), True
+            media.language = reading.language(source) if source.get("lang") else None
+            reading.product.record.media.append(media)
     if not found:
         reading.keep(element)
 

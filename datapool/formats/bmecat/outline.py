@@ -1,7 +1,6 @@
 """All of a catalogue that is not a record: header, transaction, category tree and group maps."""
 
 from collections import defaultdict
-from pathlib import Path
 from typing import Any, NoReturn
 
 from lxml import etree
@@ -35,32 +34,36 @@ _READ_WHOLE = frozenset({"HEADER", "CATALOG_STRUCTURE", _GROUP_MAP})
 class Outline:
     """Is fed the bytes between the records, which also proves that those are well-formed."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self) -> None:
         self.header: Header | None = None
         self.transaction: str | None = None
         self.version = ""
         self.namespaces: dict[Any, str] = {}
         # By article number: each category's code, and whether the article joins or leaves it.
         self.group_maps: dict[str, dict[str, bool]] = defaultdict(dict)
-        self._groups: dict[str, tuple[str, str]] = {}
+        # In an update, a group map may be all that is said of an article.
+        self.group_map_lines: dict[str, int] = {}
+        self._groups: dict[str | None, tuple[str, str | None]] = {}
         self._paths: dict[str, list[str]] = {}
-        self._path = path
+        self._lines_fed = self._lines_left_out = 0
         self._parser = etree.XMLPullParser(events=("start", "end"), **xml.PARSING)
         self._open: list[str] = []
         self._whole = 0
         self._after_record = False
 
-    def feed(self, data: bytes) -> None:
-        if self._after_record and data.isspace():
-            return
+    def feed(self, data: bytes, line: int) -> None:
         self._after_record = False
-        self._parser.feed(data)
-        self._take_events()
+        self._lines_left_out = line - 1 - self._lines_fed
+        self._lines_fed += data.count(b"\n")
+        try:
+            self._parser.feed(data)
+        finally:  # A wrong root, such as a web page's, says more than a later fault.
+            self._take_events()
 
-    def mark_record(self) -> None:
+    def mark_record(self, line: int) -> None:
         """A stand-in shows where a run of records lies."""
         if not self._after_record:
-            self.feed(f"<{_RECORD_MARK}/>".encode())
+            self.feed(f"<{_RECORD_MARK}/>".encode(), line)
             self._after_record = True
 
     def close(self) -> None:
@@ -70,7 +73,8 @@ class Outline:
     def category_path(self, code: str) -> list[str]:
         if code not in self._paths:
             names: list[str] = []
-            step, seen = code, set()
+            step: str | None = code
+            seen: set[str | None] = set()
             while step in self._groups and step not in seen and len(seen) < MAX_CATEGORY_DEPTH:
                 seen.add(step)
                 name, step = self._groups[step]
@@ -98,46 +102,48 @@ class Outline:
     def _check_place(self, name: str, element: Element) -> None:
         if not self._open:
             if name != "BMECAT":
-                root = "PRODUCT" if name == _RECORD_MARK else name
+                root = "a single record" if name == _RECORD_MARK else xml.spelt_name(element)
                 raise UnreadableFile(
-                    f"The file is XML, but its root is {root}, not BMECAT. Send a BMEcat file."
+                    f"The file is XML, but its root is {root}, not BMECAT. Send a BMEcat file.",
+                    self._line(element),
                 )
             self.version = element.get("version", "")
-        elif len(self._open) == 1 and name in TRANSACTIONS and not self.transaction:
-            self.transaction, self.namespaces = name, dict(element.nsmap)
-        elif len(self._open) == 1 and (name != "HEADER" or self.header):
-            self._misplaced(name, "A catalogue has one HEADER and one transaction, such as T_NEW_CATALOG.")
-        elif self._open[-1] in TRANSACTIONS and len(self._open) == 2:
+        elif len(self._open) == 2 and self._open[-1] in TRANSACTIONS:
             # Passing over it could make a record look missing, and remove it from MASTER.
             if name not in _BESIDE_RECORDS:
-                self._misplaced(name, "It lies outside every PRODUCT or ARTICLE: move it into its record.")
+                self._misplaced(element, "It lies outside every PRODUCT or ARTICLE: move it into its record.")
         elif name == _RECORD_MARK:
-            self._misplaced(name, "Records belong directly in the transaction, such as T_NEW_CATALOG.")
+            self._misplaced(element, "Records belong directly in the transaction, such as T_NEW_CATALOG.")
+        elif len(self._open) == 1:
+            if name in TRANSACTIONS and not self.transaction:
+                self.transaction, self.namespaces = name, dict(element.nsmap)
+            elif name != "HEADER" or self.header or self.transaction:
+                self._misplaced(
+                    element, "A catalogue has one HEADER and then one transaction, such as T_NEW_CATALOG."
+                )
 
-    def _misplaced(self, name: str, advice: str) -> NoReturn:
-        path = [*self._open, "PRODUCT" if name == _RECORD_MARK else name]
-        spelt = path[-1]
+    def _misplaced(self, element: Element, advice: str) -> NoReturn:
+        name = "The record" if name_of(element.tag) == _RECORD_MARK else xml.spelt_name(element)
+        line = self._line(element)
+        raise UnreadableFile(f"{name} on line {line} is out of place. {advice}", line)
 
-        def is_it(element: Element) -> bool:
-            nonlocal spelt
-            if name_of(element.tag) != path[-1]:
-                return False
-            spelt = etree.QName(element).localname
-            return [name_of(above.tag) for above in element.iterancestors()][::-1] == path[:-1]
-
-        line = xml.first_line(self._path, is_it)
-        raise UnreadableFile(f"{spelt} on line {line} is out of place. {advice}", line)
+    def _line(self, element: Element) -> int:
+        # libxml2 only estimates an element's line past 65,535, so a stand-in's is counted here.
+        fed = self._lines_fed + 1 if name_of(element.tag) == _RECORD_MARK else element.sourceline or 1
+        return fed + self._lines_left_out
 
     def _read(self, name: str, element: Element) -> None:
         if name == _GROUP_MAP:
             number = values.code(child_text(element, "PROD_ID"))
             if number and (group := values.line(child_text(element, "CATALOG_GROUP_ID"))):
-                joins = element.get("mode", "").strip().lower() != "delete"
-                self.group_maps[number][group] = joins
+                self.group_maps[number][group] = xml.mode_of(element) != "delete"
+                if self.transaction == "T_UPDATE_PRODUCTS":
+                    self.group_map_lines.setdefault(number, self._line(element))
         elif name == "CATALOG_STRUCTURE":
-            # The root only names the tree itself.
-            title = "" if xml.type_of(element) == "root" else self._group_name(element)
-            self._groups[child_text(element, "GROUP_ID")] = (title, child_text(element, "PARENT_ID"))
+            if code := values.line(child_text(element, "GROUP_ID")):
+                # The root only names the tree itself.
+                title = "" if xml.type_of(element) == "root" else self._group_name(element)
+                self._groups[code] = (title, values.line(child_text(element, "PARENT_ID")))
         elif len(self._open) == 1:
             self.header = read_header(element)
 

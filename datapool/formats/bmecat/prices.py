@@ -37,14 +37,14 @@ def read_prices(reading: Reading, _: Any, element: Element) -> None:
     for price_element in price_elements:
         price_type, own = price_element.get("price_type", "").strip().lower() or UNTYPED, _Terms()
         if not (_fill(reading, own, price_element, _PRICE) and readable):
-            reading.article.hold(f"prices.{price_type}")
+            reading.held_price_types.add(price_type)
         elif own.amount is not None:
             reading.article.record.prices.append(_price(reading, price_type, own.amount, own, shared))
         else:
             reading.keep(price_element)
             if price_type != "on_request" and not children(price_element, "PRICE_FORMULA"):
                 reading.flaw("amount", price_element, "prices.amount", f"of type {price_type} has no amount")
-                reading.article.hold(f"prices.{price_type}")
+                reading.held_price_types.add(price_type)
 
 
 def _fill(reading: Reading, terms: _Terms, element: Element, rules: Rules) -> bool:
@@ -52,6 +52,8 @@ def _fill(reading: Reading, terms: _Terms, element: Element, rules: Rules) -> bo
     flaws = reading.entry.flaws
     known = len(flaws)
     reading.fill(terms, element, rules)
+    if len(flaws) == known:
+        return True
     unreadable = [
         flaw for flaw in flaws[known:] if flaw.kind == "value" and flaw.field in _Terms.__struct_fields__
     ]

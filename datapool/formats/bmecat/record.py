@@ -17,7 +17,7 @@ from datapool.formats.bmecat.rules import (
     unless_repeated,
     value,
 )
-from datapool.formats.bmecat.xml import Element
+from datapool.formats.bmecat.xml import Element, mode_of, name_of
 from datapool.records import values
 from datapool.records.documents import to_json
 from datapool.records.entry import Entry
@@ -42,10 +42,18 @@ _EXTENSIONS = udx(
         "PRODUCT_LOGISTIC_DETAILS": logistics.read_net_dimensions,
     }
 )
+
+
+def _not_a_price(reading: Reading, _: Any, element: Element) -> None:
+    reading.flaw("structure", element, name_of(element.tag), "cannot be changed by T_UPDATE_PRICES")
+
+
 _PRICE_UPDATE: Rules = {
     "SUPPLIER_PID": of_article("number", values.code),
     "PRODUCT_PRICE_DETAILS": prices.read_prices,
     "USER_DEFINED_EXTENSIONS": section({}),
+    "PRODUCT_DETAILS": _not_a_price,
+    "PRODUCT_ORDER_DETAILS": _not_a_price,
 }
 _RECORD: Rules = _PRICE_UPDATE | {
     "PRODUCT_DETAILS": section(details.DETAILS),
@@ -78,17 +86,20 @@ class RecordReader:
             self._article_parts = self._article_parts - _BY_LANGUAGE | own
             self._product_parts = self._product_parts - _BY_LANGUAGE | own
 
-    def read(self, record: Element, line: int) -> Entry:
-        reading = Reading(record, self.defaults, line)
+    def read(self, record: Element, line: int, line_shift: int) -> Entry:
+        """`line_shift` turns the parser's lines into the file's."""
+        reading = Reading(record, self.defaults, line, line_shift)
         entry, prices_only = reading.entry, self.transaction == "T_UPDATE_PRICES"
         reading.fill(None, record, _PRICE_UPDATE if prices_only else _RECORD)
         reading.keep_attributes(record, "mode")
         _settle(reading)
         entry.key = reading.article.record.number
-        if record.get("mode", "").strip().lower() == "delete":
+        if (mode := mode_of(record)) == "delete":
             if self.transaction in ("T_NEW_CATALOG", "T_UPDATE_PRODUCTS"):
                 return Entry(entry.key, line, "delete")
             reading.flaw("structure", record, "mode", f'has mode="delete", which {self.transaction} forbids')
+        elif mode not in ("", "new", "update"):
+            reading.flaw("structure", record, "mode", f'has mode="{mode[:40]}", not new, update or delete')
         if prices_only:
             entry.intent, entry.article = "amend", reading.article
             entry.article.covered = frozenset({"prices"})
@@ -109,18 +120,28 @@ def _settle(reading: Reading) -> None:
     article.texts = product.texts = reading.texts
     article.gtin = product.gtin
     article.extra = unless_repeated(reading.extra)
+    product.classifications = features.by_system(reading.classifications)
+    if reading.held_price_types:
+        reading.article.held |= {f"prices.{price_type}" for price_type in reading.held_price_types}
     if "ordering.price_quantity" in reading.article.held:
         # An amount means nothing without the quantity that it buys.
         article.prices = []
         reading.article.hold("prices")
+        for flaw in reading.entry.flaws:
+            if flaw.field == "ordering.price_quantity":
+                flaw.kind = "price"
     article.prices = _distinct(article.prices)
-    article.packaging = sorted(_distinct(article.packaging), key=to_json)
-    product.relations = sorted(_distinct(product.relations), key=to_json)
+    article.packaging = _unordered(article.packaging)
+    product.relations = _unordered(product.relations)
     product.media = sorted(_distinct(product.media), key=lambda media: (media.order is None, media.order))
 
 
 def _distinct(items: list[T]) -> list[T]:
     return items if len(items) < 2 else list({to_json(item): item for item in items}.values())
+
+
+def _unordered(items: list[T]) -> list[T]:
+    return items if len(items) < 2 else sorted(_distinct(items), key=to_json)
 
 
 def _move_article_to_product(reading: Reading) -> set[str]:

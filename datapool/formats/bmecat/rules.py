@@ -3,13 +3,20 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from lxml import etree
-
+from datapool.errors import UnreadableFile
 from datapool.formats.bmecat.header import Defaults
-from datapool.formats.bmecat.xml import Element, name_of
+from datapool.formats.bmecat.xml import Element, attributes, name_of, spelt_name, text_of
 from datapool.records import values
 from datapool.records.entry import Entry, Flaw, Partial
-from datapool.records.model import Article, Language, Product, Texts, blank_article, blank_product
+from datapool.records.model import (
+    Article,
+    Classification,
+    Language,
+    Product,
+    Texts,
+    blank_article,
+    blank_product,
+)
 
 # Takes the reading, the object being filled, and the element.
 Rule: TypeAlias = Callable[["Reading", Any, Element], None]
@@ -24,7 +31,7 @@ _EXTENSIONS = "USER_DEFINED_EXTENSIONS"
 class Reading:
     """One record on its way from elements to an entry."""
 
-    def __init__(self, record: Element, defaults: Defaults, line: int) -> None:
+    def __init__(self, record: Element, defaults: Defaults, line: int, line_shift: int) -> None:
         self.record = record
         self.defaults = defaults
         self.product: Partial[Product] = Partial(blank_product(), frozenset())
@@ -32,43 +39,66 @@ class Reading:
         self.entry = Entry(None, line)
         self.texts: dict[Language, Texts] = {}
         self.extra: dict[str, list[Any]] = {}
+        self.classifications: list[tuple[str, Classification]] = []
+        self.held_price_types: set[str] = set()
         self.set_aside: list[Element] = []
-        self._line_shift = line - (record.sourceline or 1)
+        self._line_shift = line_shift
 
     def fill(self, target: Any, element: Element, rules: Rules) -> None:
-        for child in element:
-            rule = rules.get(tag := child.tag) or rules.get(name_of(tag))  # type: ignore[arg-type]
-            if rule:
+        # lxml makes a slice faster than it iterates.
+        if not (children := element[:]) and (element.text or "").strip():
+            self._store(element)
+        for child in children:
+            tag: Any = child.tag
+            if tag in rules:
+                rules[tag](self, target, child)
+            elif rule := rules.get(name_of(tag)):
                 rule(self, target, child)
             else:
                 self.keep(child)
 
     def fill_part(self, target: Any, element: Element, rules: Rules, owner: Partial[Any], part: str) -> None:
         """Like `fill`, and MASTER's part stays if a value is unreadable. `{}` stands for the field."""
-        known = len(self.entry.flaws)
+        known = len(flaws := self.entry.flaws)
         self.fill(target, element, rules)
-        for flaw in self.entry.flaws[known:]:
+        for flaw in flaws[known:]:
             if flaw.kind == "value":
                 held = part.format(flaw.field)
                 owner.hold(held)
                 flaw.field = held if "{}" in part else f"{part}.{flaw.field}"
 
     def keep(self, element: Element) -> None:
-        path = self._path(element)
-        if name_of(element.tag) in _SECTIONS and "UDX" not in path:
-            parent = element.getparent()
-            assert parent is not None
-            self.flaw("structure", element, path, f"lies inside {etree.QName(parent).localname}")
+        if name_of(element.tag) in _SECTIONS:
+            self._check_place(element)
+        self._store(element)
+
+    def _store(self, element: Element) -> None:
         if (content := _content(element)) is not None:
-            self.extra.setdefault(path, []).append(content)
+            self.extra.setdefault(self._path(element) or "#text", []).append(content)
+
+    def _check_place(self, element: Element) -> None:
+        above = list(element.iterancestors())
+        if any(name_of(one.tag) == _EXTENSIONS for one in above):
+            return
+        if name_of(element.tag) == "PRODUCT":
+            # Passing over it would make it look missing, and remove it from MASTER.
+            line = self.line(element)
+            raise UnreadableFile(
+                f"The record on line {line} lies inside the one that starts on line {self.entry.line}. "
+                "End each record before the next one starts.",
+                line,
+            )
+        self.flaw("structure", element, self._path(element), f"lies inside {spelt_name(above[0])}")
 
     def keep_attributes(self, element: Element, *known: str) -> None:
-        for name, value in element.items():
+        if element.keys() == list(known):
+            return
+        for name, value in attributes(element):
             if name not in known:
-                self.extra.setdefault(f"{self._path(element)}/@{name_of(name)}".lstrip("/"), []).append(value)
+                self.extra.setdefault(f"{self._path(element)}/@{name}".lstrip("/"), []).append(value)
 
     def flaw(self, kind: Any, element: Element, field: str, problem: str) -> None:
-        problem = f"{etree.QName(element).localname} {problem}"
+        problem = f"{spelt_name(element)} {problem}"
         self.entry.flaws.append(Flaw(kind, field, (element.text or "").strip(), problem, self.line(element)))
 
     def line(self, element: Element) -> int:
@@ -92,7 +122,9 @@ def _content(element: Element) -> Any:
     """An element as JSON: its text, or an object of its attributes, text and children."""
     if not len(element) and not element.keys():
         return values.paragraphs(element.text or "")
-    found: dict[str, list[Any]] = {f"@{name_of(name)}": [value] for name, value in element.items()}
+    found: dict[str, list[Any]] = {}
+    for name, value in attributes(element) if element.keys() else ():
+        found.setdefault(f"@{name}", []).append(value)
     if text := values.paragraphs(" ".join([element.text or "", *(child.tail or "" for child in element)])):
         found["#text"] = [text]
     for child in element:
@@ -103,16 +135,6 @@ def _content(element: Element) -> Any:
 
 def unless_repeated(found: dict[str, list[Any]]) -> dict[str, Any]:
     return {name: items[0] if len(items) == 1 else items for name, items in found.items()}
-
-
-def text_of(element: Element) -> str:
-    """The text, with any markup that the supplier did not escape."""
-    if not len(element):
-        return element.text or ""
-    for inner in element.iterdescendants():
-        inner.tag = etree.QName(inner).localname
-    etree.cleanup_namespaces(element)
-    return (element.text or "") + "".join(etree.tostring(child, encoding="unicode") for child in element)
 
 
 def value(field: str, convert: Convert = values.line) -> Rule:
@@ -129,10 +151,24 @@ def value(field: str, convert: Convert = values.line) -> Rule:
         if not present:
             setattr(target, field, converted)
             if element.keys():
-                reading.keep_attributes(element)
+                reading.keep_attributes(element, "lang")
         elif converted is not None and converted != present:
             reading.keep(element)
         return None
+
+    return rule
+
+
+def wording(field: str, convert: Convert = values.line) -> Rule:
+    """Of one text in several languages, the default language's fills the field, and the others are kept."""
+    plain = value(field, convert)
+
+    def rule(reading: Reading, target: Any, element: Element) -> None:
+        if element.get("lang") and reading.language(element) != reading.defaults.language:
+            following = element.getnext()
+            if following is not None and following.tag == element.tag:
+                return reading.keep(element)
+        return plain(reading, target, element)
 
     return rule
 
