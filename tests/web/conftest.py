@@ -1,0 +1,93 @@
+"""A fixed cast, each with a browser of their own."""
+
+import io
+
+import pytest
+from argon2 import PasswordHasher, profiles
+from lxml import html
+
+from datapool.accounts import tokens, users
+from datapool.accounts.actors import COMMAND_LINE
+from datapool.web import create_app
+
+
+class Visitor:
+    """Reads pages, and sends their forms with a CSRF token as a browser would."""
+
+    def __init__(self, app, pool, email=None, role=None, supplier=None):
+        self.client, self.pool, self.email = app.test_client(), pool, email
+        self.get = self.client.get
+        if email:
+            self.password = users.add_user(pool, COMMAND_LINE, email, role, supplier)
+            assert self.post("/sign-in", email=email, password=self.password).status_code == 303
+
+    def page(self, path):
+        response = self.get(path, follow_redirects=True)
+        assert response.status_code == 200, response.text
+        return html.fromstring(response.text)
+
+    def texts(self, path, xpath):
+        return [" ".join(found.text_content().split()) for found in self.page(path).xpath(xpath)]
+
+    def text(self, path):
+        return self.texts(path, "//main")[0]
+
+    def csrf_token(self):
+        return self.page("/account").xpath("//input[@name='csrf_token']/@value")[0]
+
+    def post(self, path, headers=None, **fields):
+        return self.client.post(path, data={"csrf_token": self.csrf_token(), **fields}, headers=headers)
+
+    def act(self, path, **fields):
+        """Returns the text of the page that follows."""
+        response = self.post(path, **fields)
+        assert response.status_code == 303, response.text
+        return self.text(response.location)
+
+    def upload(self, content, name="catalogue.xml", **fields):
+        return self.post(
+            "/upload", **{"supplier": "acme", "file": (io.BytesIO(content.encode()), name), **fields}
+        )
+
+    def api(self, path, method="GET"):
+        token = tokens.add_token(self.pool, COMMAND_LINE, user=self.email)
+        return self.client.open(
+            f"/api/v1/{path}", method=method, headers={"Authorization": f"Bearer {token}"}
+        )
+
+
+@pytest.fixture
+def app(pool, monkeypatch):
+    monkeypatch.setattr(users, "_hasher", PasswordHasher.from_parameters(profiles.CHEAPEST))
+    return create_app(pool)
+
+
+@pytest.fixture
+def stranger(app, pool):
+    return Visitor(app, pool)
+
+
+@pytest.fixture
+def operator(app, pool):
+    return Visitor(app, pool, "operator@pool.example", "operator")
+
+
+@pytest.fixture
+def reviewer(app, pool, acme):
+    return Visitor(app, pool, "reviewer@acme.example", "reviewer", "acme")
+
+
+@pytest.fixture
+def uploader(app, pool, acme):
+    return Visitor(app, pool, "uploader@acme.example", "uploader", "acme")
+
+
+@pytest.fixture
+def outsider(app, pool, rival):
+    """Another supplier's reviewer."""
+    return Visitor(app, pool, "reviewer@rival.example", "reviewer", "rival")
+
+
+@pytest.fixture
+def consumer(app, pool):
+    return Visitor(app, pool, "buyer@installer.example", "consumer")

@@ -1,0 +1,161 @@
+"""Every route, as each of the cast."""
+
+import re
+
+import pytest
+
+from datapool.accounts.actors import COMMAND_LINE
+from datapool.provisions import queries
+from datapool.reports import outbox
+from tests.catalogues import article, catalogue, element, price
+
+CAST = ("operator", "reviewer", "uploader", "outsider", "consumer", "stranger")
+EVERYONE = (200, 200, 200, 200, 200, 302)
+SUPPLIERS = (200, 200, 200, 200, 403, 302)
+OWNERS = (200, 200, 200, 404, 403, 302)
+READERS = (200, 200, 200, 404, 200, 302)
+OPERATOR = (200, 403, 403, 403, 403, 302)
+PAGES = {
+    "/": (302,) * 6,
+    "/sign-in": (302, 302, 302, 302, 302, 200),
+    "/healthz": (200,) * 6,
+    "/account": EVERYONE,
+    "/catalogue": EVERYONE,
+    "/products/{product}": READERS,
+    "/articles/{article}": READERS,
+    "/upload": SUPPLIERS,
+    "/provisions": SUPPLIERS,
+    **{
+        f"/provisions/{{provision}}{tab}": OWNERS
+        for tab in ("", "/review", "/changes", "/history", "/progress", "/file")
+    },
+    "/suppliers": OPERATOR,
+    "/mailbox": OPERATOR,
+    "/mailbox/{mail}": OPERATOR,
+    "/mailbox/{mail}/html": OPERATOR,
+}
+API = {
+    "products": EVERYONE,
+    "articles": EVERYONE,
+    "clean-set": EVERYONE,
+    "products/{product}": READERS,
+    "articles/{article}": READERS,
+    "provisions": SUPPLIERS,
+    "provisions/{provision}": OWNERS,
+}
+
+
+@pytest.fixture
+def ids(pool, acme):
+    """A published article with restricted values, and a staged provision that changes it."""
+    prices = price("10") + price("7.77", "net_customer")
+    acme.publish(catalogue(article("A", element("SECRET_MARGIN", "hush"), prices=prices)))
+    staged = acme.submit(catalogue(article("A", text="Unreleased"), article("B", text="Unreleased")))
+    outbox.send_due(pool)
+    return {
+        "provision": staged.id,
+        "article": acme.articles()["A"]["id"],
+        "product": acme.products()["P-A"]["id"],
+        "mail": outbox.mailbox(pool, COMMAND_LINE)[0].id,
+    }
+
+
+def routes(app, method):
+    rules = (rule for rule in app.url_map.iter_rules() if method in rule.methods)
+    return {re.sub("<.*?>", "{}", rule.rule) for rule in rules if "static" not in rule.endpoint}
+
+
+def test_the_tables_here_name_every_route(app):
+    named = [*PAGES, *(f"/api/v1/{path}" for path in API)]
+    assert {re.sub("{.*?}", "{}", path) for path in named} == routes(app, "GET")
+
+
+def test_each_role_opens_what_it_may_and_nothing_else(request, ids):
+    cast = [request.getfixturevalue(name) for name in CAST]
+    for path, expected in PAGES.items():
+        responses = [one.get(path.format(**ids), buffered=True) for one in cast]
+        assert tuple(response.status_code for response in responses) == expected, path
+        assert {response.headers["Cache-Control"] for response in responses} == {"no-store"}, path
+    for path, expected in API.items():
+        assert tuple(one.api(path.format(**ids)).status_code for one in cast[:-1]) == expected[:-1], path
+        assert cast[-1].get(f"/api/v1/{path.format(**ids)}").status_code == 401, path
+
+
+def test_only_a_suppliers_reviewers_decide(pool, ids, uploader, outsider, consumer, stranger):
+    form = {"run": 1, "subject": "statistics", "when": "now", "reason": "No."}
+    for action in ("tick", "approve", "reject", "withdraw", "restore"):
+        path = f"/provisions/{ids['provision']}/{action}"
+        assert [one.post(path, **form).status_code for one in (outsider, consumer, stranger)] == [
+            404,
+            403,
+            302,
+        ]
+        if action in ("tick", "approve", "reject"):
+            assert uploader.post(path, **form).status_code == 403
+    provision = queries.get_provision(pool, COMMAND_LINE, ids["provision"])
+    assert (provision.state, provision.run.ticks) == ("staged", [])
+
+
+def test_every_form_needs_its_own_sessions_csrf_token(app, ids, operator, consumer):
+    for route in routes(app, "POST"):
+        for form in ({}, {"csrf_token": consumer.csrf_token()}):
+            response = operator.client.post(route.format(ids["provision"]), data=form)
+            assert (response.status_code, "form has expired" in response.text) == (400, True), route
+
+
+def test_neither_restricted_values_nor_staging_reach_a_consumer(ids, consumer, uploader):
+    def all_shown_to(visitor):
+        responses = [visitor.get(path.format(**ids), buffered=True) for path in PAGES]
+        responses += [visitor.api(path.format(**ids)) for path in API]
+        # Seconds in a time can spell any price.
+        return re.sub(r"T[\d:.]+", "", "".join(response.text for response in responses))
+
+    secrets = ("7.77", "SECRET_MARGIN", "Unreleased")
+    suppliers_view, consumers_view = all_shown_to(uploader), all_shown_to(consumer)
+    assert all(secret in suppliers_view for secret in secrets)
+    assert not any(secret in consumers_view for secret in secrets)
+    assert "EUR 10.00" in consumers_view
+    assert consumer.api("articles?q=unreleased").json["items"] == []
+
+
+def test_another_supplier_finds_nothing_of_ours(ids, outsider):
+    for path in ("provisions", "articles", "products"):
+        assert outsider.api(f"{path}?supplier=acme").json["items"] == []
+    for path in ("/provisions", "/catalogue"):
+        assert outsider.texts(f"{path}?supplier=acme", "//tbody/tr") == []
+
+
+def test_each_role_lands_on_its_own_start_page(operator, uploader, consumer):
+    navigation = "//nav[@aria-label='Main']/a"
+    assert consumer.texts("/", f"//h1|{navigation}") == ["Catalogue", "Catalogue"]
+    assert uploader.texts("/", navigation) == ["Provisions", "Upload", "Catalogue"]
+    assert "No provisions yet" in uploader.text("/")
+    assert operator.texts("/", navigation)[3:] == ["Suppliers", "Mailbox"]
+
+
+@pytest.mark.parametrize("odd", ["%00", "9" * 40, "-1", "%ff%27%5C:*", "x" * 600], ids=lambda odd: odd[:12])
+def test_odd_parameters_are_never_a_server_error(ids, operator, odd):
+    takes = {
+        "/catalogue": ("q", "show", "supplier", "expired", "cursor"),
+        "/provisions": ("supplier", "state", "cursor"),
+        "/provisions/{provision}/changes": ("kind", "change", "field", "q", "cursor"),
+        "/products/{product}": ("cursor",),
+        "/mailbox": ("cursor",),
+    }
+    for path, names in takes.items():
+        for name in names:
+            assert operator.get(f"{path.format(**ids)}?{name}={odd}").status_code in (200, 400), (path, name)
+    for name in ("supplier", "gtin", "number", "q", "modified_since", "cursor", "limit"):
+        assert operator.api(f"articles?{name}={odd}").status_code in (200, 400), name
+    for subject in ("provisions", "products", "articles", "mailbox"):
+        assert operator.get(f"/{subject}/{odd}").status_code == 404
+        assert operator.api(f"{subject}/{odd}").status_code == 404
+
+
+def test_a_fault_gives_a_friendly_page_and_its_details_go_to_the_log(app, consumer, caplog):
+    app.view_functions["catalogue.search"] = app.view_functions["api.records"] = lambda **_: 1 / 0
+    page, problem = consumer.get("/catalogue"), consumer.api("articles")
+    assert (page.status_code, problem.json["status"]) == (500, 500)
+    assert "Something went wrong" in page.text
+    assert "ZeroDivisionError" in caplog.text
+    assert "division" not in (page.text + problem.text).lower()

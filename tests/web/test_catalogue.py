@@ -1,0 +1,94 @@
+from xml.sax.saxutils import escape
+
+import pytest
+
+from datapool.web.record_display import plain_text
+from tests.catalogues import article, catalogue, element, features, gtin, media, price
+
+FOUND = "//tbody//th/a"
+MARKUP = '"><script>alert(1)</script><img src=x onerror=alert(1)>'
+
+
+def test_one_box_finds_by_words_number_and_gtin(acme, rival, consumer):
+    acme.publish(catalogue(article("12-34", text="Brass tap", gtin=gtin(1)), article("B", text="Pipe")))
+    rival.publish(catalogue(article("C", text="Steel tap")))
+    assert consumer.texts("/catalogue?q=tap", FOUND) == ["Brass tap", "Steel tap"]
+    for query in ("q=12-34", f"q={gtin(1)[1:]}", "q=tap&supplier=acme", "q=bra&show=products&supplier="):
+        assert consumer.texts(f"/catalogue?{query}", FOUND) == ["Brass tap"], query
+    assert "Nothing found for “valve”" in consumer.text("/catalogue?q=valve")
+
+
+def test_expired_and_removed_records_show_only_when_asked_for(acme, consumer):
+    acme.publish(catalogue(article("A"), article("B")))
+    acme.publish(catalogue(article("A")))
+    assert (
+        consumer.texts("/catalogue", FOUND)
+        == consumer.texts("/catalogue?show=products", FOUND)
+        == ["Article A"]
+    )
+    assert consumer.texts("/catalogue?show=products&expired=1", FOUND) == ["Article A", "Article B"]
+    [removed] = consumer.page("/catalogue?show=clean-set").xpath(f"{FOUND}/@href")
+    assert "This article is in the clean set" in consumer.text(removed)
+
+
+def test_prices_are_exact_and_marked_when_lapsed_future_or_restricted(acme, uploader):
+    prices = [
+        price("1", end="2001-12-31"),
+        price("2.5", start="2002-01-01", end="2998-12-31"),
+        price("2.1234", start="2002-01-01", end="2998-12-31", scale="500"),
+        price("3", start="2999-01-01"),
+        price("0.5", "net_customer"),
+    ]
+    acme.publish(catalogue(article("A", prices="".join(prices), unit="MTR", per="100")))
+    rows = uploader.texts(f"/articles/{acme.articles()['A']['id']}", "//tbody/tr")
+    assert [row.replace(" per 100 \N{MULTIPLICATION SIGN} m", "") for row in rows] == [
+        "Net customer restricted EUR 0.50 1 always",
+        "Net list EUR 1.00 1 until 31 Dec 2001 lapsed",
+        "Net list EUR 2.50 1 from 1 Jan 2002 until 31 Dec 2998",
+        "Net list EUR 2.1234 500 from 1 Jan 2002 until 31 Dec 2998",
+        "Net list EUR 3.00 1 from 1 Jan 2999 future",
+    ]
+    assert uploader.texts("/catalogue", "//tbody//b") == ["EUR 2.50"]
+
+
+def test_only_web_addresses_become_links_and_pictures(acme, consumer):
+    sources = media(
+        "javascript:alert(1)//a.png", "local.png", "https://a.example/a.png", "https://a.example/a.pdf"
+    )
+    acme.publish(catalogue(article("A", sources, features({"EF000001": ["1", "5"]}))))
+    path = f"/products/{acme.products()['P-A']['id']}"
+    page = consumer.page(path)
+    assert page.xpath("//main//img[@referrerpolicy='no-referrer']/@src") == ["https://a.example/a.png"]
+    outward = {link.get("href") for link in page.xpath("//a[not(starts-with(@href, '/'))]")}
+    assert outward == {"#content", "https://a.example/a.png", "https://a.example/a.pdf"}
+    assert "EF000001 1 to 5" in consumer.text(path)
+    assert (
+        consumer.get(path)
+        .headers["Content-Security-Policy"]
+        .startswith("default-src 'self'; img-src 'self' data: http: https:;")
+    )
+
+
+def test_markup_in_a_suppliers_text_stays_text(acme, operator):
+    text = escape(MARKUP)
+    more = features({text: text}) + media(f"https://a.example/{text}.png") + element("OTHER", text)
+    record = article(text, more, text=text, gtin=text, maker=text, details=element("DESCRIPTION_LONG", text))
+    provision = acme.approve(acme.submit(catalogue(record), name=MARKUP))
+    paths = [f"/{one['kind']}s/{one['id']}" for one in acme.records()] + ["/catalogue", "/provisions"]
+    paths += [f"/provisions/{provision.id}{tab}" for tab in ("", "/review", "/changes", "/history")]
+    for path in paths:
+        assert not operator.page(path).xpath("//*[@onerror] | //script[not(@src)]"), path
+        assert "alert(1)" in operator.text(path), path
+
+
+@pytest.mark.parametrize(
+    ("given", "shown"),
+    [
+        ('<P class="a">One<br/>two</P><ul><li><b>A</b></li><li>B</li></ul>', "One\ntwo\n• A\n• B"),
+        ("2.5 mm&sup2; &amp; more", "2.5 mm² & more"),
+        ("U <Un and f> 50 Hz, a <b and c> d", "U <Un and f> 50 Hz, a <b and c> d"),
+        ("R&D, see ?a=1&reg=2", "R&D, see ?a=1&reg=2"),
+    ],
+)
+def test_html_in_a_description_becomes_readable_text(given, shown):
+    assert plain_text(given) == shown
