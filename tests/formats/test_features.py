@@ -2,7 +2,7 @@ import pytest
 
 from datapool.records.model import Classification, Feature
 from tests.catalogues import article, catalogue, element, features
-from tests.formats.reading import only_entry, product_with
+from tests.formats.reading import entry_with, only_entry, product_with
 
 
 def block(xml, language="deu"):
@@ -29,6 +29,12 @@ def test_etim_values():
 )
 def test_etim_releases(system, release):
     assert product_with(features({}, system=system)).classifications["ETIM"].release == release
+
+
+def test_a_range_with_one_end_is_not_taken_for_a_number():
+    entry = entry_with(features({"EF1": ["-", "10"], "EF2": ["-", "-"], "EF3": ["10", ""]}))
+    assert [flaw.problem for flaw in entry.flaws] == ["FEATURE EF1 is a range with only one end"]
+    assert entry.product.record.classifications["ETIM"].features == [Feature("EF2"), Feature("EF3", ["10"])]
 
 
 def test_blocks_of_one_class_are_joined_and_no_other_is_lost():

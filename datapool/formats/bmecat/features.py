@@ -83,8 +83,7 @@ def _etim_value(text: str) -> str | None:
 
 def _etim_feature(reading: Reading, block: _Block, element: Element) -> None:
     """Half of a catalogue's elements pass through here, so the two usual ones are read in place."""
-    feature = Feature()
-    block.features.append(feature)
+    feature, dashed = Feature(), False
     for child in element[:]:
         name: Any = child.tag
         if name != "FNAME" and name != "FVALUE":
@@ -94,10 +93,18 @@ def _etim_feature(reading: Reading, block: _Block, element: Element) -> None:
         elif name == "FVALUE" and not len(child):
             if (text := _etim_value(child.text or "")) is not None:
                 feature.values.append(text)
+            elif "-" in (child.text or ""):
+                dashed = True
         elif rule := _FEATURE.get(name):
             rule(reading, feature, child)
         elif name != "FORDER":  # The ETIM model orders its features.
             reading.keep(child)
+    if dashed and feature.values:
+        # Its one end would pass for a plain number.
+        reading.flaw("value", element, "classifications.ETIM", f"{feature.code} is a range with only one end")
+        reading.keep(element)
+    else:
+        block.features.append(feature)
 
 
 def _feature(reading: Reading, block: _Block, element: Element) -> None:
