@@ -129,7 +129,7 @@ def _settle(reading: Reading) -> None:
         reading.article.hold("prices")
         for flaw in reading.entry.flaws:
             if flaw.field == "ordering.price_quantity":
-                flaw.kind = "price"
+                flaw.problem += ", so none of the prices can be used"
     article.prices = _distinct(article.prices)
     article.packaging = _unordered(article.packaging)
     product.relations = _unordered(product.relations)
