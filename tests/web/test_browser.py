@@ -71,14 +71,18 @@ def open_upload_form(page):
     page.wait_for_url("**/upload")
 
 
+def choose_file(page, content):
+    file = {"name": "catalogue.xml", "mimeType": "text/xml", "buffer": content.encode()}
+    page.get_by_label("Drop a file here").set_input_files(file)
+
+
 def test_from_upload_to_a_consumers_search_and_a_second_delivery(sign_in, acme):
     first = catalogue(article("A", text="Brass tap"), article("B", text="Copper pipe"), article("C"))
     reviewer = sign_in("reviewer@acme.example", "reviewer", "acme")
     open_upload_form(reviewer)
-    for content, complaint in (("x" * 20_000, "larger than 10 KB"), (first, "")):
-        file = {"name": "first.xml", "mimeType": "text/xml", "buffer": content.encode()}
-        reviewer.get_by_label("Drop a file here").set_input_files(file)
-        expect(reviewer.locator("#upload .alert")).to_contain_text(complaint)
+    choose_file(reviewer, "x" * 20_000)
+    expect(reviewer.get_by_role("alert")).to_contain_text("larger than 10 KB")
+    choose_file(reviewer, first)
     reviewer.get_by_role("button", name="Upload and check").click()
 
     approve = reviewer.get_by_role("button", name="Approve data")

@@ -92,3 +92,11 @@ def test_markup_in_a_suppliers_text_stays_text(acme, operator):
 )
 def test_html_in_a_description_becomes_readable_text(given, shown):
     assert plain_text(given) == shown
+
+
+def test_a_consumer_finds_the_30_articles_of_a_wholesalers_catalogue(acme, consumer, corpus):
+    acme.publish((corpus / "bmecat" / "2005-nordwest-wholesaler.xml").read_bytes())
+    found = consumer.page("/catalogue").xpath(f"{FOUND}/@href")
+    assert len(found) == 30
+    assert "Net list EUR 65.1112 per piece" in consumer.text(found[0])
+    assert "Net customer" not in consumer.text(found[0])
