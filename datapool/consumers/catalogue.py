@@ -107,7 +107,7 @@ def _last_visible_run(actor: Actor) -> ColumnElement[Any]:
     return records.c.run_id if _sees_restricted(actor) else records.c.public_run_id
 
 
-def _published(actor: Actor) -> Select[Any]:
+def _published(actor: Actor) -> Select[*tuple[Any, ...]]:
     restricted = cast(versions.c.restricted, Text) if _sees_restricted(actor) else null()
     return (
         select(records.c.id, Supplier.code, Supplier.name, records.c.removed, Publication.published_at)
