@@ -64,7 +64,8 @@ def _compare(
             seconds = _time_peer(running, path, peer_folder, {"rows": count, "retired": retired})
             comparison = f"{seconds:.1f} s | {seconds / timing.seconds:.1f}"
         print(
-            f"| {count:,} | {name} | {timing.seconds:.2f} s | {timing.staging:.2f} + {timing.publishing:.2f} s "
+            f"| {count:,} | {name} | {timing.seconds:.2f} s "
+            f"| {timing.staging:.2f} + {timing.publishing:.2f} s "
             f"| {timing.megabytes:.0f} MB | {comparison} |",
             flush=True,
         )

@@ -17,6 +17,7 @@ from datapool.reports.status import report_url
 MESSAGES_IN_MAIL = 5
 
 _HEADLINES = {
+    "waiting": "has questions for you",
     "staged": "is ready for review",
     "reminder": "still awaits a decision",
     "published": "is published",

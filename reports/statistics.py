@@ -40,7 +40,7 @@ class FillRate(NamedTuple):
 
 def fill_rates(summary: Summary, kind: Kind) -> list[FillRate]:
     """In the record model's order. Expired products and removed articles do not count."""
-    now, after = summary.of(kind).filled_before, summary.of(kind).filled_after
+    now, after = summary.of(kind).filled.before, summary.of(kind).filled.after
     if not now and not after:
         return []
     order = _FIELDS[kind]

@@ -9,11 +9,22 @@ from datapool.accounts import companies
 from datapool.accounts.actors import COMMAND_LINE, Actor
 from datapool.consumers.catalogue import Query, stream_records
 from datapool.database import Base
-from datapool.provisions import intake, lane, queries, review
+from datapool.provisions import answers, intake, lane, queries, review
 from datapool.provisions.models import SUBJECTS
+from datapool.reports.questions import questions
 from datapool.reports.reviews import reviews
+from datapool.validators.framework import Answer
 
 CONSUMER = Actor("a consumer", "consumer")
+AS_DELIVERED = {
+    "mass-removal": "remove",
+    "renumbering": "separate",
+    "price-jump": "accept",
+    "media-omitted": "remove",
+    "class-changed": "accept",
+    "conflicting-duplicates": "refuse",
+    "unknown-value": "keep",
+}
 
 
 def empty(pool):
@@ -62,8 +73,22 @@ class Supplier:
         review.reject(self.pool, COMMAND_LINE, provision.id, "Not this one.")
         return self.settle(provision)
 
+    def answer(self, provision, code, choice, remember=False, **more):
+        answers.answer(self.pool, COMMAND_LINE, provision.id, None, code, Answer(choice, **more), remember)
+        return self.settle(provision)
+
+    def as_delivered(self, provision):
+        """Answers each question so that the file is taken at its word."""
+        while (provision := self.settle(provision)).state == "waiting":
+            code = answers.open_questions(provision.summary, provision.answers)[0].code
+            self.answer(provision, code, AS_DELIVERED[code])
+        return provision
+
+    def questions(self, provision):
+        return questions(self.pool, provision, 10)
+
     def publish(self, content, type=None):
-        provision = self.submit(content, type)
+        provision = self.as_delivered(self.submit(content, type))
         assert provision.state == "staged", provision.reason
         return self.approve(provision)
 

@@ -1,5 +1,25 @@
 """The checks, a module a family. Importing a module enters its checks in the catalogue."""
 
-from datapool.validators import fields, identifiers, master, package, prices, structure
+from datapool.validators import (
+    across,
+    codes,
+    fields,
+    identifiers,
+    master,
+    package,
+    prices,
+    questions,
+    structure,
+)
 
-__all__ = ["fields", "identifiers", "master", "package", "prices", "structure"]
+__all__ = [
+    "across",
+    "codes",
+    "fields",
+    "identifiers",
+    "master",
+    "package",
+    "prices",
+    "questions",
+    "structure",
+]

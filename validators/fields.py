@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 
+from datapool.phrases import say
 from datapool.records.entry import Entry
-from datapool.validators.framework import Breach, declare, flaws, on_entries
+from datapool.validators.framework import Breach, Rules, declare, flaws, on_entries
 
 
 @on_entries(
     declare("missing-text", 3, "error", "A record has no description", "Give it a short description.")
 )
-def missing_text(entry: Entry) -> Iterator[Breach]:
+def missing_text(entry: Entry, _: Rules) -> Iterator[Breach]:
     if entry.intent == "store":
         every = entry.partials[0].record.texts.values()
         if not any(texts.short or texts.long or texts.very_short for texts in every):
-            yield Breach("The record has no description in any language.", "texts")
+            yield Breach(say("The record has no description in any language."), "texts")
 
 
 @on_entries(
@@ -25,5 +26,5 @@ def missing_text(entry: Entry) -> Iterator[Breach]:
         "Write numbers as 1234.5 and dates as 2027-12-31.",
     )
 )
-def unreadable_value(entry: Entry) -> Iterator[Breach]:
-    return flaws(entry, "value", "It is left out.")
+def unreadable_value(entry: Entry, _: Rules) -> Iterator[Breach]:
+    return flaws(entry, "value", "{problem}. It is left out.")

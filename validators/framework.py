@@ -1,27 +1,44 @@
-"""What a check is, and running the checks that need one record only."""
+"""What a check is, what it may look at, and the catalogue of them all."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Literal, NamedTuple, TypeAlias
 
 import msgspec
 
+from datapool.phrases import Phrase, say
 from datapool.records.entry import Entry
+from datapool.reference import Reference
 
-Severity: TypeAlias = Literal["fatal", "error", "warning", "action"]
+Severity: TypeAlias = Literal["fatal", "question", "error", "warning", "action"]
 SEVERITIES: dict[Severity, str] = {
     "fatal": "fails the provision",
+    "question": "needs the uploader's choice",
     "error": "refuses the record",
     "warning": "publishes the record, without a value that is known to be wrong",
     "action": "reports what the pool did",
 }
+LEVELS = {
+    1: "Package",
+    2: "Structure",
+    3: "Fields",
+    4: "Identifiers",
+    5: "Classification",
+    6: "Prices and ordering",
+    7: "References",
+    8: "Against MASTER",
+    9: "Questions",
+}
 MAX_SHOWN_LENGTH = 200
+
+Share = Annotated[int, msgspec.Meta(ge=1, le=100)]
+Count = Annotated[int, msgspec.Meta(ge=1, le=10**9)]
 
 
 class Finding(msgspec.Struct, gc=False, array_like=True):
     check: str
     severity: Severity
-    message: str
+    message: Phrase
     key: str | None = None
     field: str | None = None
     value: str | None = None
@@ -32,13 +49,22 @@ class Finding(msgspec.Struct, gc=False, array_like=True):
 class Check:
     code: str
     level: int
+    # Unless the operator has set another.
     severity: Severity
     title: str
     remedy: str
+    # Whether the operator may: the pool cannot work with some records, whatever it is told.
+    adjustable: bool = True
+    # A question's choices and what each does, the harmless one first.
+    choices: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def harmless(self) -> str:
+        return next(iter(self.choices))
 
     def finding(
         self,
-        message: str,
+        message: Phrase,
         key: str | None = None,
         field: str | None = None,
         value: str | None = None,
@@ -49,24 +75,73 @@ class Check:
         )
 
 
+class Answer(msgspec.Struct, omit_defaults=True):
+    choice: str
+    # Another choice for single records, by number.
+    exceptions: dict[str, str] = {}
+    # For `unknown-value`: the code that each value stands for.
+    mapping: dict[str, str] = {}
+    source: Literal["given", "preset", "remembered"] = "given"
+
+
+class Thresholds(msgspec.Struct, forbid_unknown_fields=True):
+    """When a supplier is asked. Shares are in per cent."""
+
+    removal_share: Share = 50
+    removal_lesser_share: Share = 20
+    removal_lesser_count: Count = 10
+    removal_count: Count = 1000
+    price_jump: Count = 50
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What the checks go by, besides the records."""
+
+    reference: Reference
+    severities: Mapping[str, Severity] = field(default_factory=dict)
+    answers: Mapping[str, Answer] = field(default_factory=dict)
+    thresholds: Thresholds = field(default_factory=Thresholds)
+
+    def choice(self, question: Check, key: str | None) -> str:
+        answer = self.answers.get(question.code)
+        return answer.exceptions.get(key or "", answer.choice) if answer else question.harmless
+
+    def weighed(self, findings: Iterable[Finding]) -> list[Finding]:
+        """With the severities that the operator has set."""
+        weighed = list(findings)
+        for finding in weighed:
+            finding.severity = self.severities.get(finding.check, finding.severity)
+        return weighed
+
+
 class Breach(NamedTuple):
     """What a check on one record yields. Without a line, it gets the record's."""
 
-    message: str
+    message: Phrase
     field: str | None = None
     value: str | None = None
     line: int | None = None
+    # For a function that serves several checks in one pass.
+    check: Check | None = None
 
 
-EntryCheck: TypeAlias = Callable[[Entry], Iterable[Breach]]
+EntryCheck: TypeAlias = Callable[[Entry, Rules], Iterable[Breach]]
 
 CHECKS: dict[str, Check] = {}
 _ENTRY_CHECKS: list[tuple[Check, EntryCheck]] = []
 
 
-def declare(code: str, level: int, severity: Severity, title: str, remedy: str) -> Check:
+def declare(
+    code: str, level: int, severity: Severity, title: str, remedy: str, adjustable: bool = True
+) -> Check:
     """Enter a check in the catalogue."""
-    CHECKS[code] = Check(code, level, severity, title, remedy)
+    CHECKS[code] = Check(code, level, severity, title, remedy, adjustable and severity != "fatal")
+    return CHECKS[code]
+
+
+def declare_question(code: str, title: str, remedy: str, **choices: str) -> Check:
+    CHECKS[code] = Check(code, 9, "question", title, remedy, False, choices)
     return CHECKS[code]
 
 
@@ -80,24 +155,25 @@ def on_entries(check: Check) -> Callable[[EntryCheck], EntryCheck]:
     return register
 
 
-def check_entry(entry: Entry) -> list[Finding]:
+def check_entry(entry: Entry, rules: Rules) -> list[Finding]:
     """Also takes the values that are known to be wrong out of the entry."""
-    return [
-        check.finding(message, entry.key, field, value, line or entry.line)
+    found = [
+        (own or check).finding(message, entry.key, field, value, line or entry.line)
         for check, function in _ENTRY_CHECKS
-        for message, field, value, line in function(entry)
+        for message, field, value, line, own in function(entry, rules)
     ]
+    return found and rules.weighed(found)
 
 
 def refuses(findings: Iterable[Finding]) -> bool:
     return any(finding.severity == "error" for finding in findings)
 
 
-def flaws(entry: Entry, kind: str, consequence: str = "") -> Iterator[Breach]:
+def flaws(entry: Entry, kind: str, template: str = "{problem}.") -> Iterator[Breach]:
     """What the reader could not use, as breaches."""
     for flaw in entry.flaws:
         if flaw.kind == kind:
-            yield Breach(f"{flaw.problem}. {consequence}".strip(), flaw.field, flaw.value, flaw.line)
+            yield Breach(say(template, problem=flaw.problem), flaw.field, flaw.value, flaw.line)
 
 
 def _shown(text: str | None) -> str | None:

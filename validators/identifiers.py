@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from stdnum import ean
 
+from datapool.phrases import say
 from datapool.records.entry import Entry
-from datapool.validators.framework import Breach, declare, on_entries
+from datapool.validators.framework import Breach, Rules, declare, on_entries
 
 MAX_NUMBER_LENGTH = 200
 
@@ -16,19 +17,13 @@ DUPLICATE_NUMBER = declare(
     "A record comes twice",
     "Deliver each record once. The copies are alike, so one is used.",
 )
-CONFLICTING_DUPLICATES = declare(
-    "conflicting-duplicates",
-    4,
-    "error",
-    "One number comes with different content",
-    "Give each record a number of its own, or leave the wrong copy out.",
-)
 SHARED_PRODUCT = declare(
     "shared-product",
     4,
     "action",
     "Articles share a product",
     "Nothing, if they sell the same thing. Otherwise give each its own manufacturer's number.",
+    adjustable=False,
 )
 GLN_CHECK_DIGIT = declare(
     "gln-check-digit",
@@ -47,10 +42,19 @@ def _passes_check_digit(text: str) -> bool:
     return text.isascii() and text.isdigit() and ean.calc_check_digit(text[:-1]) == text[-1]
 
 
-@on_entries(declare("missing-number", 4, "error", "A record has no number", "Give it your article number."))
-def missing_number(entry: Entry) -> Iterator[Breach]:
+@on_entries(
+    declare(
+        "missing-number",
+        4,
+        "error",
+        "A record has no number",
+        "Give it your article number.",
+        adjustable=False,
+    )
+)
+def missing_number(entry: Entry, _: Rules) -> Iterator[Breach]:
     if entry.key is None:
-        yield Breach("The record has no number, or only a placeholder.", "number")
+        yield Breach(say("The record has no number, or only a placeholder."), "number")
 
 
 @on_entries(
@@ -59,13 +63,14 @@ def missing_number(entry: Entry) -> Iterator[Breach]:
         4,
         "error",
         "A number is too long",
-        f"Keep it within {MAX_NUMBER_LENGTH} characters.",
+        "Keep it within 200 characters.",
+        adjustable=False,
     )
 )
-def number_too_long(entry: Entry) -> Iterator[Breach]:
+def number_too_long(entry: Entry, _: Rules) -> Iterator[Breach]:
     for number in (entry.key, entry.product and entry.product.record.number):
         if number and len(number) > MAX_NUMBER_LENGTH:
-            yield Breach(f"The number has {len(number):,} characters.", "number", number)
+            yield Breach(say("The number has {length} characters.", length=len(number)), "number", number)
 
 
 @on_entries(
@@ -77,17 +82,20 @@ def number_too_long(entry: Entry) -> Iterator[Breach]:
         "Copy the GTIN from the barcode: 8, 12, 13 or 14 digits, with any leading zeros.",
     )
 )
-def gtin_check_digit(entry: Entry) -> Iterator[Breach]:
+def gtin_check_digit(entry: Entry, _: Rules) -> Iterator[Breach]:
     for gtin, (spelt, line) in entry.spellings.items():
         if len(gtin) == 14 and _passes_check_digit(gtin):
             continue
         if len(gtin) == 14 and gtin.isascii() and gtin.isdigit():
-            problem = (
-                f"The last digit should be {ean.calc_check_digit(gtin[:-1])}, or another digit is wrong."
+            problem = say(
+                "The last digit should be {digit}, or another digit is wrong.",
+                digit=ean.calc_check_digit(gtin[:-1]),
             )
         else:
-            problem = "This is not 8, 12, 13 or 14 digits."
-        yield Breach(f"{problem} The GTIN is left out.", _drop_gtin(entry, gtin), spelt, line)
+            problem = say("This is not 8, 12, 13 or 14 digits.")
+        yield Breach(
+            say("{problem} The GTIN is left out.", problem=problem), _drop_gtin(entry, gtin), spelt, line
+        )
 
 
 def _drop_gtin(entry: Entry, gtin: str) -> str:
@@ -106,8 +114,8 @@ def _drop_gtin(entry: Entry, gtin: str) -> str:
 
 
 @on_entries(GLN_CHECK_DIGIT)
-def manufacturer_gln(entry: Entry) -> Iterator[Breach]:
+def manufacturer_gln(entry: Entry, _: Rules) -> Iterator[Breach]:
     if entry.product and (gln := entry.product.record.manufacturer_gln) and not is_gln(gln):
         entry.product.record.manufacturer_gln = None
         entry.product.hold("manufacturer_gln")
-        yield Breach("The manufacturer's GLN is not valid, and is left out.", "manufacturer_gln", gln)
+        yield Breach(say("The manufacturer's GLN is not valid, and is left out."), "manufacturer_gln", gln)

@@ -1,8 +1,11 @@
 """Level 1: the upload as a whole."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
-from datapool.validators.framework import Finding, declare
+from datapool.errors import UnreadableFile
+from datapool.phrases import say
+from datapool.records.entry import Flaw
+from datapool.validators.framework import CHECKS, Finding, Rules, declare
 from datapool.validators.identifiers import GLN_CHECK_DIGIT, is_gln
 
 UNREADABLE_FILE = declare(
@@ -32,18 +35,57 @@ DROPPED_MUTATION = declare(
     "warning",
     "An earlier mutation was never published",
     "Make sure that this provision holds its changes, or upload that mutation again.",
+    adjustable=False,
+)
+UNKNOWN_PARAMETER = declare(
+    "unknown-parameter",
+    1,
+    "warning",
+    "parameters.xml holds something unknown",
+    "Check its spelling. It has no effect.",
+    adjustable=False,
 )
 
+_FLAWS = {"parameter": UNKNOWN_PARAMETER}
 
-def check_sender(named: Mapping[str, int], owners: Mapping[str, int], supplier_id: int) -> Iterator[Finding]:
-    """`named` has the header's GLNs with their lines, `owners` the supplier of each registered GLN."""
+
+def unreadable(error: UnreadableFile) -> Finding:
+    return UNREADABLE_FILE.finding(say("{problem}", problem=str(error)), line=error.line)
+
+
+def check_sender(glns: Mapping[str, int], owners: Mapping[str, int], supplier_id: int) -> Finding | None:
+    """`glns` are the header's, with their lines. `owners` has the supplier of each registered GLN."""
     own = {gln for gln, owner in owners.items() if owner == supplier_id}
-    for gln, line in named.items():
-        if not is_gln(gln):
-            message = "The header's supplier GLN is not a valid GLN, so it names nobody."
-            yield GLN_CHECK_DIGIT.finding(message, None, "supplier", gln, line)
-        elif owners.get(gln, supplier_id) != supplier_id or (own and own.isdisjoint(named)):
-            message = (
-                f"The header on line {line} names the supplier with GLN {gln}, which is not this account's."
+    for gln, line in glns.items():
+        if is_gln(gln) and (owners.get(gln, supplier_id) != supplier_id or (own and own.isdisjoint(glns))):
+            template = (
+                "The header on line {line} names the supplier with GLN {gln}, which is not this account's."
             )
-            yield WRONG_SUPPLIER.finding(message, None, "supplier", gln, line)
+            return WRONG_SUPPLIER.finding(say(template, line=line, gln=gln), None, "supplier", gln, line)
+    return None
+
+
+def check_package(
+    glns: Mapping[str, int], flaws: Iterable[Flaw], choices: Mapping[str, str]
+) -> Iterator[Finding]:
+    """`flaws` are what the readers met outside the records, and `choices` those in parameters.xml."""
+    for gln, line in glns.items():
+        if not is_gln(gln):
+            message = say("The header's supplier GLN is not a valid GLN, so it names nobody.")
+            yield GLN_CHECK_DIGIT.finding(message, None, "supplier", gln, line)
+    for flaw in flaws:
+        yield _FLAWS[flaw.kind].finding(
+            say("{problem}.", problem=flaw.problem), None, flaw.field, flaw.value, flaw.line
+        )
+    for code, choice in choices.items():
+        if not is_choice(code, choice):
+            yield UNKNOWN_PARAMETER.finding(say("There is no such question or choice."), None, code, choice)
+
+
+def is_choice(code: str, choice: str) -> bool:
+    return code in CHECKS and choice in CHECKS[code].choices
+
+
+def checks_not_run(schema: str | None, rules: Rules) -> list[str]:
+    """Those that lack their reference data."""
+    return []

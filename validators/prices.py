@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from datapool.records.entry import Entry
-from datapool.validators.framework import Breach, declare, flaws, on_entries
+from datapool.validators.framework import Breach, Rules, declare, flaws, on_entries
 
-_KEPT = "The price is left out, and MASTER keeps any that it has of this type."
+_KEPT = "{problem}. The price is left out, and MASTER keeps any that it has of this type."
 
 
 @on_entries(
@@ -17,7 +17,7 @@ _KEPT = "The price is left out, and MASTER keeps any that it has of this type."
         "Write amounts as 1234.56, without a currency sign, and dates as 2027-12-31.",
     )
 )
-def unreadable_price(entry: Entry) -> Iterator[Breach]:
+def unreadable_price(entry: Entry, _: Rules) -> Iterator[Breach]:
     return flaws(entry, "price", _KEPT)
 
 
@@ -30,5 +30,5 @@ def unreadable_price(entry: Entry) -> Iterator[Breach]:
         "Give the amount, use the price type on_request, or leave the price out.",
     )
 )
-def price_without_amount(entry: Entry) -> Iterator[Breach]:
+def price_without_amount(entry: Entry, _: Rules) -> Iterator[Breach]:
     return flaws(entry, "amount", _KEPT)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from datapool.records.entry import Entry
-from datapool.validators.framework import Breach, declare, flaws, on_entries
+from datapool.validators.framework import Breach, Rules, declare, flaws, on_entries
 
 
 @on_entries(
@@ -15,5 +15,5 @@ from datapool.validators.framework import Breach, declare, flaws, on_entries
         "Check the record's start and end tags around that line.",
     )
 )
-def misplaced_element(entry: Entry) -> Iterator[Breach]:
+def misplaced_element(entry: Entry, _: Rules) -> Iterator[Breach]:
     return flaws(entry, "structure")

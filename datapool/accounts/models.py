@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import CheckConstraint, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -19,6 +20,10 @@ class Supplier(Base):
     two_people: Mapped[bool] = mapped_column(default=False)
     # A newer complete provision rejects the unapproved ones before it.
     supersede: Mapped[bool] = mapped_column(default=False)
+    # Provisions that ask for it may be published without a person's approval.
+    automatic_publishing: Mapped[bool] = mapped_column(default=False)
+    # When it is asked a question.
+    thresholds: Mapped[dict[str, Any]] = mapped_column(default=dict)
     glns: Mapped[list["Gln"]] = relationship(cascade="all, delete-orphan")
 
 
@@ -36,6 +41,8 @@ class Channel(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     supplier_id: Mapped[int] = mapped_column(ForeignKey("suppliers.id"))
     name: Mapped[str]
+    # For files that bring none of their own.
+    parameters: Mapped[dict[str, Any]] = mapped_column(default=dict)
 
 
 class Consumer(Base):

@@ -5,7 +5,7 @@ Commands import what they need when they run, so that `--help` and mistakes answ
 
 import click
 
-from datapool.cli import accounts, provisions, records, service
+from datapool.cli import accounts, checks, provisions, records, service
 from datapool.cli.common import Commands
 
 
@@ -15,5 +15,11 @@ def main() -> None:
     """An open supplier data pool. Settings are DATAPOOL_* environment variables."""
 
 
-for command in (*service.COMMANDS, *accounts.COMMANDS, *provisions.COMMANDS, *records.COMMANDS):
+for command in (
+    *service.COMMANDS,
+    *accounts.COMMANDS,
+    *provisions.COMMANDS,
+    *checks.COMMANDS,
+    *records.COMMANDS,
+):
     main.add_command(command)

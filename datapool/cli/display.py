@@ -9,15 +9,17 @@ from rich.table import Table
 
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.pool import Pool
+from datapool.provisions.dry_run import DryRun
 from datapool.provisions.models import Provision, State
 from datapool.provisions.queries import waits_for
 from datapool.provisions.summary import OUTCOMES
-from datapool.reports.reviews import Review, reviews
-from datapool.reports.status import provision_status, report_url
+from datapool.reports.questions import Asked, questions
+from datapool.reports.reviews import Review, dry_run_reviews, reviews
+from datapool.reports.status import dry_run_status, provision_status, report_url
 from datapool.service.follow import follow
 
 SHOWN_MESSAGES = 5
-_COLOURS = {"fatal": "red", "error": "red", "warning": "yellow", "action": "blue"}
+_COLOURS = {"fatal": "red", "question": "magenta", "error": "red", "warning": "yellow", "action": "blue"}
 
 
 def follow_and_show(pool: Pool, provision_id: int, as_json: bool) -> None:
@@ -53,31 +55,77 @@ def show_provision(pool: Pool, provision: Provision, as_json: bool) -> None:
     if as_json:
         click.echo(msgspec.json.format(msgspec.json.encode(provision_status(pool, provision))))
         return
-    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    console = _console()
     console.print(f"Provision {provision.id} is {provision.state}", style="bold")
     facts = [provision.supplier.code, provision.title, provision.format, provision.type]
     console.print(_printable(", ".join(filter(None, facts))))
     if provision.run and provision.run.finished_at and provision.state != State.failed:
         console.print(_counts(provision))
+    for asked in questions(pool, provision, SHOWN_MESSAGES):
+        _show_question(console, provision, asked)
     for review in reviews(pool, provision, SHOWN_MESSAGES):
-        show_review(console, review)
+        _show_review(console, review)
+    _show_not_run(console, provision.summary.not_run)
+    if provision.summary.held_because:
+        console.print(f"It is not published automatically. {provision.summary.held_because}")
     if next_step := _next_step(pool, provision):
         console.print(_printable(next_step))
     console.print(f"Report: {report_url(pool, provision)}")
 
 
-def show_review(console: Console, review: Review) -> None:
+def show_dry_run(result: DryRun, as_json: bool) -> None:
+    if as_json:
+        click.echo(msgspec.json.format(msgspec.json.encode(dry_run_status(result))))
+        return
+    console = _console()
+    for review in dry_run_reviews(result):
+        _show_review(console, review)
+    _show_not_run(console, result.not_run)
+    if result.format:
+        verdict = (
+            f"{result.records:,} records, {result.refused:,} refused, {result.counts.total():,} findings"
+        )
+        console.print(_printable(f"{result.format}, {result.type}: {verdict}"), style="bold")
+
+
+def _console() -> Console:
+    return Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def _show_question(console: Console, provision: Provision, asked: Asked) -> None:
+    check = asked.check
+    _show_findings(console, Review(check, "question", asked.total, 0, asked.examples))
+    if asked.answer and not asked.is_open:
+        console.print(
+            f"  {asked.answer.source.capitalize()}: {asked.choice}. {check.choices[asked.choice]}\n"
+        )
+        return
+    for choice, effect in check.choices.items():
+        console.print(f"  datapool answer {provision.id} {check.code} {choice}\n      {effect}")
+    console.print()
+
+
+def _show_review(console: Console, review: Review) -> None:
+    _show_findings(console, review)
+    console.print(f"  What to do: {review.check.remedy}\n", style="dim")
+
+
+def _show_findings(console: Console, review: Review) -> None:
     check = review.check
-    console.print(
-        f"{check.severity}: {check.title} ({check.code}, {review.total:,})", style=_COLOURS[check.severity]
-    )
+    heading = f"{review.severity}: {check.title} ({check.code}, {review.total:,})"
+    console.print(heading, style=_COLOURS[review.severity])
     for finding in review.findings:
-        place = ", ".join(filter(None, [finding.key, f"line {finding.line}" if finding.line else None]))
+        parts = [finding.key, f"line {finding.line}" if finding.line else None, finding.field]
+        place = ", ".join(filter(None, parts))
         value = f" Value: {finding.value}" if finding.value not in (None, finding.key) else ""
         console.print(_printable(f"  {place}{': ' if place else ''}{finding.message}{value}"))
     if review.total > len(review.findings):
         console.print(f"  and {review.total - len(review.findings):,} more")
-    console.print(f"  What to do: {check.remedy}\n", style="dim")
+
+
+def _show_not_run(console: Console, codes: list[str]) -> None:
+    if codes:
+        console.print(f"Not run, for lack of reference data: {', '.join(codes)}", style="dim")
 
 
 def _counts(provision: Provision) -> Table:

@@ -43,6 +43,41 @@ def show(provision_id: int, as_json: bool) -> None:
     show_provision(pool, get_provision(pool, COMMAND_LINE, provision_id), as_json)
 
 
+def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair for pair in given):
+        raise click.BadParameter("Give two values with = between them.")
+    return {left: right for left, _, right in (pair.rpartition("=") for pair in given)}
+
+
+@click.command()
+@provision_id
+@click.argument("code", metavar="CHECK")
+@click.argument("choice")
+@click.option(
+    "--map", "mapping", multiple=True, callback=_pairs, metavar="FROM=TO", help="For unknown-value."
+)
+@click.option(
+    "--except",
+    "exceptions",
+    multiple=True,
+    callback=_pairs,
+    metavar="NUMBER=CHOICE",
+    help="Another choice for one record.",
+)
+@click.option("--remember", is_flag=True, help="Do this for later provisions too.")
+@as_json
+def answer(provision_id: int, code: str, remember: bool, as_json: bool, **given: Any) -> None:
+    """Answer one of a provision's questions."""
+    from datapool.accounts.actors import COMMAND_LINE
+    from datapool.cli.display import follow_and_show
+    from datapool.provisions import answers
+    from datapool.validators.framework import Answer
+
+    pool = the_pool()
+    answers.answer(pool, COMMAND_LINE, provision_id, None, code, Answer(**given), remember)
+    follow_and_show(pool, provision_id, as_json)
+
+
 def _when(_: click.Context, __: click.Parameter, text: str) -> str | datetime:
     try:
         return text if text in ("now", "tomorrow") else datetime.fromisoformat(text)
@@ -104,4 +139,4 @@ def revert(provision_id: int, as_json: bool) -> None:
     follow_and_show(pool, restore(pool, COMMAND_LINE, provision_id).id, as_json)
 
 
-COMMANDS = [submit, show, approve, reject, revert]
+COMMANDS = [submit, show, answer, approve, reject, revert]

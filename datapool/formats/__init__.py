@@ -14,14 +14,11 @@ from datapool.settings import Settings
 
 @contextmanager
 def open_delivery(
-    upload: Path, settings: Settings, overruled: ProvisionType | None = None, rules: bytes = b""
+    upload: Path, settings: Settings, overruled: ProvisionType | None = None
 ) -> Iterator[Delivery]:
-    """`rules` goes into every digest. It stands for all that feeds a record from outside the file."""
     with TemporaryDirectory(prefix="datapool-") as scratch:
         data = unpack(upload, Path(scratch), settings.max_unpacked_bytes)
-        with bmecat.open_catalogue(
-            data, Path(scratch), overruled, rules, settings.max_record_bytes
-        ) as delivery:
+        with bmecat.open_catalogue(data, Path(scratch), overruled, settings.max_record_bytes) as delivery:
             if not delivery.pieces:
                 raise UnreadableFile(
                     "The catalogue holds no products or articles. Export it again with its records."

@@ -1,12 +1,13 @@
 """What a format gives the pipeline: a file cut into pieces, each of which can be read alone."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 import msgspec
 
-from datapool.records.entry import Entry
+from datapool.formats.parameters import Parameters
+from datapool.records.entry import Entry, Flaw
 from datapool.records.model import Kind
 
 ProvisionType: TypeAlias = Literal["complete", "mutation"]
@@ -32,3 +33,8 @@ class Delivery:
     pieces: list[Piece]
     # A piece's entry and its raw source. Safe to call in forked processes.
     read: Callable[[Piece], tuple[Entry, bytes]]
+    # The name of the official schema that the file should follow, if there is one.
+    schema: str | None = None
+    parameters: Parameters = field(default_factory=Parameters)
+    # What could not be used outside the records.
+    flaws: list[Flaw] = field(default_factory=list)

@@ -71,8 +71,8 @@ def _mapping_columns() -> list[Column]:  # type: ignore[type-arg]
         Column("product_id", BigInteger),
         # Null if another article describes the product.
         Column("product_run_id", Integer),
-        # Those that depend on the record alone, to be replayed when it is skipped.
-        Column("findings", Text),
+        # As JSON: the record's own findings and facts, for when it is skipped.
+        Column("replay", Text),
     ]
 
 

@@ -76,6 +76,8 @@ def _enqueue(session: Session, actor: Actor, provision: Provision) -> None:
     session.add(provision)
     session.flush()
     session.refresh(provision)
+    if not provision.restores_id:
+        provision.stored_parameters = provision.channel.parameters
     actor.audit(session, State.queued, provision.title, provision.supplier_id, provision.id)
 
 

@@ -15,7 +15,8 @@ from datapool.database import LANE_LOCK, now
 from datapool.errors import Conflict
 from datapool.pool import Pool
 from datapool.provisions.models import HOLDS_LANE, UNDECIDED, Provision, State
-from datapool.provisions.processing import Fatal, Watcher, fail, opened, process
+from datapool.provisions.opening import Fatal, opened
+from datapool.provisions.processing import Watcher, fail, process
 from datapool.provisions.publishing import publish
 from datapool.provisions.review import drop
 from datapool.provisions.states import notify
@@ -65,14 +66,17 @@ def _step(pool: Pool, session: Session, provision: Provision, watch: Watcher) ->
     elif provision.state == State.queued and provision.supplier.supersede and not provision.format:
         _supersede(pool, session, provision)
     else:
+        attempts = provision.attempts
         try:
             process(pool, session, provision, watch)
         except (Conflict, OperationalError):
             raise
         except Exception:
+            session.rollback()
+            if provision.attempts == attempts:
+                raise
             # It is still due, and `process` gives up after a few attempts.
             log.exception("Processing provision %s broke off", provision.id)
-            session.rollback()
 
 
 def _supersede(pool: Pool, session: Session, provision: Provision) -> None:
@@ -83,7 +87,7 @@ def _supersede(pool: Pool, session: Session, provision: Provision) -> None:
         with opened(pool, session, provision):
             pass
     except Fatal as fatal:
-        return fail(session, provision, fatal.finding)
+        return fail(pool, session, provision, fatal.finding)
     if provision.type == "complete":
         earlier = (
             select(Provision).filter_by(channel_id=provision.channel_id).where(Provision.id < provision.id)

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
     Enum,
     ForeignKey,
@@ -21,7 +22,9 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from datapool.accounts.models import Channel, Supplier
 from datapool.database import Base, Code, now
 from datapool.formats.delivery import ProvisionType
+from datapool.formats.parameters import Parameters
 from datapool.provisions.summary import Summary
+from datapool.validators.framework import Severity
 
 
 class State(StrEnum):
@@ -77,6 +80,12 @@ class Provision(Base):
     attempts: Mapped[int] = mapped_column(default=0)
     # While processing: `step`, and `done` of `total` records.
     progress: Mapped[dict[str, Any] | None]
+    # The file's over the channel's.
+    stored_parameters: Mapped[dict[str, Any]] = mapped_column("parameters", default=dict)
+    # Those that people gave, by question.
+    answers: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    # Approved without a person.
+    automatic: Mapped[bool] = mapped_column(default=False)
     reminded: Mapped[bool] = mapped_column(default=False)
     publish_at: Mapped[datetime | None]
     # Why it was rejected or failed.
@@ -91,6 +100,10 @@ class Provision(Base):
     @property
     def title(self) -> str:
         return self.file_name or f"Restore of provision {self.restores_id}"
+
+    @property
+    def parameters(self) -> Parameters:
+        return msgspec.convert(self.stored_parameters, Parameters)
 
     @property
     def summary(self) -> Summary:
@@ -113,7 +126,7 @@ class Run(Base):
 
     @cached_property
     def summary(self) -> Summary:
-        return msgspec.convert(self.result or {}, Summary)
+        return msgspec.convert(self.result or {}, Summary, str_keys=True)
 
     def tick_for(self, subject: str) -> "Tick | None":
         return next((tick for tick in self.ticks if tick.subject == subject), None)
@@ -138,6 +151,26 @@ class Publication(Base):
     run_id: Mapped[int] = mapped_column(ForeignKey("runs.id"), unique=True)
     supplier_id: Mapped[int] = mapped_column(ForeignKey("suppliers.id"), index=True)
     published_at: Mapped[datetime]
+
+
+class RememberedChoice(Base):
+    __tablename__ = "remembered_choices"
+
+    supplier_id: Mapped[int] = mapped_column(ForeignKey("suppliers.id"), primary_key=True)
+    check: Mapped[str] = mapped_column(primary_key=True)
+    choice: Mapped[str]
+    mapping: Mapped[dict[str, Any]]
+    by: Mapped[str]
+    at: Mapped[datetime]
+
+
+class CheckSeverity(Base):
+    """Where the operator has raised or lowered one."""
+
+    __tablename__ = "check_severities"
+
+    check: Mapped[str] = mapped_column(primary_key=True)
+    severity: Mapped[Severity] = mapped_column(Text)
 
 
 class Mail(Base):
@@ -167,10 +200,14 @@ findings = Table(
     Column("run_id", Integer, nullable=False),
     Column("check", Code, nullable=False),
     Column("severity", Code, nullable=False),
+    # A phrase, as JSON.
     Column("message", Text, nullable=False),
     Column("key", Code),
     Column("field", Text),
     Column("value", Text),
     Column("line", BigInteger),
-    Index(None, "run_id", "check", "line"),
+    # One of the supplier's recent published reports had it too.
+    Column("known", Boolean, nullable=False),
+    Index(None, "run_id", "check", "known", "line"),
+    Index("findings_run_id_key_index", "run_id", text("""coalesce(key, ''::text)""")),
 )

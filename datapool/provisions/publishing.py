@@ -33,13 +33,13 @@ _ADD_NEW_RECORDS = text("""
 """)
 _UPDATE_MAPPINGS = text("""
     INSERT INTO channel_mappings (
-        channel_id, key, digest, article_id, article_run_id, product_id, product_run_id, findings
+        channel_id, key, digest, article_id, article_run_id, product_id, product_run_id, replay
     )
-    SELECT :channel, key, digest, article_id, article_run_id, product_id, product_run_id, findings
+    SELECT :channel, key, digest, article_id, article_run_id, product_id, product_run_id, replay
     FROM traces
     WHERE run_id = :run AND NOT refused
     ON CONFLICT (channel_id, key) DO UPDATE
-    SET digest = excluded.digest, findings = excluded.findings,
+    SET digest = excluded.digest, replay = excluded.replay,
         article_id = excluded.article_id, article_run_id = excluded.article_run_id,
         product_id = excluded.product_id, product_run_id = excluded.product_run_id
 """)

@@ -67,7 +67,7 @@ def reject(pool: Pool, actor: Actor, provision_id: int, reason: str, run: int | 
         raise PoolError(f"Say why you reject it, in at most {MAX_REASON_LENGTH:,} characters.")
     with pool.transaction() as session:
         provision = load(session, actor, provision_id, lock=True)
-        _require_current(provision, run)
+        require_current(provision, run)
         # Nobody has judged a provision that is still queued.
         move(
             session,
@@ -97,17 +97,19 @@ def drop(
     move(session, actor, provision, State.rejected, reason, reason=reason, dropped=True)
 
 
-def _require_current(provision: Provision, run: int | None) -> None:
+def require_current(provision: Provision, run: int | None) -> None:
     if run is not None and provision.run and provision.run.number != run:
         raise Conflict("The provision has been staged again since you looked. Review the new report.")
 
 
 def _staged_run(provision: Provision, run: int | None) -> Run:
+    if provision.state == State.waiting:
+        raise Conflict(f"Provision {provision.id} is waiting for answers. Answer its questions first.")
     if provision.state != State.staged or not provision.run:
         raise Conflict(
             f"Provision {provision.id} is {provision.state}. Only a staged one can be ticked and approved."
         )
-    _require_current(provision, run)
+    require_current(provision, run)
     return provision.run
 
 

@@ -15,7 +15,7 @@ _COMES_FROM = {
     # From itself, when a run takes over from one that died.
     State.processing: (State.queued, State.processing, State.waiting, State.staged),
     State.waiting: (State.processing,),
-    State.staged: (State.processing,),
+    State.staged: (State.processing, State.waiting),
     State.approved: (State.staged,),
     State.published: (State.approved,),
     State.rejected: (State.queued, State.waiting, State.staged, State.approved),
@@ -25,7 +25,13 @@ _MAILED = (State.waiting, State.staged, State.published, State.rejected, State.f
 
 
 def move(
-    session: Session, actor: Actor, provision: Provision, to: State, detail: str = "", **values: Any
+    session: Session,
+    actor: Actor,
+    provision: Provision,
+    to: State,
+    detail: str = "",
+    mail: bool = True,
+    **values: Any,
 ) -> None:
     """Succeeds only if nobody has changed the provision's state or run since it was loaded."""
     before = provision.state
@@ -41,13 +47,14 @@ def move(
         raise Conflict(f"Provision {provision.id} has just changed. Look at it again.")
     session.expire(provision, ["run"])
     actor.audit(session, to, detail, provision.supplier_id, provision.id)
-    if to in _MAILED:
+    if mail and to in _MAILED:
         notify(session, provision, to)
 
 
 def notify(session: Session, provision: Provision, event: str) -> None:
-    """To the uploader, else the supplier's contacts. Reviewers hear of what awaits them."""
-    recipients = [provision.uploader_email] if provision.uploader_email else provision.supplier.contacts
+    """To the report addresses, else the uploader, else the contacts. Reviewers hear of what awaits them."""
+    uploader = [provision.uploader_email] if provision.uploader_email else []
+    recipients = provision.parameters.report_addresses or uploader or provision.supplier.contacts
     if event in (State.staged, "reminder") or not recipients:
         reviewers = select(User.email).filter_by(supplier_id=provision.supplier_id, role="reviewer")
         recipients = [*recipients, *session.scalars(reviewers.order_by(User.id))]

@@ -1,11 +1,20 @@
 """A run in numbers. Each batch counts for itself, and the counts are added up."""
 
+from bisect import bisect
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from itertools import chain
+from typing import Any
 
 import msgspec
+from msgspec import field
 
-from datapool.records.model import Kind
+from datapool.phrases import Phrase
+from datapool.records.fields import filled_fields
+from datapool.records.model import ETIM, AnyRecord, Kind, Product
+from datapool.validators.framework import Answer, Finding, Severity
+from datapool.validators.questions import UNKNOWN_VALUE
 
 OUTCOMES: dict[Kind, tuple[str, ...]] = {
     "product": ("new", "changed", "unchanged", "expired", "refused"),
@@ -13,27 +22,54 @@ OUTCOMES: dict[Kind, tuple[str, ...]] = {
 }
 # Every record has one, so its fill count is the number of records.
 ALWAYS_FILLED = "status_code"
+# In per cent. Price moves are counted below the first, between each two, and from the last on.
+PRICE_MOVE_BOUNDS = (-50, -20, -10, -5, 0, 5, 10, 20, 50)
+MAX_UNKNOWN_VALUES = 200
+
+
+class Running(msgspec.Struct):
+    """Counts over the supplier's live records, carried from one publication to the next."""
+
+    before: dict[str, int] = {}
+    change: dict[str, int] = {}
+
+    @property
+    def after(self) -> dict[str, int]:
+        return dict(Counter(self.before) + Counter(self.change))
 
 
 class Tally(msgspec.Struct):
-    """The counts for one kind of record. Fill counts are of live records, by field."""
+    """The counts for one kind of record."""
 
     outcomes: dict[str, int] = {}
     changed_fields: dict[str, int] = {}
-    filled_before: dict[str, int] = {}
-    filled_change: dict[str, int] = {}
-
-    @property
-    def filled_after(self) -> dict[str, int]:
-        return dict(Counter(self.filled_before) + Counter(self.filled_change))
+    filled: Running = field(default_factory=Running)
 
 
 class Summary(msgspec.Struct):
-    products: Tally = msgspec.field(default_factory=Tally)
-    articles: Tally = msgspec.field(default_factory=Tally)
-    findings: dict[str, int] = {}
+    products: Tally = field(default_factory=Tally)
+    articles: Tally = field(default_factory=Tally)
+    # By "release class": the products in it, and their features that have a value.
+    etim_products: Running = field(default_factory=Running)
+    etim_features: Running = field(default_factory=Running)
+    # By the number of bounds at or below the move.
+    price_moves: dict[int, int] = {}
     # How many records were not parsed, because they had not changed.
     skipped: int = 0
+
+    # By check: all findings, those that no published report had, and the severity they had in this run.
+    findings: dict[str, int] = {}
+    new_findings: dict[str, int] = {}
+    severities: dict[str, Severity] = {}
+    # The checks that lacked their reference data.
+    not_run: list[str] = []
+
+    # By question: the records that it affects, and the answer that this run went by, if it had one.
+    questions: dict[str, int] = {}
+    answers: dict[str, Answer] = {}
+    unknown_values: dict[str, int] = {}
+    # Why it was not published automatically, though that was asked for.
+    held_because: Phrase | None = None
 
     def of(self, kind: Kind) -> Tally:
         return self.products if kind == "product" else self.articles
@@ -41,25 +77,83 @@ class Summary(msgspec.Struct):
     def outcomes(self, kind: Kind) -> dict[str, int]:
         return {outcome: self.of(kind).outcomes.get(outcome, 0) for outcome in OUTCOMES[kind]}
 
-    def count(self, kinds: Iterable[Kind], outcome: str, number: int = 1) -> None:
-        for kind in kinds:
-            outcomes = self.of(kind).outcomes
-            outcomes[outcome] = outcomes.get(outcome, 0) + number
-
     @property
     def changes(self) -> int:
         """How many records publishing would change."""
         outcomes = [*self.products.outcomes.items(), *self.articles.outcomes.items()]
         return sum(number for outcome, number in outcomes if outcome not in ("unchanged", "refused"))
 
+    @property
+    def delivered(self) -> int:
+        """How many records the file has."""
+        gone = ("expired", "removed")
+        return max(
+            sum(n for outcome, n in self.outcomes(kind).items() if outcome not in gone) for kind in OUTCOMES
+        )
+
+    @property
+    def refused(self) -> int:
+        return max(self.outcomes(kind)["refused"] for kind in OUTCOMES)
+
+    def count(self, kinds: Iterable[Kind], outcome: str, number: int = 1) -> None:
+        for kind in kinds:
+            outcomes = self.of(kind).outcomes
+            outcomes[outcome] = outcomes.get(outcome, 0) + number
+
+    def count_records(self, records: Sequence[AnyRecord], sign: int) -> None:
+        """With a sign of 1 they join the live records, and with -1 they leave them."""
+        products = [record for record in records if isinstance(record, Product)]
+        articles = [record for record in records if not isinstance(record, Product)]
+        for tally, some in ((self.products, products), (self.articles, articles)):
+            _add(tally.filled.change, Counter(chain.from_iterable(map(filled_fields, some))), sign)
+        for product in products:
+            if (etim := product.classifications.get(ETIM)) and etim.code:
+                name = f"{etim.release} {etim.code}"
+                _add(self.etim_products.change, {name: sign})
+                _add(self.etim_features.change, {name: len([1 for one in etim.features if one.values])}, sign)
+
+    def count_price_moves(self, ratios: Iterable[Decimal]) -> None:
+        for ratio in ratios:
+            _add(self.price_moves, {bisect(PRICE_MOVE_BOUNDS, (ratio - 1) * 100): 1})
+
+    def count_findings(self, findings: Sequence[Finding], known: Sequence[bool]) -> None:
+        plain = [pair for pair in zip(findings, known, strict=True) if pair[0].severity != "question"]
+        _add(self.findings, Counter(finding.check for finding, _ in plain))
+        _add(self.new_findings, Counter(finding.check for finding, is_known in plain if not is_known))
+        self.severities |= {finding.check: finding.severity for finding, _ in plain}
+        _add(self.questions, Counter(finding.check for finding in findings if finding.severity == "question"))
+        _add(
+            self.unknown_values,
+            Counter(one.value or "" for one in findings if one.check == UNKNOWN_VALUE.code),
+        )
+
     def add(self, other: "Summary") -> None:
-        add_counts(self.findings, other.findings)
+        for own, others in zip(self._counters(), other._counters(), strict=True):
+            _add(own, others)
         self.skipped += other.skipped
-        for own, others in ((self.products, other.products), (self.articles, other.articles)):
-            for field in Tally.__struct_fields__:
-                add_counts(getattr(own, field), getattr(others, field))
+        self.severities |= other.severities
+
+    def follow(self, published: "Summary") -> None:
+        """Take up the running counts where the last publication left them."""
+        for own, earlier in zip(self._running(), published._running(), strict=True):
+            own.before = earlier.after
+
+    def _running(self) -> list[Running]:
+        return [self.products.filled, self.articles.filled, self.etim_products, self.etim_features]
+
+    def _counters(self) -> list[dict[Any, int]]:
+        return [
+            *(
+                self.products.outcomes,
+                self.products.changed_fields,
+                self.articles.outcomes,
+                self.articles.changed_fields,
+            ),
+            *(self.price_moves, self.findings, self.new_findings, self.questions, self.unknown_values),
+            *(running.change for running in self._running()),
+        ]
 
 
-def add_counts(total: dict[str, int], more: dict[str, int]) -> None:
+def _add(total: dict[Any, int], more: Mapping[Any, int], sign: int = 1) -> None:
     for name, number in more.items():
-        total[name] = total.get(name, 0) + number
+        total[name] = total.get(name, 0) + sign * number

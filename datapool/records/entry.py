@@ -28,7 +28,7 @@ class Partial(msgspec.Struct, Generic[R], gc=False):
 class Flaw(msgspec.Struct, gc=False):
     """Something in the source that a reader could not use. Checks turn flaws into findings."""
 
-    kind: Literal["price", "amount", "value", "structure"]
+    kind: Literal["price", "amount", "value", "structure", "parameter"]
     field: str
     value: str
     problem: str

@@ -35,7 +35,7 @@ def merge_product(old: Product | None, delivered: Partial[Product]) -> Product:
 def merge_article(old: Article | None, delivered: Partial[Article], today: date) -> Article:
     merged = _merge_parts(old, delivered) if old else copy(delivered.record)
     if "prices" in delivered.covered:
-        prices = _with_units(delivered.record.prices, merged.ordering or Ordering())
+        prices = with_units(delivered.record.prices, merged.ordering or Ordering())
         if old:
             prices = _merge_prices(old.prices, prices, delivered.held, today)
         merged.prices = sorted(prices, key=Price.sort_key)
@@ -90,7 +90,7 @@ def _amend_features(before: Classification, now: Classification) -> Classificati
     return replace(now, features=sorted(now.features + omitted, key=lambda feature: feature.code or ""))
 
 
-def _with_units(prices: Iterable[Price], ordering: Ordering) -> list[Price]:
+def with_units(prices: Iterable[Price], ordering: Ordering) -> list[Price]:
     """A price that does not say what it buys follows the article's ordering."""
     quantity = ordering.price_quantity or "1"
     return [

@@ -61,7 +61,8 @@ def prepare_demo(pool: Pool) -> str:
         [
             f"\nThe demo is at {pool.settings.url}. Sign in as the reviewer: a provision awaits you.\n",
             *logins,
-            f"\nThe API:  curl -H 'Authorization: Bearer {token}' '{pool.settings.url}/api/v1/articles?q=breaker'",
+            f"\nThe API:  curl -H 'Authorization: Bearer {token}' \\",
+            f"            '{pool.settings.url}/api/v1/articles?q=breaker'",
             f"The data: DATAPOOL_HOME={pool.settings.home}\nCtrl-C stops it.",
         ]
     )

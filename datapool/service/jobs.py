@@ -19,10 +19,15 @@ def work_mail() -> None:
     outbox.send_due(_pool.get())
 
 
+class _Worker(Worker):
+    def subscribe(self) -> None:
+        """The pool sends workers no commands, and the thread that listens for them holds up each stop."""
+
+
 def run_worker(pool: Pool, name: QueueName) -> None:
     _pool.set(pool)
     queue = pool.queue(name)
-    Worker([queue], connection=pool.redis, serializer=queue.serializer).work(logging_level="WARNING")
+    _Worker([queue], connection=pool.redis, serializer=queue.serializer).work(logging_level="WARNING")
 
 
 def sweep(pool: Pool) -> None:

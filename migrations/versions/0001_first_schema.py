@@ -18,8 +18,14 @@ def upgrade() -> None:
         sa.Column("article_run_id", sa.Integer(), nullable=True),
         sa.Column("product_id", sa.BigInteger(), nullable=True),
         sa.Column("product_run_id", sa.Integer(), nullable=True),
-        sa.Column("findings", sa.Text(), nullable=True),
+        sa.Column("replay", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("channel_id", "key", name=op.f("channel_mappings_pkey")),
+    )
+    op.create_table(
+        "check_severities",
+        sa.Column("check", sa.Text(), nullable=False),
+        sa.Column("severity", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("check", name=op.f("check_severities_pkey")),
     )
     op.create_table(
         "consumers",
@@ -38,9 +44,19 @@ def upgrade() -> None:
         sa.Column("field", sa.Text(), nullable=True),
         sa.Column("value", sa.Text(), nullable=True),
         sa.Column("line", sa.BigInteger(), nullable=True),
+        sa.Column("known", sa.Boolean(), nullable=False),
     )
     op.create_index(
-        op.f("findings_run_id_check_line_index"), "findings", ["run_id", "check", "line"], unique=False
+        op.f("findings_run_id_check_known_line_index"),
+        "findings",
+        ["run_id", "check", "known", "line"],
+        unique=False,
+    )
+    op.create_index(
+        "findings_run_id_key_index",
+        "findings",
+        ["run_id", sa.literal_column("coalesce(key, ''::text)")],
+        unique=False,
     )
     op.create_table(
         "records",
@@ -93,6 +109,8 @@ def upgrade() -> None:
         sa.Column("contacts", postgresql.ARRAY(sa.Text()), nullable=False),
         sa.Column("two_people", sa.Boolean(), nullable=False),
         sa.Column("supersede", sa.Boolean(), nullable=False),
+        sa.Column("automatic_publishing", sa.Boolean(), nullable=False),
+        sa.Column("thresholds", postgresql.JSONB(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("suppliers_pkey")),
         sa.UniqueConstraint("code", name=op.f("suppliers_code_key")),
     )
@@ -105,7 +123,7 @@ def upgrade() -> None:
         sa.Column("article_run_id", sa.Integer(), nullable=True),
         sa.Column("product_id", sa.BigInteger(), nullable=True),
         sa.Column("product_run_id", sa.Integer(), nullable=True),
-        sa.Column("findings", sa.Text(), nullable=True),
+        sa.Column("replay", sa.Text(), nullable=True),
         sa.Column("refused", sa.Boolean(), nullable=False),
         sa.Column("line", sa.BigInteger(), nullable=True),
         sa.Column("source_batch", sa.BigInteger(), nullable=True),
@@ -150,6 +168,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("supplier_id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("parameters", postgresql.JSONB(), nullable=False),
         sa.ForeignKeyConstraint(["supplier_id"], ["suppliers.id"], name=op.f("channels_supplier_id_fkey")),
         sa.PrimaryKeyConstraint("id", name=op.f("channels_pkey")),
         sa.UniqueConstraint("supplier_id", "name", name=op.f("channels_supplier_id_name_key")),
@@ -160,6 +179,19 @@ def upgrade() -> None:
         sa.Column("supplier_id", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["supplier_id"], ["suppliers.id"], name=op.f("glns_supplier_id_fkey")),
         sa.PrimaryKeyConstraint("gln", name=op.f("glns_pkey")),
+    )
+    op.create_table(
+        "remembered_choices",
+        sa.Column("supplier_id", sa.Integer(), nullable=False),
+        sa.Column("check", sa.Text(), nullable=False),
+        sa.Column("choice", sa.Text(), nullable=False),
+        sa.Column("mapping", postgresql.JSONB(), nullable=False),
+        sa.Column("by", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["supplier_id"], ["suppliers.id"], name=op.f("remembered_choices_supplier_id_fkey")
+        ),
+        sa.PrimaryKeyConstraint("supplier_id", "check", name=op.f("remembered_choices_pkey")),
     )
     op.create_table(
         "users",
@@ -218,6 +250,9 @@ def upgrade() -> None:
         sa.Column("run_id", sa.Integer(), nullable=True),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("progress", postgresql.JSONB(), nullable=True),
+        sa.Column("parameters", postgresql.JSONB(), nullable=False),
+        sa.Column("answers", postgresql.JSONB(), nullable=False),
+        sa.Column("automatic", sa.Boolean(), nullable=False),
         sa.Column("reminded", sa.Boolean(), nullable=False),
         sa.Column("publish_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("reason", sa.Text(), nullable=True),

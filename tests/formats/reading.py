@@ -19,14 +19,14 @@ class Read(NamedTuple):
     sources: list
 
 
-def read(upload, overruled=None, rules=b"", **settings):
+def read(upload, overruled=None, **settings):
     """`upload` is a path, bytes or text."""
     with TemporaryDirectory() as folder:
         path = upload
         if not isinstance(upload, Path):
             path = Path(folder, "upload")
             path.write_bytes(upload.encode() if isinstance(upload, str) else upload)
-        with open_delivery(path, Settings(**settings), overruled, rules) as delivery:
+        with open_delivery(path, Settings(**settings), overruled) as delivery:
             entries, sources = zip(*map(delivery.read, delivery.pieces), strict=True)
     assert [(piece.key, piece.line) for piece in delivery.pieces] == [(one.key, one.line) for one in entries]
     return Read(delivery, list(entries), list(sources))

@@ -181,6 +181,7 @@ def test_a_digest_changes_with_all_that_feeds_the_record_and_nothing_else(old, n
     assert "".join(before.key for before, now in both if before.digest != now.digest) == changed
 
 
-def test_a_digest_changes_with_the_rules_and_the_type():
-    reads = read(PLAIN), read(PLAIN, rules=b"2"), read(PLAIN, overruled="mutation")
-    assert len({one.delivery.pieces[0].digest for one in reads}) == 3
+def test_a_digest_changes_with_the_type():
+    assert (
+        read(PLAIN).delivery.pieces[0].digest != read(PLAIN, overruled="mutation").delivery.pieces[0].digest
+    )

@@ -1,7 +1,7 @@
 import pytest
 
 from datapool.records.model import Classification, Feature
-from tests.catalogues import article, catalogue, element, features
+from tests.catalogues import article, catalogue, element, features, price
 from tests.formats.reading import entry_with, only_entry, product_with
 
 
@@ -95,3 +95,29 @@ def test_variants_are_the_values_on_offer():
     found, extra = block(f"<FEATURE><FNAME>Size</FNAME><VARIANTS>{variants}</VARIANTS></FEATURE>")
     assert found == [Feature(None, ["S", "M"], "Size")]
     assert extra["PRODUCT_FEATURES/FEATURE/VARIANTS"]["VARIANT"][1]["SUPPLIER_AID_SUPPLEMENT"] == "-M"
+
+
+PLAIN_RUN = "<FEATURE><FNAME>EF000002</FNAME><FVALUE>1.50</FVALUE></FEATURE>\n<FEATURE><FNAME>EF000001</FNAME><FVALUE>{}</FVALUE><FVALUE>7</FVALUE></FEATURE>\n</PRODUCT_FEATURES>"  # noqa: E501
+BLOCK = "<PRODUCT_FEATURES><REFERENCE_FEATURE_SYSTEM_NAME>{}</REFERENCE_FEATURE_SYSTEM_NAME>" + PLAIN_RUN
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        BLOCK.format("ETIM-9.0", "2"),
+        BLOCK.format("ETIM-9.0", "-"),
+        BLOCK.format("ETIM-9.0", "2") + BLOCK.format("ETIM-8.0", "3"),
+        BLOCK.format("own", "2"),
+        f"<!-- {BLOCK.format('ETIM-9.0', '2')} -->",
+        f"<USER_DEFINED_EXTENSIONS>{BLOCK.format('ETIM-9.0', '2')}</USER_DEFINED_EXTENSIONS>",
+        f"<NOTE><![CDATA[{BLOCK.format('ETIM-9.0', '2')}]]></NOTE>",
+    ],
+    ids=["plain", "flawed", "two releases", "other system", "comment", "extension", "CDATA"],
+)
+def test_features_that_are_read_once_give_what_parsing_them_gives(content):
+    plain = catalogue(article("A", content, price("unreadable")))
+
+    entry, parsed = only_entry(plain), only_entry(plain.replace("<FEATURE>", "<FEATURE >"))
+
+    assert repr(entry) == repr(parsed).replace("<FEATURE >", "<FEATURE>")
+    assert entry.flaws[-1].line == 5 + content.count("\n")

@@ -178,7 +178,9 @@ def test_a_withdrawn_mutation_is_named_until_a_report_is_published(acme, pool):
     acme.reject(acme.submit(ONE))
     (finding,) = acme.findings(acme.publish(ONE))
 
-    assert finding.message == f"Provision {dropped.id} (catalogue.xml), a mutation, was dropped: withdrawn."
+    assert (
+        str(finding.message) == f"Provision {dropped.id} (catalogue.xml), a mutation, was dropped: withdrawn."
+    )
     assert acme.submit(ONE).summary.findings == {}
 
 

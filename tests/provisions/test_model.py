@@ -125,7 +125,7 @@ def test_master_is_what_the_plain_model_says(pool):
         @rule(file=files)
         def upload(self, file):
             provision = self.supplier.submit(file.xml())
-            assert provision.state == ("queued" if self.queue else "staged")
+            assert provision.state in (["queued"] if self.queue else ["staged", "waiting"])
             self.queue.append((provision, file))
 
         @precondition(lambda self: self.queue)
@@ -135,11 +135,11 @@ def test_master_is_what_the_plain_model_says(pool):
             if not approves:
                 assert self.supplier.reject(provision).state == "rejected"
                 return
-            summary = self.supplier.approve(provision).summary
+            summary = self.supplier.approve(self.supplier.as_delivered(provision)).summary
             self.master.apply(file)
-            assert summary.articles.filled_after.get(ALWAYS_FILLED, 0) == len(self.master.live())
+            assert summary.articles.filled.after.get(ALWAYS_FILLED, 0) == len(self.master.live())
             with_gtin = [one for one in self.master.products if one.gtin and not one.expired_at]
-            assert summary.products.filled_after.get("gtin", 0) == len(with_gtin)
+            assert summary.products.filled.after.get("gtin", 0) == len(with_gtin)
 
         @invariant()
         def master_agrees(self):

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from datapool.validators.framework import CHECKS
 from tests.catalogues import article, catalogue, group_map, group_tree, gtin
 from tests.provisions.histories import WRONG_GTIN, File, files, lines
 from tests.support import Supplier, counts
@@ -42,7 +43,7 @@ def histories(draw):
                 file,
                 draw(st.sampled_from([spelling] * 20 + SPELLINGS)),
                 draw(st.sampled_from([None] * 5 + ["mutation"])),
-                draw(st.sampled_from(["publish"] * 5 + ["reject", "restore"])),
+                draw(st.sampled_from(["publish"] * 3 + ["harmless"] * 2 + ["reject", "restore"])),
             )
         )
     return history
@@ -52,15 +53,22 @@ def play(supplier, history):
     seen, skipped = [], 0
     for file, spelling, type, decision in history:
         provision = supplier.submit(spelling(file.xml()), type)
+        asked = provision.summary.questions
+        if decision == "harmless":
+            for code in asked:
+                provision = supplier.answer(provision, code, CHECKS[code].harmless)
+        provision = supplier.as_delivered(provision)
         skipped += provision.summary.skipped
         findings = sorted(supplier.findings(provision), key=repr)
         summary = replace(provision.summary, skipped=0)
         outcomes = (counts(provision, "product"), counts(provision, "article"))
-        fills = [(tally.filled_after, tally.changed_fields) for tally in (summary.products, summary.articles)]
+        fills = [(tally.filled.after, tally.changed_fields) for tally in (summary.products, summary.articles)]
         provision = supplier.reject(provision) if decision == "reject" else supplier.approve(provision)
         if decision == "restore":
             supplier.approve(supplier.restore(provision))
-        seen.append((findings, summary.findings, outcomes, fills, master_of(supplier)))
+        seen.append(
+            (asked, findings, summary.findings, summary.new_findings, outcomes, fills, master_of(supplier))
+        )
     return seen, skipped
 
 

@@ -58,26 +58,3 @@ def test_copies_that_say_the_same_are_used_once(acme):
 
     assert [(one.check, one.line) for one in acme.findings(provision)] == [("duplicate-number", 6)]
     assert counts(provision, "article") == {"new": 1}
-
-
-def test_copies_that_differ_are_refused_and_master_stays(acme):
-    acme.publish(catalogue(article("A")))
-    before = acme.records()
-
-    provision = acme.publish(catalogue(article("A", text="One"), article("A", text="Other")))
-
-    assert (provision.summary.findings, counts(provision, "article")) == (
-        {"conflicting-duplicates": 1},
-        {"refused": 1},
-    )
-    assert acme.records() == before
-
-
-def test_nothing_goes_missing_while_a_record_has_no_number(acme):
-    acme.publish(catalogue(article("A"), article("B")))
-    before = acme.records()
-
-    provision = acme.publish(catalogue(article("A"), article("", part="P-B")))
-
-    assert provision.summary.findings == {"missing-number": 1, "removal-held": 1}
-    assert acme.records() == before

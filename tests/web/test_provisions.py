@@ -140,7 +140,7 @@ def test_a_queued_provision_says_what_it_waits_for(acme, uploader, staged, path)
     assert uploader.get(f"/provisions/{queued.id}/progress").json["activity"]["waits_for"] == staged.id
     assert "Approve data" not in uploader.text(path)
     assert "Withdrawn" in uploader.act(f"{path}/withdraw")
-    acme.settle(queued)
+    acme.as_delivered(queued)
     assert uploader.get(f"/provisions/{queued.id}/progress").json == {"state": "staged", "activity": None}
 
 

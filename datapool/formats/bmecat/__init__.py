@@ -22,11 +22,11 @@ _UTF_16 = {
 
 @contextmanager
 def open_catalogue(
-    path: Path, scratch: Path, overruled: ProvisionType | None, rules: bytes, max_record_bytes: int
+    path: Path, scratch: Path, overruled: ProvisionType | None, max_record_bytes: int
 ) -> Iterator[Delivery]:
     path = _cuttable(path, scratch / "utf-8")
     with path.open("rb") as file:
-        yield Catalogue(path, file, max_record_bytes).as_delivery(overruled, rules)
+        yield Catalogue(path, file, max_record_bytes).as_delivery(overruled)
 
 
 def _cuttable(path: Path, copy: Path) -> Path:

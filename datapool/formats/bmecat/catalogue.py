@@ -12,7 +12,9 @@ from xxhash import xxh3_128_digest
 from datapool.errors import UnreadableFile
 from datapool.formats.bmecat import xml
 from datapool.formats.bmecat.cutter import Unfinished, cut
+from datapool.formats.bmecat.features import read_alone
 from datapool.formats.bmecat.outline import TRANSACTIONS, Outline
+from datapool.formats.bmecat.plain_features import PlainFeatures
 from datapool.formats.bmecat.record import RecordReader
 from datapool.formats.delivery import Delivery, Piece, ProvisionType
 from datapool.records import values
@@ -75,7 +77,7 @@ class Catalogue:
                 f"{MAX_PROLOG_BYTES:,} bytes. Leave out those that are not used."
             )
 
-    def as_delivery(self, overruled: ProvisionType | None, rules: bytes) -> Delivery:
+    def as_delivery(self, overruled: ProvisionType | None) -> Delivery:
         outline = self._outline
         if not outline.header or not outline.transaction:
             missing = "transaction, such as T_NEW_CATALOG" if outline.header else "HEADER"
@@ -88,8 +90,9 @@ class Catalogue:
             f"xmlns:{name}={quoteattr(uri)}" for name, uri in outline.namespaces.items() if name
         )
         self._add_to_prolog(f"<records {prefixes}>".encode("ascii", "xmlcharrefreplace"))
+        self._plain_features = PlainFeatures(lambda source: read_alone(self._parse(source, 0), defaults))
         self._prolog_lines = self._prolog.count(b"\n")
-        self._complete_pieces(to_json([rules, self._prolog, outline.transaction, provision_type, defaults]))
+        self._complete_pieces(to_json([self._prolog, outline.transaction, provision_type, defaults]))
         guideline = outline.header.etim_guideline
         return Delivery(
             format=(f"ETIM BMEcat {guideline}" if guideline else f"BMEcat {outline.version}").strip()[:40],
@@ -123,19 +126,26 @@ class Catalogue:
     def _read(self, piece: Piece) -> tuple[Entry, bytes]:
         source = os.pread(self._file.fileno(), piece.length, piece.offset)
         if source:
-            line_shift = piece.line - 1 - self._prolog_lines
-            entry = self._reader.read(self._parse(source, piece.line), piece.line, line_shift)
+            entry = self._entry(source, piece.line)
         else:
             entry = Entry(piece.key, piece.line, "amend", product=Partial(blank_product(), frozenset()))
         if entry.product and entry.key in self._outline.group_maps:
             _categorise(entry.product, self._categories(entry.key))
         return entry, source
 
+    def _entry(self, source: bytes, line: int) -> Entry:
+        line_shift = line - 1 - self._prolog_lines
+        if not self._has_entities and (cut_out := self._plain_features.cut_out(source)):
+            rest, features = cut_out
+            entry = self._reader.read(self._parse(rest, line), line, line_shift, features)
+            if not features:  # The reader has taken them.
+                return entry
+        return self._reader.read(self._parse(source, line), line, line_shift)
+
     def _parse(self, source: bytes, line: int) -> xml.Element:
+        record: xml.Element
         try:
-            record: xml.Element = etree.fromstring(b"%b%b</records>" % (self._prolog, source), self._parser)[
-                0
-            ]
+            (record,) = etree.fromstring(b"%b%b</records>" % (self._prolog, source), self._parser)
         except etree.XMLSyntaxError:
             raise xml.first_fault(self._path) from None
         if self._has_entities and len(etree.tostring(record)) > MAX_ENTITY_GROWTH * len(source):

@@ -18,7 +18,8 @@ from datapool.records import values
 from datapool.records.model import PHASING_IN, PHASING_OUT, Texts
 
 _GTIN_TYPES = ("", "gtin", "ean", "upc")
-# BMEcat's other statuses, `new` among them, speak of condition or promotion and not of the life cycle.
+# These speak of condition or promotion, `new` too, and not of the life cycle.
+_OTHER_STATUSES = ("", "new", "used", "refurbished", "bargain", "core_article", "core_product", "others")
 _STATUSES = {
     "new_article": PHASING_IN,
     "new_product": PHASING_IN,
@@ -71,7 +72,8 @@ def _manufacturer_reference(reading: Reading, _: Any, element: Element) -> None:
 
 
 def _status(reading: Reading, _: Any, element: Element) -> None:
-    if status := _STATUSES.get(type_of(element)):
+    if (given := type_of(element)) not in _OTHER_STATUSES:
+        status = _STATUSES.get(given) or values.line(element.get("type", "")[:200]) or given
         reading.article.record.status_code = reading.product.record.status_code = status
     reading.keep(element)
 

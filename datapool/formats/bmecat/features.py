@@ -6,6 +6,8 @@ from typing import Any
 
 import msgspec
 
+from datapool.formats.bmecat.header import Defaults
+from datapool.formats.bmecat.plain_features import STAND_IN
 from datapool.formats.bmecat.rules import Reading, Rules, section, value, wording
 from datapool.formats.bmecat.xml import Element, child_text, children, name_of, text_of
 from datapool.records import values
@@ -82,7 +84,7 @@ def _etim_value(text: str) -> str | None:
 
 
 def _etim_feature(reading: Reading, block: _Block, element: Element) -> None:
-    """Half of a catalogue's elements pass through here, so the two usual ones are read in place."""
+    """A record can have thousands, so the two usual children are read in place."""
     feature, dashed = Feature(), False
     for child in element[:]:
         name: Any = child.tag
@@ -105,6 +107,18 @@ def _etim_feature(reading: Reading, block: _Block, element: Element) -> None:
         reading.keep(element)
     else:
         block.features.append(feature)
+
+
+def read_alone(element: Element, defaults: Defaults) -> Feature | None:
+    """An ETIM feature outside any record, unless it has a flaw, which needs its record's line."""
+    block = _Block()
+    _etim_feature(Reading(element, defaults, 0, 0), block, element)
+    return block.features[0] if block.features else None
+
+
+def _take_cut_out(reading: Reading, block: _Block, _: Element) -> None:
+    block.features += reading.cut_out
+    reading.cut_out.clear()
 
 
 def _feature(reading: Reading, block: _Block, element: Element) -> None:
@@ -171,4 +185,4 @@ _BLOCK: Rules = {
     "FEATURE": _feature,
     "FEATURE_GROUP": _feature_group,
 }
-_ETIM_BLOCK = _BLOCK | {"FEATURE": _etim_feature}
+_ETIM_BLOCK = _BLOCK | {"FEATURE": _etim_feature, STAND_IN: _take_cut_out}

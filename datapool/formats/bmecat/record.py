@@ -21,7 +21,7 @@ from datapool.formats.bmecat.xml import Element, mode_of, name_of
 from datapool.records import values
 from datapool.records.documents import to_json
 from datapool.records.entry import Entry
-from datapool.records.model import Article, Product
+from datapool.records.model import Article, Feature, Product
 
 T = TypeVar("T")
 
@@ -86,9 +86,12 @@ class RecordReader:
             self._article_parts = self._article_parts - _BY_LANGUAGE | own
             self._product_parts = self._product_parts - _BY_LANGUAGE | own
 
-    def read(self, record: Element, line: int, line_shift: int) -> Entry:
-        """`line_shift` turns the parser's lines into the file's."""
+    def read(
+        self, record: Element, line: int, line_shift: int, cut_out: list[Feature] | None = None
+    ) -> Entry:
+        """`line_shift` turns the parser's lines into the file's. `cut_out` is emptied if it is used."""
         reading = Reading(record, self.defaults, line, line_shift)
+        reading.cut_out = cut_out or []
         entry, prices_only = reading.entry, self.transaction == "T_UPDATE_PRICES"
         reading.fill(None, record, _PRICE_UPDATE if prices_only else _RECORD)
         reading.keep_attributes(record, "mode")

@@ -11,6 +11,7 @@ from datapool.records.entry import Entry, Flaw, Partial
 from datapool.records.model import (
     Article,
     Classification,
+    Feature,
     Language,
     Product,
     Texts,
@@ -42,6 +43,7 @@ class Reading:
         self.classifications: list[tuple[str, Classification]] = []
         self.held_price_types: set[str] = set()
         self.set_aside: list[Element] = []
+        self.cut_out: list[Feature] = []
         self._line_shift = line_shift
 
     def fill(self, target: Any, element: Element, rules: Rules) -> None:

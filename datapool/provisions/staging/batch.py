@@ -1,11 +1,12 @@
 """One batch of pieces: read, check, recognise, merge, write."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 import msgspec
 
 from datapool.formats.delivery import Delivery, Piece
+from datapool.phrases import say
+from datapool.provisions.staging.hindsight import Arrival, Hindsight
 from datapool.provisions.staging.identity import (
     Claim,
     Known,
@@ -15,38 +16,44 @@ from datapool.provisions.staging.identity import (
     shareable_identity,
 )
 from datapool.provisions.staging.job import BATCH_RECORDS, Job
-from datapool.provisions.staging.writer import Link, Writer
+from datapool.provisions.staging.writer import Link, Replay, Writer
 from datapool.provisions.summary import Summary
 from datapool.records.entry import Entry
 from datapool.records.merge import depends_on_date, merge_article, merge_product
+from datapool.validators.across import Surveyed, facts_of
 from datapool.validators.framework import Finding, check_entry, refuses
-from datapool.validators.identifiers import MAX_NUMBER_LENGTH
-from datapool.validators.master import NOTHING_TO_DELETE, UNKNOWN_ARTICLE
+from datapool.validators.master import NOTHING_TO_DELETE, UNKNOWN_ARTICLE, check_against_master
+from datapool.validators.questions import ask_about_prices, ask_about_product, price_moves
 
-BATCH_BYTES = 4 * 1024**2
+BATCH_BYTES = 2 * 1024**2
 
 
-class Read(NamedTuple):
+class Read(msgspec.Struct, gc=False):
     piece: Piece
     entry: Entry
     source: bytes
+    # Those that depend on the record alone.
     findings: list[Finding]
 
 
 class Outcome(msgspec.Struct):
-    """What the search for missing records must know of the batches."""
+    """What the steps after the batches must know of them."""
 
     summary: Summary = msgspec.field(default_factory=Summary)
     refused: set[str | None] = set()
     deleted: set[str] = set()
     # Articles that got another product, each with the one that it leaves.
     moved: dict[int, int] = {}
+    arrivals: list[Arrival] = []
+    surveyed: list[Surveyed] = []
 
     def add(self, other: "Outcome") -> None:
         self.summary.add(other.summary)
         self.refused |= other.refused
         self.deleted |= other.deleted
         self.moved |= other.moved
+        self.arrivals += other.arrivals
+        self.surveyed += other.surveyed
 
 
 def in_batches(pieces: list[Piece]) -> Iterator[list[Piece]]:
@@ -63,45 +70,21 @@ def in_batches(pieces: list[Piece]) -> Iterator[list[Piece]]:
 
 
 def stage_batch(
-    job: Job, delivery: Delivery, pieces: list[Piece], ask: Callable[[list[Claim]], list[Place]]
+    job: Job,
+    delivery: Delivery,
+    hindsight: Hindsight,
+    pieces: list[Piece],
+    ask: Callable[[list[Claim]], list[Place]],
 ) -> Outcome:
-    writer, outcome = Writer(job.run_id), Outcome()
-
-    def refuse(read: Read) -> None:
-        writer.summary.count(delivery.kinds, "refused")
-        outcome.refused.add(read.piece.key)
-        if read.piece.key and len(read.piece.key) <= MAX_NUMBER_LENGTH:
-            writer.trace_refusal(read.piece, read.source)
-
-    sound = []
-    for piece in pieces:
-        entry, source = delivery.read(piece)
-        read = Read(piece, entry, source, check_entry(entry))
-        writer.report(read.findings)
-        if refuses(read.findings):
-            refuse(read)
-        else:
-            sound.append(read)
-
-    accepted = []
-    for read, known in zip(sound, recognise(job, [read.entry for read in sound]), strict=True):
-        entry, in_master = read.entry, known.article and known.article.live
-        if entry.intent == "delete":
-            outcome.deleted.add(entry.key or "")
-            if not in_master:
-                writer.report([NOTHING_TO_DELETE.finding("It is not in MASTER.", entry.key, line=entry.line)])
-        elif entry.intent == "amend" and not in_master:
-            why = "It has been removed." if known.article else "It has never been published."
-            writer.report([UNKNOWN_ARTICLE.finding(why, entry.key, "number", entry.key, entry.line)])
-            refuse(read)
-        else:
-            accepted.append((read, known))
-
+    batch = _Batch(job, delivery, hindsight)
+    sound = [read for read in map(batch.read, pieces) if read]
+    recognised = zip(sound, recognise(job, [read.entry for read in sound], hindsight), strict=True)
+    accepted = [(read, known) for read, known in recognised if batch.fits_master(read, known)]
     places = ask([_claim(read, known) for read, known in accepted])
     for (read, known), place in zip(accepted, places, strict=True):
-        _merge(job, read, known, place, writer, outcome)
-    outcome.summary = writer.finish(job.connection)
-    return outcome
+        batch.merge(read, known, place)
+    batch.outcome.summary = batch.writer.finish()
+    return batch.outcome
 
 
 def _claim(read: Read, known: Known) -> Claim:
@@ -116,20 +99,85 @@ def _claim(read: Read, known: Known) -> Claim:
     )
 
 
-def _merge(job: Job, read: Read, known: Known, place: Place, writer: Writer, outcome: Outcome) -> None:
-    entry, old_article, old_product = read.entry, known.article, known.product
-    link = Link(place.article_id, old_article.run_id if old_article else None, place.product_id)
-    skippable = True
-    if entry.product and place.product_id and place.describes:
-        product = merge_product(old_product.record if old_product else None, entry.product)
-        identity = identity_of(product, old_product.identity if old_product else None)
-        link.product_run_id = writer.put(place.product_id, old_product, product, identity)
-    if entry.article and place.article_id:
-        article = merge_article(old_article.record if old_article else None, entry.article, job.today)
-        if place.product_id:
-            if article.product_id not in (None, place.product_id):
-                outcome.moved[place.article_id] = article.product_id
-            article.product_id = place.product_id
-        link.article_run_id = writer.put(place.article_id, old_article, article)
-        skippable = not depends_on_date(entry.article, article)
-    writer.trace(read.piece, read.source, link, read.findings if skippable else None)
+class _Batch:
+    def __init__(self, job: Job, delivery: Delivery, hindsight: Hindsight) -> None:
+        self.job, self.delivery, self.hindsight = job, delivery, hindsight
+        self.writer, self.outcome = Writer(job), Outcome()
+
+    def read(self, piece: Piece) -> Read | None:
+        entry, source = self.delivery.read(piece)
+        read = Read(piece, entry, source, check_entry(entry, self.job.rules))
+        return read if self._passes(read, read.findings, piece.key not in self.hindsight.refused) else None
+
+    def fits_master(self, read: Read, known: Known) -> bool:
+        entry, in_master = read.entry, known.article and known.article.live
+        if entry.intent == "delete":
+            self.outcome.deleted.add(entry.key or "")
+            if not in_master:
+                self.writer.report(
+                    [NOTHING_TO_DELETE.finding(say("It is not in MASTER."), entry.key, line=entry.line)]
+                )
+            return False
+        if entry.intent == "amend" and not in_master:
+            why = say("It has been removed.") if known.article else say("It has never been published.")
+            return self._passes(
+                read, [UNKNOWN_ARTICLE.finding(why, entry.key, "number", entry.key, entry.line)]
+            )
+        old = known.article.record if known.article else None
+        return self._passes(read, self.job.rules.weighed(check_against_master(entry, old)))
+
+    def _passes(self, read: Read, findings: list[Finding], otherwise_sound: bool = True) -> bool:
+        self.writer.report(findings)
+        if otherwise_sound and not (findings and refuses(findings)):
+            return True
+        self.writer.summary.count(self.delivery.kinds, "refused")
+        self.outcome.refused.add(read.piece.key)
+        self.writer.trace_refusal(read.piece, read.source)
+        return False
+
+    def merge(self, read: Read, known: Known, place: Place) -> None:
+        entry, facts = read.entry, facts_of(read.entry)
+        link = Link(place.article_id, known.article.run_id if known.article else None, place.product_id)
+        in_full = True
+        if entry.product and place.describes:
+            in_full &= self._merge_product(entry, known, link)
+        if entry.article:
+            in_full &= self._merge_article(entry, known, link)
+        self.outcome.surveyed.append(Surveyed(entry.key or "", entry.line, facts))
+        self.writer.trace(read.piece, read.source, link, Replay(facts, read.findings) if in_full else None)
+
+    def _merge_product(self, entry: Entry, known: Known, link: Link) -> bool:
+        """Returns whether the record went in as it was delivered."""
+        assert entry.product and link.product_id
+        old, altered = known.product, False
+        if earlier := old or known.earlier_product:
+            findings, altered = ask_about_product(entry, earlier.record, self.job.rules)
+            self.writer.report(findings)
+        product = merge_product(old.record if old else None, entry.product)
+        identity = identity_of(product, old.identity if old else None)
+        link.product_run_id = self.writer.put(link.product_id, old, product, identity)
+        if not old and product.gtin and self.job.has_master:
+            self.outcome.arrivals.append(
+                Arrival("product", product.gtin, entry.key or "", product.number, entry.line)
+            )
+        return not altered
+
+    def _merge_article(self, entry: Entry, known: Known, link: Link) -> bool:
+        assert entry.article and link.article_id
+        old, altered = known.article, False
+        if earlier := old or known.earlier_article:
+            moves = list(price_moves(entry.article, earlier.record, self.job.today))
+            self.writer.summary.count_price_moves(ratio for _, _, ratio in moves)
+            findings, altered = ask_about_prices(entry, earlier.record, moves, self.job.rules)
+            self.writer.report(findings)
+        article = merge_article(old.record if old else None, entry.article, self.job.today)
+        if link.product_id:
+            if article.product_id not in (None, link.product_id):
+                self.outcome.moved[link.article_id] = article.product_id
+            article.product_id = link.product_id
+        link.article_run_id = self.writer.put(link.article_id, old, article)
+        if not old and article.gtin and self.job.has_master:
+            self.outcome.arrivals.append(
+                Arrival("article", article.gtin, entry.key or "", article.number, entry.line)
+            )
+        return not altered and not depends_on_date(entry.article, article)

@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from datapool.formats.delivery import Delivery, Piece
-from datapool.validators.framework import Finding
-from datapool.validators.identifiers import CONFLICTING_DUPLICATES, DUPLICATE_NUMBER
+from datapool.phrases import say
+from datapool.validators.framework import Finding, Rules, refuses
+from datapool.validators.identifiers import DUPLICATE_NUMBER
+from datapool.validators.questions import CONFLICTING_DUPLICATES
 
 
 class Distinct(NamedTuple):
@@ -14,31 +16,30 @@ class Distinct(NamedTuple):
     findings: list[Finding]
 
 
-def without_duplicates(delivery: Delivery) -> Distinct:
-    """Of equal copies the first is used. Copies that differ are all refused."""
+def without_duplicates(delivery: Delivery, rules: Rules) -> Distinct:
+    """Of equal copies the first is used. For copies that differ, the supplier chooses."""
     repeated = {
         key for key, times in Counter(piece.key for piece in delivery.pieces).items() if key and times > 1
     }
+    if not repeated:
+        return Distinct(delivery.pieces, set(), [])
     copies: dict[str, list[Piece]] = defaultdict(list)
-    for piece in delivery.pieces if repeated else ():
+    for piece in delivery.pieces:
         if piece.key in repeated:
             copies[piece.key].append(piece)
 
-    refused, findings = set(), []
+    used: dict[str | None, Piece] = {}
+    findings = []
     for key, (first, *others) in copies.items():
-        check = DUPLICATE_NUMBER
-        if not _alike(delivery, first, others):
-            check = CONFLICTING_DUPLICATES
-            refused.add(key)
-        findings += [
-            check.finding(f"The number is also on line {first.line}.", key, "number", key, other.line)
-            for other in others
-        ]
-
-    def is_used(piece: Piece) -> bool:
-        return piece.key not in copies or (piece is copies[piece.key][0] and piece.key not in refused)
-
-    return Distinct(list(filter(is_used, delivery.pieces)) if copies else delivery.pieces, refused, findings)
+        check = DUPLICATE_NUMBER if _alike(delivery, first, others) else CONFLICTING_DUPLICATES
+        message = say("The number is also on line {line}.", line=first.line)
+        found = rules.weighed(check.finding(message, key, "number", key, other.line) for other in others)
+        choice = rules.choice(check, key) if check.choices else "first"
+        if choice != "refuse" and not refuses(found):
+            used[key] = first if choice == "first" else others[-1]
+        findings += found
+    pieces = [piece for piece in delivery.pieces if piece.key not in repeated or used.get(piece.key) is piece]
+    return Distinct(pieces, repeated - used.keys(), findings)
 
 
 def _alike(delivery: Delivery, first: Piece, others: list[Piece]) -> bool:

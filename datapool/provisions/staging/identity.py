@@ -9,11 +9,14 @@ from psycopg import Connection
 from datapool.formats.delivery import Piece
 from datapool.master import stored
 from datapool.master.stored import Stored
+from datapool.phrases import say
+from datapool.provisions.staging.hindsight import Hindsight
 from datapool.provisions.staging.job import Job
 from datapool.records.entry import Entry
 from datapool.records.model import Article, Product
 from datapool.validators.framework import Finding
 from datapool.validators.identifiers import SHARED_PRODUCT
+from datapool.validators.questions import RENUMBERING
 
 # White space, to Python: it cannot occur in a cleaned name or number.
 _SEPARATOR = "\x1f"
@@ -22,6 +25,9 @@ _SEPARATOR = "\x1f"
 class Known(msgspec.Struct, gc=False):
     article: Stored[Article] | None = None
     product: Stored[Product] | None = None
+    # What had its GTIN under another number. Questions compare with it even if it stays a separate record.
+    earlier_article: Stored[Article] | None = None
+    earlier_product: Stored[Product] | None = None
 
 
 def identity_of(product: Product, earlier: str | None = None) -> str:
@@ -40,16 +46,23 @@ def shareable_identity(product: Product) -> str | None:
     )
 
 
-def recognise(job: Job, entries: Sequence[Entry]) -> list[Known]:
+def recognise(job: Job, entries: Sequence[Entry], hindsight: Hindsight) -> list[Known]:
+    if not job.has_master:
+        return [Known() for _ in entries]
     keys = [entry.key for entry in entries if entry.key]
     articles = stored.by_number(job.connection, job.supplier_id, "article", keys)
     known = [Known(_same_article(entry, articles.get(entry.key or "", []))) for entry in entries]
+
+    if hindsight.earlier_articles or hindsight.earlier_products:
+        _add_earlier(job, entries, known, hindsight)
 
     mapped = _mapped_products(job, keys)
     current_ids = [_current_product(entry, one, mapped) for entry, one in zip(entries, known, strict=True)]
     current = stored.by_id(job.connection, {product_id for product_id in current_ids if product_id})
     seeking = []
     for entry, one, product_id in zip(entries, known, current_ids, strict=True):
+        if one.product:
+            continue
         if product_id and _keeps(entry, one, current[product_id]):
             one.product = current[product_id]
         elif entry.product and shareable_identity(entry.product.record):
@@ -61,6 +74,16 @@ def recognise(job: Job, entries: Sequence[Entry]) -> list[Known]:
         candidates = sorted(products.get(product.number or "", []), key=lambda other: other.id != product_id)
         one.product = next((other for other in candidates if _same_product(product, other)), None)
     return known
+
+
+def _add_earlier(job: Job, entries: Sequence[Entry], known: list[Known], hindsight: Hindsight) -> None:
+    keys = [entry.key or "" for entry in entries]
+    pairs = [(hindsight.earlier_articles.get(key, 0), hindsight.earlier_products.get(key, 0)) for key in keys]
+    earlier = stored.by_id(job.connection, set().union(*pairs))
+    for key, one, (article_id, product_id) in zip(keys, known, pairs, strict=True):
+        one.earlier_article, one.earlier_product = earlier.get(article_id), earlier.get(product_id)
+        if job.rules.choice(RENUMBERING, key) == "renumber":
+            one.article, one.product = one.earlier_article or one.article, one.earlier_product
 
 
 def _differ(old: str | None, new: str | None) -> bool:
@@ -173,8 +196,8 @@ class Register:
 
     def findings(self) -> Iterator[Finding]:
         for piece, product_id in self._followers:
-            message = (
-                f"Article {self.describers[product_id].key} has the same product and comes first, so its "
-                "features, media and other product data are used."
+            message = say(
+                "Article {first} has the same product and comes first, so its product data is used.",
+                first=self.describers[product_id].key,
             )
             yield SHARED_PRODUCT.finding(message, piece.key, line=piece.line)

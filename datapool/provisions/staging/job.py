@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,9 @@ from xxhash import xxh3_128_digest
 
 import datapool
 from datapool.pool import Pool
+from datapool.records.documents import to_json
+from datapool.validators.framework import Rules
+from datapool.validators.questions import UNKNOWN_VALUE
 
 BATCH_RECORDS = 150
 
@@ -24,14 +27,25 @@ class Job:
     supplier_id: int
     channel_id: int
     today: date
+    rules: Rules
+    # The supplier's latest published runs.
+    recent_reports: list[int]
     # Takes the step's name, and how many of how many records are done.
     progress: Callable[[str, int, int], None]
     _connections: dict[int, Connection[Any]] = field(default_factory=dict)
 
     @property
-    def rules(self) -> bytes:
-        """All that feeds a record from outside its file. When it changes, nothing is skipped."""
-        return _code_digest()
+    def has_master(self) -> bool:
+        return bool(self.recent_reports)
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Of all that feeds a record from outside its file. When it changes, nothing is skipped."""
+        answer = self.rules.answers.get(UNKNOWN_VALUE.code)
+        mapped = answer and answer.mapping and (answer.choice, answer.mapping, answer.exceptions)
+        return xxh3_128_digest(
+            to_json([_code_digest(), self.rules.reference.digest, self.rules.severities, mapped or None])
+        )
 
     @property
     def connection(self) -> Connection[Any]:
@@ -52,6 +66,11 @@ class Job:
 def _code_digest() -> bytes:
     """The source itself is the version of readers, checks and merge, so nobody can forget to raise it."""
     root = Path(datapool.__file__).parent
-    packages = ("records", "formats", "validators", "provisions/staging")
-    sources = [path for package in packages for path in sorted((root / package).rglob("*.py"))]
+    packages = ("records", "formats", "reference", "validators", "provisions/staging")
+    sources = [
+        path
+        for package in packages
+        for path in sorted((root / package).rglob("*.*"))
+        if path.suffix != ".pyc"
+    ]
     return xxh3_128_digest(b"\0".join(path.read_bytes() for path in sources))

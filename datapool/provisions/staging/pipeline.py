@@ -5,54 +5,66 @@ from functools import partial
 from datapool.formats.delivery import Delivery
 from datapool.provisions.staging.batch import Outcome, in_batches, stage_batch
 from datapool.provisions.staging.duplicates import without_duplicates
+from datapool.provisions.staging.hindsight import Hindsight, find_renumbered
 from datapool.provisions.staging.identity import Register
 from datapool.provisions.staging.job import Job
+from datapool.provisions.staging.outside import RestOfMaster
 from datapool.provisions.staging.parallel import in_order
-from datapool.provisions.staging.removal import find_leaving, stage_leaving
+from datapool.provisions.staging.removal import ask_about_removal, find_leaving, stage_leaving
 from datapool.provisions.staging.shortcut import skip_unchanged
-from datapool.provisions.staging.writer import Writer
+from datapool.provisions.staging.writer import Writer, discard
 from datapool.provisions.summary import Summary
-from datapool.validators.master import REMOVAL_HELD
+from datapool.validators.across import NothingOutside, check_across
 
 
-def stage(job: Job, delivery: Delivery) -> Summary:
-    writer, register = Writer(job.run_id), Register(job.connection)
+def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> Summary:
+    first_time, hindsight = hindsight is None, hindsight or Hindsight()
+    writer, register = Writer(job), Register(job.connection)
 
     # Settle numbers that come twice, and pass over what has not changed since the last delivery.
-    distinct = without_duplicates(delivery)
+    distinct = without_duplicates(delivery, job.rules)
     writer.report(distinct.findings)
     writer.summary.count(delivery.kinds, "refused", len(distinct.refused))
-    unread = skip_unchanged(job, delivery, distinct.pieces, register, writer)
+    outcome = Outcome(refused=set(distinct.refused))
+    unread = skip_unchanged(
+        job, delivery, distinct.pieces, hindsight.refused, register, writer, outcome.surveyed
+    )
     skipped_describers = dict(register.describers)
 
     # Read, check and merge the rest, on all cores.
-    outcome, done = Outcome(refused=set(distinct.refused)), len(delivery.pieces) - len(unread)
-    batches = list(in_batches(unread))
-    results = in_order(partial(stage_batch, job, delivery), batches, job.pool.settings.cores, register.place)
-    for result, batch in zip(results, batches, strict=True):
+    batches, done = list(in_batches(unread)), len(delivery.pieces) - len(unread)
+    work = partial(stage_batch, job, delivery, hindsight)
+    for result, batch in zip(
+        in_order(work, batches, job.pool.settings.cores, register.place), batches, strict=True
+    ):
         outcome.add(result)
         job.progress("Checking records", done := done + len(batch), len(delivery.pieces))
     unchanged = sum(register.describers[product] is piece for product, piece in skipped_describers.items())
     writer.summary.count(["product"], "unchanged", unchanged)
     writer.report(register.findings())
 
-    # Find what leaves MASTER. A record without a number could be any of the missing ones.
-    complete = delivery.type == "complete"
-    leaving = find_leaving(job, delivery, outcome, register.describers, complete)
-    if complete and None in outcome.refused:
-        missing, leaving = (
-            leaving,
-            find_leaving(job, delivery, outcome, register.describers, False),
-        )
-        if missing != leaving:
-            message = (
-                f"{len(missing.articles - leaving.articles):,} articles and "
-                f"{len(missing.products - leaving.products):,} products are not in the file. "
-                "They stay, because a record without a number could be any of them."
-            )
-            writer.report([REMOVAL_HELD.finding(message)])
+    # Look at the file as a whole, and start again if that changes how a record must be taken.
+    in_file = {piece.key for piece in delivery.pieces}
+    delivered = in_file - outcome.deleted
+    leaving = find_leaving(job, delivery, delivered, outcome, register.describers, hindsight)
+    if first_time:
+        outside = NothingOutside() if delivery.type == "complete" else RestOfMaster(job, in_file)
+        hindsight.findings = job.rules.weighed(check_across(outcome.surveyed, delivered, outside))
+        hindsight.refused = {one.key for one in hindsight.findings if one.severity == "error" and one.key}
+        arrivals = [arrival for arrival in outcome.arrivals if arrival.key not in hindsight.refused]
+        find_renumbered(job, arrivals, leaving.ids, hindsight)
+        if hindsight.refused or hindsight.earlier_ids:
+            discard(job.connection, job.run_id)
+            return stage(job, delivery, hindsight)
+    writer.report(hindsight.findings)
+
+    # Take out of MASTER what the supplier means to take out.
+    leaving, findings = ask_about_removal(
+        job, leaving, hindsight.earlier_ids, keyless=None in outcome.refused
+    )
+    writer.report(findings)
     for summary in stage_leaving(job, leaving):
         outcome.summary.add(summary)
 
-    outcome.summary.add(writer.finish(job.connection))
+    outcome.summary.add(writer.finish())
     return outcome.summary

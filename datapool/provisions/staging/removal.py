@@ -8,43 +8,99 @@ from psycopg import Connection
 
 from datapool.formats.delivery import Delivery
 from datapool.master import stored
+from datapool.phrases import say
 from datapool.provisions.staging.batch import Outcome
+from datapool.provisions.staging.hindsight import Hindsight
 from datapool.provisions.staging.job import BATCH_RECORDS, Job
 from datapool.provisions.staging.parallel import in_order
 from datapool.provisions.staging.writer import Writer
 from datapool.provisions.summary import Summary
-from datapool.records.model import EXPIRED, Product
+from datapool.records.model import EXPIRED, Kind, Product
+from datapool.validators.framework import Finding
+from datapool.validators.questions import MASS_REMOVAL, RENUMBERING, is_mass_removal
 
 
 class Leaving(NamedTuple):
-    articles: set[int]
+    # Each with its product.
+    articles: dict[int, int | None]
     products: set[int]
+
+    @property
+    def ids(self) -> set[int]:
+        return self.products.union(self.articles)
 
 
 def find_leaving(
     job: Job,
     delivery: Delivery,
+    delivered: set[str | None],
     outcome: Outcome,
     described: Collection[int],
-    complete: bool,
+    hindsight: Hindsight,
 ) -> Leaving:
-    """With `complete`, the channel's records that the file lacks leave too."""
-    articles: dict[int, int | None] = {}
+    """What the file deletes and, if it is complete, the channel's records that it lacks."""
+    complete, articles = delivery.type == "complete", {}
+    if not job.has_master:
+        return Leaving({}, set())
     if complete and "article" in delivery.kinds:
-        delivered = {piece.key for piece in delivery.pieces} - outcome.deleted
         articles = _articles_not_among(job, delivered)
     elif outcome.deleted:
         found = stored.by_number(job.connection, job.supplier_id, "article", outcome.deleted).values()
         articles = {one.id: one.record.product_id for one, *_ in found if one.live}
+    for key, article_id in hindsight.earlier_articles.items():
+        if job.rules.choice(RENUMBERING, key) == "renumber" or key in outcome.refused:
+            articles.pop(article_id, None)
     if "product" not in delivery.kinds:
-        return Leaving(set(articles), set())
+        return Leaving(articles, set())
 
     left = {*articles.values(), *outcome.moved.values()}
     products = _live_products(job, None if complete else [one for one in left if one])
     products -= {*described, *_products_of(job, outcome.refused)}
     if "article" in delivery.kinds:
         products -= still_sold(job.connection, products, {*articles, *outcome.moved})
-    return Leaving(set(articles), products)
+    return Leaving(articles, products)
+
+
+def ask_about_removal(
+    job: Job, leaving: Leaving, renumbered: set[int], keyless: bool
+) -> tuple[Leaving, list[Finding]]:
+    """A record without a number could be any of the missing ones. Renumbered ones have their own question."""
+    articles, products = leaving.articles.keys() - renumbered, leaving.products - renumbered
+    if not (articles or products) or not (
+        keyless or _is_mass(job, "article", articles) or _is_mass(job, "product", products)
+    ):
+        return leaving, []
+    # An article's product goes or stays with it, and needs no mention of its own.
+    named = articles | products.difference(leaving.articles[article_id] for article_id in articles)
+    query = "SELECT id, kind, number FROM records WHERE id = ANY(%s::bigint[]) ORDER BY kind, number"
+    findings, staying = [], set()
+    for record_id, kind, number in job.connection.execute(query, [list(named)]).fetchall():
+        message = (
+            say("The article would be removed.") if kind == "article" else say("The product would expire.")
+        )
+        findings.append(MASS_REMOVAL.finding(message, number))
+        if job.rules.choice(MASS_REMOVAL, number) == "keep":
+            staying |= {record_id, leaving.articles.get(record_id)}
+    going = {article: product for article, product in leaving.articles.items() if article not in staying}
+    return Leaving(going, leaving.products - staying), findings
+
+
+def _is_mass(job: Job, kind: Kind, leaving: Collection[int]) -> bool:
+    """Counting stops where the answer is sure, so a small mutation does not scan a large catalogue."""
+    thresholds = job.rules.thresholds
+    smallest_share = max(1, min(thresholds.removal_share, thresholds.removal_lesser_share))
+    rows = job.connection.execute(
+        """
+        SELECT count(*) FROM (
+            SELECT FROM records
+            WHERE supplier_id = %s AND kind = %s AND channel_id = %s AND NOT removed
+                AND (kind = 'article' OR status_code <> %s)
+            LIMIT %s
+        ) live
+        """,
+        [job.supplier_id, kind, job.channel_id, EXPIRED, len(leaving) * 100 // smallest_share + 1],
+    )
+    return is_mass_removal(len(leaving), rows.fetchall()[0][0], thresholds)
 
 
 def _articles_not_among(job: Job, numbers: set[str | None]) -> dict[int, int | None]:
@@ -104,12 +160,12 @@ def still_sold(connection: Connection[Any], products: Collection[int], leaving: 
 
 def stage_leaving(job: Job, leaving: Leaving) -> Iterator[Summary]:
     def work(ids: list[int], _: object) -> Summary:
-        writer = Writer(job.run_id)
+        writer = Writer(job)
         for old in stored.by_id(job.connection, ids).values():
             retire(writer, old)
-        return writer.finish(job.connection)
+        return writer.finish()
 
-    return in_order(work, id_batches([*leaving.articles, *leaving.products]), job.pool.settings.cores)
+    return in_order(work, id_batches(leaving.ids), job.pool.settings.cores)
 
 
 def retire(writer: Writer, old: stored.Stored[Any]) -> None:

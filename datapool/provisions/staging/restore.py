@@ -12,6 +12,7 @@ from psycopg import Connection
 
 from datapool.master import stored
 from datapool.master.stored import Stored
+from datapool.phrases import say
 from datapool.provisions.staging.job import Job
 from datapool.provisions.staging.parallel import in_order
 from datapool.provisions.staging.removal import id_batches, retire, still_sold
@@ -53,7 +54,7 @@ def stage_reverse(job: Job, reversed_run_id: int) -> Summary:
 
 
 def _reverse_articles(job: Job, run_id: int, ids: list[int], _: object) -> tuple[Summary, _Links]:
-    writer, links = Writer(job.run_id), _Links()
+    writer, links = Writer(job), _Links()
     current, history = stored.by_id(job.connection, ids), _history(job.connection, run_id, ids)
     returning = {before.record.number for _, before in history.values() if before and before.live}
     namesakes = stored.by_number(job.connection, job.supplier_id, "article", returning)
@@ -71,11 +72,11 @@ def _reverse_articles(job: Job, run_id: int, ids: list[int], _: object) -> tuple
             writer.put(now.id, now, before.record, removed=before.removed)
         else:
             retire(writer, now)
-    return writer.finish(job.connection), links
+    return writer.finish(), links
 
 
 def _reverse_products(job: Job, run_id: int, links: _Links, ids: list[int], _: object) -> Summary:
-    writer = Writer(job.run_id)
+    writer = Writer(job)
     history = _history(job.connection, run_id, ids)
     sold = links.sold_products.intersection(ids) | still_sold(job.connection, ids, links.restored_articles)
     for now in stored.by_id(job.connection, ids).values():
@@ -93,7 +94,7 @@ def _reverse_products(job: Job, run_id: int, links: _Links, ids: list[int], _: o
             writer.put(now.id, now, replace(now.record, status_code=REGULAR), now.identity)
         elif after:
             _refuse(writer, now)
-    return writer.finish(job.connection)
+    return writer.finish()
 
 
 def _same(now: Stored[Any], after: Stored[Any]) -> bool:
@@ -103,7 +104,7 @@ def _same(now: Stored[Any], after: Stored[Any]) -> bool:
 def _refuse(writer: Writer, now: Stored[Any]) -> None:
     kind = kind_of(now.record)
     writer.summary.count([kind], "refused")
-    message = f"A later provision changed this {kind}, or relies on it, so it stays as it is."
+    message = say("A later provision changed this record, or relies on it, so it stays as it is.")
     writer.report([CHANGED_SINCE.finding(message, now.record.number)])
 
 

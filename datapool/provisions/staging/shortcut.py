@@ -11,38 +11,42 @@ import msgspec
 from datapool.formats.delivery import Delivery, Piece
 from datapool.provisions.staging.identity import Register
 from datapool.provisions.staging.job import Job
-from datapool.provisions.staging.writer import Writer, shifted
-from datapool.validators.framework import Finding
+from datapool.provisions.staging.writer import Replay, Writer, shifted
+from datapool.validators.across import Surveyed
 
 # Up to here it is quicker to ask for the file's keys than for all of the channel's.
 FEW_KEYS = 5_000
 
-_decode_findings = msgspec.json.Decoder(list[Finding]).decode
+_decode_replay = msgspec.json.Decoder(Replay).decode
 
 
 def skip_unchanged(
     job: Job,
     delivery: Delivery,
     pieces: list[Piece],
+    refused: set[str],
     register: Register,
     writer: Writer,
+    surveyed: list[Surveyed],
 ) -> list[Piece]:
     """Accounts for the pieces that are skipped, and returns those that must be read."""
-    if not job.pool.settings.skip_unchanged:
+    if not job.pool.settings.skip_unchanged or not job.has_master:
         return pieces
     mappings = _current_mappings(job, pieces)
     unread = []
     for piece in pieces:
-        mapping = mappings.get(piece.digest)
+        mapping = None if piece.key in refused else mappings.get(piece.digest)
         # An article that shares a product is skipped only behind the skipped one that describes it.
         if not mapping or (mapping[1] and not mapping[2] and mapping[1] not in register.describers):
             unread.append(piece)
             continue
-        _, product_id, _, findings = mapping
+        _, product_id, _, stored_replay = mapping
         if product_id:
             register.refer(piece, product_id)
-        if findings:
-            writer.report(shifted(finding, piece.line) for finding in _decode_findings(findings))
+        replay = _decode_replay(stored_replay)
+        surveyed.append(Surveyed(piece.key or "", piece.line, replay.facts))
+        if replay.findings:
+            writer.report([shifted(finding, piece.line) for finding in replay.findings])
     writer.summary.skipped = len(pieces) - len(unread)
     writer.summary.count(delivery.kinds & {"article"}, "unchanged", writer.summary.skipped)
     return unread
@@ -52,17 +56,17 @@ def _current_mappings(job: Job, pieces: list[Piece]) -> dict[bytes | None, tuple
     keys = [piece.key for piece in pieces] if len(pieces) <= FEW_KEYS else None
     rows = job.connection.execute(
         """
-        SELECT m.digest, m.product_id, m.product_run_id IS NOT NULL, m.findings
+        SELECT substr(m.digest, length(%(rules)s) + 1), m.product_id, m.product_run_id IS NOT NULL, m.replay
         FROM channel_mappings m
         LEFT JOIN records article ON article.id = m.article_id
         LEFT JOIN records product ON product.id = m.product_id
         WHERE m.channel_id = %(channel)s
             AND (%(keys)s::text[] IS NULL OR m.key = ANY(%(keys)s::text[]))
-            AND m.digest IS NOT NULL
+            AND substr(m.digest, 1, length(%(rules)s)) = %(rules)s
             AND coalesce(m.article_run_id = article.run_id, true)
             AND coalesce(m.product_run_id = product.run_id, true)
         """,
-        {"channel": job.channel_id, "keys": keys},
+        {"channel": job.channel_id, "keys": keys, "rules": job.digest},
         binary=True,
     )
     return {row[0]: row for row in rows.fetchall()}

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import astuple
 from psycopg import Connection, sql
 from sqlalchemy import Column, Table
 from zstandard import ZstdCompressor
@@ -13,18 +14,21 @@ from datapool.formats.delivery import Piece
 from datapool.master import tables
 from datapool.master.stored import Stored
 from datapool.provisions import models
+from datapool.provisions.staging.job import Job
 from datapool.provisions.summary import Summary
 from datapool.records import documents
-from datapool.records.fields import RESTRICTED_FIELDS, changed_fields, filled_fields
+from datapool.records.fields import RESTRICTED_FIELDS, changed_fields
 from datapool.records.model import EXPIRED, AnyRecord, Article, Kind, kind_of
 from datapool.records.words import search_words
+from datapool.validators.across import Facts
 from datapool.validators.framework import Finding
+from datapool.validators.identifiers import MAX_NUMBER_LENGTH
 
 Change = Literal["new", "changed", "expired", "removed"]
 
 _WIRE_TYPES = {"INTEGER": "int4", "BIGINT": "int8", "BOOLEAN": "bool", "ARRAY": "text[]", "BLOB": "bytea"}
 # These come as UTF-8 bytes, and that is what text is in COPY's binary form.
-_ENCODED_COLUMNS = ("document", "restricted", "findings")
+_ENCODED_COLUMNS = ("document", "restricted", "replay", "message")
 
 
 class Link(msgspec.Struct, gc=False):
@@ -36,16 +40,23 @@ class Link(msgspec.Struct, gc=False):
     product_run_id: int | None = None
 
 
+class Replay(msgspec.Struct, gc=False, array_like=True):
+    """What a later run needs of a record in order to skip it."""
+
+    facts: Facts
+    findings: list[Finding]
+
+
 class Writer:
-    def __init__(self, run_id: int) -> None:
-        self.run_id = run_id
+    def __init__(self, job: Job) -> None:
+        self.job, self.run_id = job, job.run_id
         self.summary = Summary()
         self._versions: list[tuple[Any, ...]] = []
         self._traces: list[tuple[Any, ...]] = []
         self._findings: list[Finding] = []
         self._changed: dict[Kind, list[str]] = {"product": [], "article": []}
-        self._gained: dict[Kind, list[str]] = {"product": [], "article": []}
-        self._lost: dict[Kind, list[str]] = {"product": [], "article": []}
+        self._gained: list[AnyRecord] = []
+        self._lost: list[AnyRecord] = []
         self._source = bytearray()
         self._source_batch = 0
 
@@ -69,9 +80,9 @@ class Writer:
         if change == "changed":
             self._changed[kind] += changed or ()
         if live:
-            self._gained[kind] += filled_fields(new)
+            self._gained.append(new)
         if old and old.live:
-            self._lost[kind] += filled_fields(old.record)
+            self._lost.append(old.record)
         public = change != "changed" or not RESTRICTED_FIELDS.issuperset(changed or ())
         product_id = new.product_id if isinstance(new, Article) else None
         self._versions.append(
@@ -83,56 +94,79 @@ class Writer:
         )
         return self.run_id
 
-    def trace(self, piece: Piece, source: bytes, link: Link, replayable: list[Finding] | None) -> None:
-        """With `replayable`, even if empty, the next run may skip this piece."""
-        digest = None if replayable is None else piece.digest
-        relative = [shifted(finding, -piece.line) for finding in replayable or ()]
+    def trace(self, piece: Piece, source: bytes, link: Link, replay: Replay | None) -> None:
+        """With `replay`, the next run may skip this piece."""
+        digest = stored = None
+        if replay:
+            relative = [shifted(finding, -piece.line) for finding in replay.findings]
+            digest, stored = (
+                piece.digest and self.job.digest + piece.digest,
+                msgspec.json.encode(Replay(replay.facts, relative)),
+            )
         changed = self.run_id in (link.article_run_id, link.product_run_id)
-        self._trace(
-            piece, digest, link, documents.to_json(relative) if relative else None, False, source * changed
-        )
+        self._trace(piece, source if changed else b"", digest, *astuple(link), stored, False)
 
     def trace_refusal(self, piece: Piece, source: bytes) -> None:
-        self._trace(piece, None, Link(), None, True, source)
+        if piece.key and len(piece.key) <= MAX_NUMBER_LENGTH:
+            self._trace(piece, source, None, *astuple(Link()), None, True)
 
-    def _trace(
-        self,
-        piece: Piece,
-        digest: bytes | None,
-        link: Link,
-        findings: bytes | None,
-        refused: bool,
-        source: bytes,
-    ) -> None:
+    def _trace(self, piece: Piece, source: bytes, *columns: object) -> None:
         where: tuple[int | None, ...] = (None, None, None)
         if source:
             self._source_batch = self._source_batch or piece.offset + 1
             where = (self._source_batch, len(self._source), len(source))
             self._source += source
-        ids = msgspec.structs.astuple(link)
-        self._traces.append((self.run_id, piece.key, digest, *ids, findings, refused, piece.line, *where))
+        self._traces.append((self.run_id, piece.key, *columns, piece.line, *where))
 
     def report(self, findings: Iterable[Finding]) -> None:
         self._findings += findings
 
-    def finish(self, connection: Connection[Any]) -> Summary:
+    def finish(self) -> Summary:
+        connection = self.job.connection
         _copy(connection, tables.versions, self._versions)
         _copy(connection, tables.traces, self._traces)
         if self._source:
             packed = ZstdCompressor(level=1).compress(self._source)
             _copy(connection, tables.sources, [(self.run_id, self._source_batch, packed)])
+        known = self._known()
         _copy(
             connection,
             models.findings,
-            [(self.run_id, *msgspec.structs.astuple(one)) for one in self._findings],
+            [_finding_row(self.run_id, *pair) for pair in zip(self._findings, known, strict=True)],
         )
-        self.summary.findings = dict(Counter(finding.check for finding in self._findings))
-        for kind, gained in self._gained.items():
-            filled = Counter(gained)
-            filled.subtract(Counter(self._lost[kind]))
-            self.summary.of(kind).filled_change = dict(filled)
-            self.summary.of(kind).changed_fields = dict(Counter(self._changed[kind]))
+        self.summary.count_findings(self._findings, known)
+        self.summary.count_records(self._gained, 1)
+        self.summary.count_records(self._lost, -1)
+        for kind, changed in self._changed.items():
+            self.summary.of(kind).changed_fields = dict(Counter(changed))
         return self.summary
+
+    def _known(self) -> list[bool]:
+        """For each finding, whether one of the supplier's recent published reports had it too."""
+        reported = set()
+        if self._findings and self.job.recent_reports:
+            # The limit bounds the work where thousands of records have no number.
+            query = """
+                SELECT "check", key, field, value
+                FROM unnest(%b::int[]) AS run, unnest(%b::text[]) AS wanted, LATERAL (
+                    SELECT * FROM findings WHERE run_id = run AND coalesce(key, '') = wanted LIMIT 1000
+                ) found
+            """
+            keys = list({finding.key or "" for finding in self._findings})
+            reported = set(self.job.connection.execute(query, [self.job.recent_reports, keys]).fetchall())
+        return [(one.check, one.key, one.field, one.value) in reported for one in self._findings]
+
+
+def _finding_row(run_id: int, finding: Finding, known: bool) -> tuple[Any, ...]:
+    check, severity, message, *place = astuple(finding)
+    return (run_id, check, severity, msgspec.json.encode(message), *place, known)
+
+
+def discard(connection: Connection[Any], run_id: int) -> None:
+    for table in (tables.versions, tables.traces, tables.sources, models.findings):
+        connection.execute(
+            sql.SQL("DELETE FROM {} WHERE run_id = %s").format(sql.Identifier(table.name)), [run_id]
+        )
 
 
 def shifted(finding: Finding, lines: int) -> Finding:

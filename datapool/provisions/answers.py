@@ -1,0 +1,132 @@
+"""Answers to Level-9 questions: given for one provision, or remembered for a supplier's later ones."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from datapool.accounts.actors import Actor
+from datapool.accounts.companies import find_supplier
+from datapool.database import now
+from datapool.errors import Conflict, Forbidden, PoolError
+from datapool.pool import Pool
+from datapool.provisions.models import UNDECIDED, Provision, RememberedChoice, State
+from datapool.provisions.queries import load
+from datapool.provisions.review import require_current
+from datapool.provisions.states import move
+from datapool.provisions.summary import Summary
+from datapool.validators.codes import is_code
+from datapool.validators.framework import CHECKS, Answer, Check
+from datapool.validators.questions import UNKNOWN_VALUE
+
+
+def open_questions(summary: Summary, given: Mapping[str, object]) -> list[Check]:
+    """A map made in advance does not answer for a value that it lacks."""
+
+    def is_open(code: str) -> bool:
+        advance = summary.answers.get(code)
+        return not advance or (
+            advance.choice == "map" and bool(summary.unknown_values.keys() - advance.mapping)
+        )
+
+    return [
+        check
+        for code, check in CHECKS.items()
+        if code in summary.questions and code not in given and is_open(code)
+    ]
+
+
+def given_answers(provision: Provision) -> dict[str, Answer]:
+    return msgspec.convert(provision.answers, dict[str, Answer])
+
+
+def answer(
+    pool: Pool,
+    actor: Actor,
+    provision_id: int,
+    run: int | None,
+    code: str,
+    given: Answer,
+    remember: bool = False,
+) -> None:
+    """An answer that changes the result stages the provision again. It can be changed until approval."""
+    if remember and not (actor.user_id or actor.is_operator):
+        raise Forbidden("Sign in to have a choice remembered.")
+    with pool.transaction() as session:
+        provision = load(session, actor, provision_id, lock=True)
+        if provision.state not in UNDECIDED:
+            raise Conflict(f"Provision {provision_id} is {provision.state}, so it takes no answer now.")
+        require_current(provision, run)
+        summary = provision.summary
+        question = _asked(summary, code)
+        applied = summary.answers.get(code) or Answer(question.harmless)
+        given = _settled(question, given, applied)
+
+        provision.answers = provision.answers | {code: msgspec.to_builtins(given)}
+        detail = f"{code}: {given.choice}" + (f", except {len(given.exceptions)}" if given.exceptions else "")
+        actor.audit(session, "answered", detail, provision.supplier_id, provision.id)
+        if remember:
+            _remember(session, actor, provision, code, given)
+        if given != msgspec.structs.replace(applied, source="given"):
+            move(session, actor, provision, State.processing)
+        elif provision.state == State.waiting and not open_questions(summary, provision.answers):
+            move(session, actor, provision, State.staged, reminded=False)
+    pool.wake("lanes", provision.supplier_id)
+    pool.wake("mail")
+
+
+def _asked(summary: Summary, code: str) -> Check:
+    if code not in summary.questions:
+        asked = ", ".join(summary.questions) or "none"
+        raise Conflict(f"This provision does not ask {code}. Its questions are: {asked}.")
+    return CHECKS[code]
+
+
+def _settled(question: Check, given: Answer, applied: Answer) -> Answer:
+    """Checked, and with the values that were mapped before."""
+    for choice in (given.choice, *given.exceptions.values()):
+        if choice not in question.choices:
+            raise PoolError(f"The choices for {question.code} are: {', '.join(question.choices)}.")
+    if any("\0" in text for text in (*given.exceptions, *given.mapping)):
+        raise PoolError("No number or value holds a NUL character.")
+    exceptions = {key: choice for key, choice in given.exceptions.items() if choice != given.choice}
+    if question is not UNKNOWN_VALUE or "map" not in (given.choice, *exceptions.values()):
+        if given.mapping:
+            raise PoolError(f"Values are mapped only with the choice map of {UNKNOWN_VALUE.code}.")
+        return Answer(given.choice, exceptions)
+    if not (mapping := applied.mapping | given.mapping):
+        raise PoolError("Say which code each value stands for, such as bundle=BE.")
+    if wrong := [code for code in mapping.values() if not is_code(code)]:
+        raise PoolError(
+            f"{wrong[0]} is not a unit, currency or status code. Codes are in capitals, such as C62."
+        )
+    return Answer(given.choice, exceptions, mapping)
+
+
+def _remember(session: Session, actor: Actor, provision: Provision, code: str, given: Answer) -> None:
+    """Exceptions are about this provision's records, so they are not remembered."""
+    earlier = session.get(RememberedChoice, (provision.supplier_id, code))
+    mapping = (earlier.mapping if earlier else {}) | given.mapping if given.choice == "map" else {}
+    choice = RememberedChoice(
+        supplier_id=provision.supplier_id, check=code, choice=given.choice, mapping=mapping
+    )
+    choice.by, choice.at = actor.name, now()
+    session.merge(choice)
+    actor.audit(session, "remembered", f"{code}: {given.choice}", provision.supplier_id, provision.id)
+
+
+def remembered_choices(pool: Pool, actor: Actor, supplier: str) -> Sequence[RememberedChoice]:
+    with pool.transaction() as session:
+        query = select(RememberedChoice).filter_by(supplier_id=find_supplier(session, actor, supplier).id)
+        return session.scalars(query.order_by(RememberedChoice.check)).all()
+
+
+def forget(pool: Pool, actor: Actor, supplier: str, code: str) -> None:
+    """Switches the question back on."""
+    with pool.transaction() as session:
+        supplier_id = find_supplier(session, actor, supplier).id
+        if code not in CHECKS or not CHECKS[code].choices:
+            raise PoolError(f"There is no question {code}.")
+        session.execute(delete(RememberedChoice).filter_by(supplier_id=supplier_id, check=code))
+        actor.audit(session, "switched a question back on", code, supplier_id)

@@ -1,0 +1,43 @@
+"""Opening a provision's file, and what is decided before any record is read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import msgspec
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from datapool.accounts.models import Gln
+from datapool.errors import UnreadableFile
+from datapool.formats import open_delivery
+from datapool.formats.delivery import Delivery
+from datapool.pool import Pool
+from datapool.provisions.models import Provision
+from datapool.provisions.queries import uploaded_file
+from datapool.validators.framework import Finding
+from datapool.validators.package import check_sender, unreadable
+
+
+class Fatal(Exception):
+    def __init__(self, finding: Finding) -> None:
+        self.finding = finding
+
+
+@contextmanager
+def opened(pool: Pool, session: Session, provision: Provision) -> Iterator[Delivery]:
+    """Notes the provision's format, type and parameters."""
+    try:
+        with open_delivery(uploaded_file(pool, provision), pool.settings, provision.type) as delivery:
+            provision.format, provision.type = delivery.format, delivery.type
+            provision.stored_parameters = provision.channel.parameters | msgspec.to_builtins(
+                delivery.parameters
+            )
+            relevant = (Gln.supplier_id == provision.supplier_id) | Gln.gln.in_(delivery.supplier_glns)
+            owners = {row.gln: row.supplier_id for row in session.scalars(select(Gln).where(relevant))}
+            session.commit()
+            wrong = check_sender(delivery.supplier_glns, owners, provision.supplier_id)
+            if wrong and not delivery.parameters.accept_any_gln:
+                raise Fatal(wrong)
+            yield delivery
+    except UnreadableFile as error:
+        raise Fatal(unreadable(error)) from None

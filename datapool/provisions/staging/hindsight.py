@@ -1,0 +1,73 @@
+"""What only shows once the whole file has been staged. If there is any, it is staged again knowing it.
+
+That is rare, so no provision pays for looking ahead.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+
+from datapool.phrases import say
+from datapool.provisions.staging.job import Job
+from datapool.records.model import Kind
+from datapool.validators.framework import Finding
+from datapool.validators.questions import RENUMBERING
+
+
+class Arrival(NamedTuple):
+    """A new record with a GTIN."""
+
+    kind: Kind
+    gtin: str
+    key: str
+    number: str | None
+    line: int
+
+
+class Hindsight(msgspec.Struct):
+    # By the file's key: the pool id of the record that had the same GTIN under another number.
+    earlier_articles: dict[str, int] = {}
+    earlier_products: dict[str, int] = {}
+    # Keys that a check across records refuses.
+    refused: set[str] = set()
+    findings: list[Finding] = []
+
+    @property
+    def earlier_ids(self) -> set[int]:
+        return {*self.earlier_articles.values(), *self.earlier_products.values()}
+
+
+def find_renumbered(job: Job, arrivals: list[Arrival], leaving: set[int], into: Hindsight) -> None:
+    pairs = list(_pairs(job, arrivals, leaving)) if arrivals and leaving else []
+    reported = set()
+    for arrival, record_id, old_number in sorted(pairs):
+        (into.earlier_articles if arrival.kind == "article" else into.earlier_products)[arrival.key] = (
+            record_id
+        )
+        # An article's product is renumbered with it, which needs no second mention.
+        if arrival.key not in reported:
+            reported.add(arrival.key)
+            template = (
+                "Article {old} becomes {new}."
+                if arrival.kind == "article"
+                else "Product {old} becomes {new}."
+            )
+            message = say(template, old=old_number or "-", new=arrival.number or "-")
+            into.findings.append(
+                RENUMBERING.finding(message, arrival.key, "gtin", arrival.gtin, arrival.line)
+            )
+
+
+def _pairs(job: Job, arrivals: list[Arrival], leaving: set[int]) -> Iterator[tuple[Arrival, int, str | None]]:
+    """A GTIN must be unique on both sides."""
+    query = "SELECT kind, gtin, id, number FROM records WHERE id = ANY(%s::bigint[]) AND gtin IS NOT NULL"
+    vanishing = job.connection.execute(query, [list(leaving)]).fetchall()
+    times = Counter(row[:2] for row in vanishing)
+    unique = {(kind, gtin): rest for kind, gtin, *rest in vanishing if times[kind, gtin] == 1}
+    times = Counter(arrival[:2] for arrival in arrivals)
+    for arrival in arrivals:
+        if times[arrival[:2]] == 1 and arrival[:2] in unique:
+            record_id, number = unique[arrival[:2]]
+            yield arrival, record_id, number
