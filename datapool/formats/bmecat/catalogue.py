@@ -143,14 +143,13 @@ class Catalogue:
         return self._reader.read(self._parse(source, line), line, line_shift)
 
     def _parse(self, source: bytes, line: int) -> xml.Element:
-        record: xml.Element
         try:
-            (record,) = etree.fromstring(b"%b%b</records>" % (self._prolog, source), self._parser)
+            records: xml.Element = etree.fromstring(b"%b%b</records>" % (self._prolog, source), self._parser)
         except etree.XMLSyntaxError:
             raise xml.first_fault(self._path) from None
-        if self._has_entities and len(etree.tostring(record)) > MAX_ENTITY_GROWTH * len(source):
+        if self._has_entities and len(etree.tostring(records)) > MAX_ENTITY_GROWTH * len(source):
             raise UnreadableFile(f"Entities make the record on line {line} too large. Write them out.", line)
-        return record
+        return records[0]
 
 
 def _categorise(product: Partial[Product], categories: dict[str, list[str] | None]) -> None:
