@@ -4,12 +4,29 @@ from pathlib import Path
 
 from xxhash import xxh3_128_digest
 
+from datapool.reference import shelf
+from datapool.reference.etim import EtimModel
+
+__all__ = ["EtimModel", "Reference"]
+
 
 class Reference:
+    """What there was when it was made. Later changes do not reach it, so a run sees one set."""
+
     def __init__(self, home: Path) -> None:
-        self.folder = home / "reference"
+        self._items = shelf.items(home)
+        self.labels = [item.label for item in self._items]
+        self._releases = {item.label.version: item for item in self._items if item.label.kind == "etim"}
 
     @property
     def digest(self) -> bytes:
-        files = sorted(path for path in self.folder.rglob("*") if path.is_file())
-        return xxh3_128_digest(b"".join(xxh3_128_digest(path.read_bytes()) for path in files))
+        return xxh3_128_digest("".join(label.digest for label in self.labels).encode())
+
+    @property
+    def etim_releases(self) -> list[str]:
+        """The oldest first."""
+        return sorted(self._releases, key=lambda release: release.zfill(7))
+
+    def etim(self, release: str | None) -> EtimModel | None:
+        item = self._releases.get(release or "")
+        return item.opened(EtimModel) if item else None
