@@ -16,6 +16,7 @@ from datapool.accounts.companies import add_supplier
 
 COMPANY = samples.COMPANIES[-1]
 SMALL, CHANGED_SHARE = 100, 0.02
+PEERS = ("usual", "packed")
 
 
 @click.command()
@@ -28,7 +29,9 @@ def main(products: int, seed: int, peer: bool, interfaces: bool) -> None:
         TemporaryDirectory(prefix="datapool-benchmark-") as scratch,
         running_pool(Path(scratch, "home")) as running,
     ):
-        print("| Products | Delivery | Pool | Staging + publishing | Largest process | Peer | Ratio |")
+        print(
+            "| Products | Delivery | Pool | Staging + publishing | Largest process | Usual peer | Packed peer |"
+        )
         print("|---|---|---|---|---|---|---|")
         for count in (SMALL, products):
             files = _write_catalogues(Path(scratch), count, seed)
@@ -59,24 +62,34 @@ def _compare(
         timings.append(timing := running.deliver(supplier.code, path))
         summary = timing.provision.summary
         assert (summary.skipped, bool(summary.changes)) == (retired and count - retired, True), summary
-        comparison = "|"
-        if peer_folder:
-            seconds = _time_peer(running, path, peer_folder, {"rows": count, "retired": retired})
-            comparison = f"{seconds:.1f} s | {seconds / timing.seconds:.1f}"
+        peers = []
+        for way in PEERS if peer_folder else ():
+            seconds = _time_peer(
+                running, path, Path(f"{peer_folder}-{way}"), way, {"rows": count, "retired": retired}
+            )
+            peers.append(f"{seconds:.1f} s ({seconds / timing.seconds:.1f} times)")
         print(
             f"| {count:,} | {name} | {timing.seconds:.2f} s "
             f"| {timing.staging:.2f} + {timing.publishing:.2f} s "
-            f"| {timing.megabytes:.0f} MB | {comparison} |",
+            f"| {timing.megabytes:.0f} MB | {' | '.join(peers or '--')} |",
             flush=True,
         )
     with running.pool.connect() as connection:
-        connection.execute("DROP SCHEMA IF EXISTS peer, peer_staging CASCADE")
+        connection.execute("DROP SCHEMA IF EXISTS usual, usual_staging, packed, packed_staging CASCADE")
     return timings
 
 
-def _time_peer(running: RunningPool, path: Path, folder: Path, expected: dict[str, int]) -> float:
+def _time_peer(running: RunningPool, path: Path, folder: Path, way: str, expected: dict[str, int]) -> float:
     running.settle()
-    command = [sys.executable, "-m", "benchmarks.peer", path, running.pool.addresses.database_url, folder]
+    command = [
+        sys.executable,
+        "-m",
+        "benchmarks.peer",
+        path,
+        running.pool.addresses.database_url,
+        folder,
+        way,
+    ]
     result = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     seconds = result.pop("seconds")
     assert result == expected, result

@@ -1,9 +1,12 @@
 """The benchmark's peer: lxml into dlt's scd2 merge on PostgreSQL, tuned for speed.
 
-    python -m benchmarks.peer FILE DATABASE_URL WORK_DIR
+    python -m benchmarks.peer FILE DATABASE_URL WORK_DIR usual|packed
 
 It loads the values that the pool reads from a sample catalogue, and keeps their history. It has no checks,
 report or search index. A second call with the same database and folder is a re-delivery.
+
+`usual` hands dlt its rows and lets it store lists as JSON columns, which is twice as fast as its default
+of child tables. `packed` also takes serialising and hashing out of dlt's hands: the fastest way we found.
 """
 
 import json
@@ -32,7 +35,6 @@ from dlt.destinations.impl.postgres.configuration import PostgresCredentials
 
 Row = dict[str, Any]
 
-SCHEMA = "peer"
 PAGE_SIZE = 500
 # The merge uses NOT IN, which turns quadratic once its hash table outgrows work_mem.
 WORK_MEM = "256MB"
@@ -51,30 +53,26 @@ class _Names(dict[object, str]):
 _NAMES = _Names()
 
 
-def load(file: Path, database_url: str, work_dir: Path) -> dict[str, float]:
-    """Merge a catalogue into the schema `peer`. The time leaves out connecting and counting."""
+def load(file: Path, database_url: str, work_dir: Path, way: str) -> dict[str, float]:
+    """Merge a catalogue into the schema named `way`. The time leaves out connecting and counting."""
     with psycopg.connect(database_url, autocommit=True) as connection:
         started = time.perf_counter()
         pipeline = dlt.pipeline(
             "catalogue",
             pipelines_dir=str(work_dir),
             destination=dlt.destinations.postgres(_credentials(connection.info)),
-            dataset_name=SCHEMA,
+            dataset_name=way,
         )
-        pipeline.run(
-            _pages(file),
-            table_name="products",
-            write_disposition={
-                "disposition": "merge",
-                "strategy": "scd2",
-                "row_version_column_name": "row_hash",
-            },
-            loader_file_format="csv",
+        merge = {"disposition": "merge", "strategy": "scd2"}
+        rows = dlt.resource(
+            _pages(file, packed=way == "packed"),
+            name="products",
+            max_table_nesting=0,
+            write_disposition=merge | {"row_version_column_name": "row_hash"} if way == "packed" else merge,
         )
+        pipeline.run(rows, loader_file_format="csv")
         seconds = time.perf_counter() - started
-        [(stored, retired)] = connection.execute(
-            f"SELECT count(*), count(_dlt_valid_to) FROM {SCHEMA}.products"
-        )
+        [(stored, retired)] = connection.execute(f"SELECT count(*), count(_dlt_valid_to) FROM {way}.products")
     return {"seconds": round(seconds, 3), "rows": stored - retired, "retired": retired}
 
 
@@ -92,10 +90,10 @@ def _credentials(info: psycopg.ConnectionInfo) -> PostgresCredentials:
     )
 
 
-def _pages(file: Path) -> Iterator[list[Row]]:
+def _pages(file: Path, packed: bool) -> Iterator[list[Row]]:
     page = []
     for _, product in etree.iterparse(file, tag=f"{_NAMESPACE}PRODUCT", remove_blank_text=True):
-        page.append(_packed(_read(product)))
+        page.append(_packed(_read(product)) if packed else _read(product))
         product.clear()
         if (parent := product.getparent()) is not None:
             del parent[: parent.index(product)]
@@ -147,5 +145,5 @@ def _fields(element: etree._Element) -> Row:
 
 
 if __name__ == "__main__":
-    file, database_url, work_dir = sys.argv[1:]
-    print(json.dumps(load(Path(file), database_url, Path(work_dir))))
+    file, database_url, work_dir, way = sys.argv[1:]
+    print(json.dumps(load(Path(file), database_url, Path(work_dir), way)))

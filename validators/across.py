@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
-from typing import NamedTuple, Protocol
+from itertools import chain
+from typing import Protocol
 
 import msgspec
 
@@ -48,7 +49,7 @@ class Facts(msgspec.Struct, gc=False, array_like=True):
     successors: list[str]
 
 
-class Surveyed(NamedTuple):
+class Surveyed(msgspec.Struct, gc=False):
     key: str
     line: int
     facts: Facts
@@ -99,40 +100,38 @@ def check_across(
 
 
 def _shared_gtins(records: list[Surveyed], outside: Outside) -> Iterator[Finding]:
-    gtins = [facts.gtin for _, _, facts in records if facts.gtin]
+    gtins = [gtin for one in records if (gtin := one.facts.gtin)]
     first = outside.by_gtin(gtins)
     if first or len(set(gtins)) < len(gtins):
-        for key, line, facts in sorted(records, key=lambda record: (record.line, record.key)):
-            if facts.gtin and (other := first.setdefault(facts.gtin, key)) != key:
-                yield SHARED_GTIN.finding(
-                    say("Article {other} has the same GTIN.", other=other), key, "gtin", facts.gtin, line
-                )
+        for one in sorted(records, key=lambda record: (record.line, record.key)):
+            if (gtin := one.facts.gtin) and (other := first.setdefault(gtin, one.key)) != one.key:
+                message = say("Article {other} has the same GTIN.", other=other)
+                yield SHARED_GTIN.finding(message, one.key, "gtin", gtin, one.line)
 
 
 def _unknown_targets(
     records: list[Surveyed], numbers: Collection[str | None], outside: Outside
 ) -> Iterator[Finding]:
-    unknown = {
-        target
-        for _, _, facts in records
-        for target in facts.related + facts.successors
-        if target not in numbers
-    }
+    unknown = set(chain.from_iterable([one.facts.related + one.facts.successors for one in records]))
+    unknown.difference_update(numbers)
     unknown.difference_update(outside.having(unknown))
-    for key, line, facts in records if unknown else ():
-        for check, targets in ((UNKNOWN_RELATION, facts.related), (UNKNOWN_SUCCESSOR, facts.successors)):
+    for one in records if unknown else ():
+        for check, targets in (
+            (UNKNOWN_RELATION, one.facts.related),
+            (UNKNOWN_SUCCESSOR, one.facts.successors),
+        ):
             if missing := sorted(unknown.intersection(targets)):
                 message = say(
                     "Numbers that are neither in the file nor stay in MASTER: {count}.", count=len(missing)
                 )
-                yield check.finding(message, key, "relations", ", ".join(missing[:10]), line)
+                yield check.finding(message, one.key, "relations", ", ".join(missing[:10]), one.line)
 
 
 def _successor_cycles(
     records: list[Surveyed], numbers: Collection[str | None], outside: Outside
 ) -> Iterator[Finding]:
-    following = {key: facts.successors for key, _, facts in records if facts.successors}
-    found = following
+    succeeded = [one for one in records if one.facts.successors]
+    found = following = {one.key: one.facts.successors for one in succeeded}
     for _ in range(MAX_STEPS_IN_MASTER):
         beyond = {
             one
@@ -144,14 +143,11 @@ def _successor_cycles(
             break
         following |= (found := outside.successors(beyond))
     endless = _without_end(following)
-    for key, line, facts in records if endless else ():
-        if key in endless:
+    for one in succeeded:
+        if one.key in endless:
+            message = say("Following its successors never comes to an end.")
             yield SUCCESSOR_CYCLE.finding(
-                say("Following its successors never comes to an end."),
-                key,
-                "relations",
-                ", ".join(facts.successors),
-                line,
+                message, one.key, "relations", ", ".join(one.facts.successors), one.line
             )
 
 

@@ -3,6 +3,8 @@
 Commands import what they need when they run, so that `--help` and mistakes answer at once.
 """
 
+import gc
+
 import click
 
 from datapool.cli import accounts, checks, provisions, records, service
@@ -13,6 +15,9 @@ from datapool.cli.common import Commands
 @click.version_option(package_name="datapool")
 def main() -> None:
     """An open supplier data pool. Settings are DATAPOOL_* environment variables."""
+    # Records are freed by reference counting. Looking for cycles after every 700 objects, as Python
+    # does by default, takes a quarter of a provision's time.
+    gc.set_threshold(100_000)
 
 
 for command in (

@@ -39,4 +39,4 @@ def search_words(record: AnyRecord) -> str:
             sources += texts.keywords
     else:
         sources.append(record.alternative_number or "")
-    return " ".join(words(" ".join(sources)))
+    return " ".join(dict.fromkeys(words(" ".join(sources))))

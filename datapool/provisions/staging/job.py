@@ -17,7 +17,7 @@ from datapool.records.documents import to_json
 from datapool.validators.framework import Rules
 from datapool.validators.questions import UNKNOWN_VALUE
 
-BATCH_RECORDS = 150
+BATCH_RECORDS = 300
 
 
 @dataclass(frozen=True)

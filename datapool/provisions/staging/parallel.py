@@ -1,6 +1,5 @@
 """Work on batches in forked processes, while one process decides what depends on their order."""
 
-import gc
 import multiprocessing
 import signal
 import traceback
@@ -56,9 +55,6 @@ def _serve(
     for end in inherited:
         end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Reference counting frees a batch's objects. Looking for cycles among them only costs time.
-    gc.freeze()
-    gc.disable()
 
     def ask(question: Any) -> Any:
         pipe.send(question)
@@ -67,7 +63,6 @@ def _serve(
     try:
         for batch in batches:
             pipe.send(work(batch, ask))
-            gc.collect()
     except (EOFError, BrokenPipeError, ConnectionResetError):
         pass
     except PoolError as error:

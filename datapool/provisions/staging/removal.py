@@ -39,14 +39,11 @@ def find_leaving(
     hindsight: Hindsight,
 ) -> Leaving:
     """What the file deletes and, if it is complete, the channel's records that it lacks."""
-    complete, articles = delivery.type == "complete", {}
     if not job.has_master:
         return Leaving({}, set())
-    if complete and "article" in delivery.kinds:
-        articles = _articles_not_among(job, delivered)
-    elif outcome.deleted:
-        found = stored.by_number(job.connection, job.supplier_id, "article", outcome.deleted).values()
-        articles = {one.id: one.record.product_id for one, *_ in found if one.live}
+    complete = delivery.type == "complete"
+    lacking = complete and "article" in delivery.kinds
+    articles = _live_articles(job, _numbers_not_among(job, delivered) if lacking else outcome.deleted)
     for key, article_id in hindsight.earlier_articles.items():
         if job.rules.choice(RENUMBERING, key) == "renumber" or key in outcome.refused:
             articles.pop(article_id, None)
@@ -103,18 +100,30 @@ def _is_mass(job: Job, kind: Kind, leaving: Collection[int]) -> bool:
     return is_mass_removal(len(leaving), rows.fetchall()[0][0], thresholds)
 
 
-def _articles_not_among(job: Job, numbers: set[str | None]) -> dict[int, int | None]:
+def _numbers_not_among(job: Job, delivered: set[str | None]) -> list[str]:
     rows = job.connection.execute(
         """
-        SELECT number, id, product_id FROM records
-        WHERE supplier_id = %s AND kind = 'article' AND channel_id = %s AND NOT removed
+        SELECT array(
+            SELECT number FROM records
+            WHERE supplier_id = %s AND kind = 'article' AND channel_id = %s AND NOT removed
+        )
         """,
         [job.supplier_id, job.channel_id],
         binary=True,
     )
-    return {
-        article_id: product_id for number, article_id, product_id in rows.fetchall() if number not in numbers
-    }
+    return list(set(rows.fetchall()[0][0]) - delivered)
+
+
+def _live_articles(job: Job, numbers: Collection[str]) -> dict[int, int | None]:
+    """Each with its product."""
+    rows = job.connection.execute(
+        """
+        SELECT id, product_id FROM records
+        WHERE number = ANY(%b::text[]) AND supplier_id + 0 = %s AND kind = 'article' AND NOT removed
+        """,
+        [list(numbers), job.supplier_id],
+    )
+    return dict(rows.fetchall())
 
 
 def _live_products(job: Job, among: list[int] | None) -> set[int]:
