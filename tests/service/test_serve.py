@@ -73,5 +73,5 @@ def test_the_demo_serves_published_catalogues_and_stops_its_servers(tmp_path, fr
             Request(url, headers={"Authorization": f"Bearer {token}"})
         )
 
-        assert len({one["supplier"] for one in json.load(reply)["items"]}) > 1
+        assert "breaker" in json.load(reply)["items"][0]["texts"]["en"]["short"]
     assert not list(tmp_path.rglob("postmaster.pid"))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +44,7 @@ class Job:
         answer = self.rules.answers.get(UNKNOWN_VALUE.code)
         mapped = answer and answer.mapping and (answer.choice, answer.mapping, answer.exceptions)
         return xxh3_128_digest(
-            to_json([_code_digest(), self.rules.reference.digest, self.rules.severities, mapped or None])
+            to_json([_CODE_DIGEST, self.rules.reference.digest, self.rules.severities, mapped or None])
         )
 
     @property
@@ -62,7 +62,6 @@ class Job:
             connection.close()
 
 
-@cache
 def _code_digest() -> bytes:
     """The source itself is the version of readers, checks and merge, so nobody can forget to raise it."""
     root = Path(datapool.__file__).parent
@@ -74,3 +73,7 @@ def _code_digest() -> bytes:
         if path.suffix != ".pyc"
     ]
     return xxh3_128_digest(b"\0".join(path.read_bytes() for path in sources))
+
+
+# Taken now, since an upgrade may replace the files under a process that goes on running.
+_CODE_DIGEST = _code_digest()
