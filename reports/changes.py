@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import BigInteger, Text, cast, literal, select
+from sqlalchemy import Text, cast, select
 
 from datapool.consumers.catalogue import MAX_POOL_ID
 from datapool.master.tables import versions
@@ -10,8 +10,10 @@ from datapool.pool import Pool
 from datapool.provisions.models import Provision
 from datapool.records import documents
 from datapool.records.model import Kind, title_of
-from datapool.records.words import words
+from datapool.reference import Reference
+from datapool.reports.change_search import Wanted, find_changes
 from datapool.reports.differences import Difference, differences
+from datapool.reports.scans import in_index_order
 
 PAGE_SIZE = 25
 # A record can have thousands of features.
@@ -32,6 +34,11 @@ class ChangePage(NamedTuple):
     items: list[Change]
     next: int | None
 
+    @property
+    def unfinished(self) -> bool:
+        """The search ran out of time before the page was full."""
+        return self.next is not None and len(self.items) < PAGE_SIZE
+
 
 def changes(
     pool: Pool,
@@ -44,6 +51,8 @@ def changes(
     after: int = 0,
 ) -> ChangePage:
     """`field` is a key of the summary's changed fields, and `q` part of a number or description."""
+    wanted = Wanted(kind, change, field, q)
+    found_ids, following = find_changes(pool, provision, wanted, max(0, min(after, MAX_POOL_ID)), PAGE_SIZE)
     new, old = versions.alias("new"), versions.alias("old")
     query = (
         select(new.c.record_id, new.c.kind, new.c.change)
@@ -53,30 +62,17 @@ def changes(
         .select_from(
             new.outerjoin(old, (old.c.run_id == new.c.previous_run_id) & (old.c.record_id == new.c.record_id))
         )
-        .where(
-            new.c.run_id == provision.run_id,
-            new.c.record_id > literal(max(0, min(after, MAX_POOL_ID)), BigInteger),
-        )
+        .where(new.c.run_id == provision.run_id, new.c.record_id.in_(found_ids))
         .order_by(new.c.record_id)
-        .limit(PAGE_SIZE + 1)
     )
-    for column, wanted in ((new.c.kind, kind), (new.c.change, change)):
-        if wanted:
-            query = query.where(column == wanted)
-    if field:
-        query = query.where(new.c.changed_fields.contains([field]))
-    for term in words(q or "")[:12]:
-        query = query.where(new.c.words.contains(term))
-    with pool.engine.connect() as connection:
+    with in_index_order(pool) as connection:
         rows = connection.execute(query).all()
 
-    items = []
-    for record_id, its_kind, its_change, old_document, old_restricted, document, restricted in rows[
-        :PAGE_SIZE
-    ]:
+    items, reference = [], Reference(pool.settings.home)
+    for record_id, its_kind, its_change, old_document, old_restricted, document, restricted in rows:
         record = documents.decode(document, restricted)
         before = documents.decode(old_document, old_restricted) if old_document else None
-        found = differences(before, None if its_change == "removed" else record)
+        found = differences(before, None if its_change == "removed" else record, reference)
         not_shown = max(0, len(found) - SHOWN_DIFFERENCES)
         items.append(
             Change(
@@ -89,4 +85,4 @@ def changes(
                 not_shown,
             )
         )
-    return ChangePage(items, items[-1].id if len(rows) > PAGE_SIZE else None)
+    return ChangePage(items, following)

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from datapool.records.model import STATUS_NAMES, AnyRecord, Feature, Media, Price, Relation
+from datapool.records.model import STATUS_NAMES, AnyRecord, Feature, Media, Price, Product, Relation, is_etim
+from datapool.reference import Reference
 from datapool.reports.labels import capitalised, step_labels, word
 
 Label = tuple[str, ...]
@@ -16,18 +17,49 @@ class Difference(NamedTuple):
     label: str
     old: str | None
     new: str | None
+    # Of an ETIM feature that the label names in words.
+    code: str | None = None
 
 
-def differences(old: AnyRecord | None, new: AnyRecord | None) -> list[Difference]:
+class _Worded(NamedTuple):
+    feature_name: str | None
+    value: str | None
+
+
+def differences(old: AnyRecord | None, new: AnyRecord | None, reference: Reference) -> list[Difference]:
+    """Codes are compared, and only then put into words."""
     before, after = _values(old), _values(new)
-    found = [
-        Difference(capitalised(" · ".join(label)), before.get(label), after.get(label))
-        for label in _in_field_order(before, after, new or old)
-        if before.get(label) != after.get(label)
-    ]
+    old_words, new_words = dict(_etim_words(old, reference)), dict(_etim_words(new, reference))
+    found = []
+    for label in _in_field_order(before, after, new or old):
+        if before.get(label) == after.get(label):
+            continue
+        was = old_words.get(label, _Worded(None, before.get(label)))
+        now = new_words.get(label, _Worded(None, after.get(label)))
+        name = now.feature_name or was.feature_name
+        shown = (label[1], name) if name else label
+        found.append(
+            Difference(capitalised(" · ".join(shown)), was.value, now.value, label[-1] if name else None)
+        )
     if not found and old != new:
         found.append(Difference("Order of media or features", "as before", "changed"))
     return found
+
+
+def _etim_words(record: AnyRecord | None, reference: Reference) -> Iterator[tuple[Label, _Worded]]:
+    for system, one in record.classifications.items() if isinstance(record, Product) else ():
+        if not is_etim(system):
+            continue
+        wording = reference.wording(one)
+        above = (word("classifications"), step_labels(["classifications", system])[1])
+        if wording.class_name:
+            yield (*above, word("code")), _Worded(None, f"{wording.class_name} ({one.code})")
+        for step, feature in _numbered((_named(feature)[0], feature) for feature in one.features):
+            codes = "".join(f" ({code})" for code in wording.value_codes(feature))
+            said = () if wording.details(feature) else ("details",)
+            rest = _rest(feature, "values", "unit", "name" if feature.name else "code", *said)
+            value = wording.value(feature) + codes + rest
+            yield (*above, word("features"), step), _Worded(wording.name(feature), value)
 
 
 def _in_field_order(

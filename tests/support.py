@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 
 from sqlalchemy import text
 
@@ -35,6 +36,7 @@ def empty(pool):
             text("UPDATE provisions SET run_id = NULL; " + "".join(f"DELETE FROM {name};" for name in tables))
         )
     pool.redis.flushdb()
+    shutil.rmtree(pool.settings.home / "reference", ignore_errors=True)
 
 
 def counts(provision, kind):

@@ -10,7 +10,7 @@ import msgspec
 
 from datapool.phrases import say
 from datapool.records.entry import Entry
-from datapool.records.model import Product
+from datapool.records.model import ETIM, Product
 from datapool.validators.framework import Finding, declare
 
 SUCCESSOR = "followup"
@@ -47,6 +47,8 @@ class Facts(msgspec.Struct, gc=False, array_like=True):
     gtin: str | None
     related: list[str]
     successors: list[str]
+    # Empty for an ETIM class without a release.
+    etim_release: str | None = None
 
 
 class Surveyed(msgspec.Struct, gc=False):
@@ -83,7 +85,8 @@ def facts_of(entry: Entry) -> Facts:
     product = entry.product.record
     # A predecessor has usually left the catalogue.
     related = [one.number or "" for one in product.relations if one.type not in (SUCCESSOR, "predecessor")]
-    return Facts(gtin, related, successors_of(product))
+    etim = product.classifications.get(ETIM)
+    return Facts(gtin, related, successors_of(product), (etim.release or "") if etim else None)
 
 
 def successors_of(product: Product) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from datapool.errors import UnreadableFile
 from datapool.phrases import say
 from datapool.records.entry import Flaw
-from datapool.validators.framework import CHECKS, Finding, Rules, declare
+from datapool.validators.framework import CHECKS, Answer, Finding, declare
 from datapool.validators.identifiers import GLN_CHECK_DIGIT, is_gln
 
 UNREADABLE_FILE = declare(
@@ -41,8 +41,8 @@ UNKNOWN_PARAMETER = declare(
     "unknown-parameter",
     1,
     "warning",
-    "parameters.xml holds something unknown",
-    "Check its spelling. It has no effect.",
+    "parameters.xml holds something that cannot be used",
+    "Check its spelling. Until then it has no effect.",
     adjustable=False,
 )
 
@@ -82,10 +82,11 @@ def check_package(
             yield UNKNOWN_PARAMETER.finding(say("There is no such question or choice."), None, code, choice)
 
 
+def presets(choices: Mapping[str, str]) -> dict[str, Answer]:
+    return {
+        code: Answer(choice, source="preset") for code, choice in choices.items() if is_choice(code, choice)
+    }
+
+
 def is_choice(code: str, choice: str) -> bool:
     return code in CHECKS and choice in CHECKS[code].choices
-
-
-def checks_not_run(schema: str | None, rules: Rules) -> list[str]:
-    """Those that lack their reference data."""
-    return []

@@ -1,9 +1,42 @@
 """Level 2: how a record is built."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
+from datapool.phrases import say
 from datapool.records.entry import Entry
-from datapool.validators.framework import Breach, Rules, declare, flaws, on_entries
+from datapool.records.markup import Dialect
+from datapool.validators.framework import Breach, Finding, Rules, declare, flaws, on_entries
+from datapool.validators.xsd import validation
+
+# Of one record, or of the header.
+MAX_EXAMINED_BREACHES = 100
+MAX_REPORTED_BREACHES = 10
+
+XSD_RECORD = declare(
+    "xsd-record",
+    2,
+    "warning",
+    "A record does not follow the official XSD",
+    "Mend your export where the message says. The pool has read what it could, but other systems may not.",
+)
+XSD_HEADER = declare(
+    "xsd-header",
+    2,
+    "warning",
+    "The header does not follow the official XSD",
+    "Mend your export where the message says. The pool has read what it could, but other systems may not.",
+    adjustable=False,
+)
+XSD_NAMESPACE = declare(
+    "xsd-namespace",
+    2,
+    "warning",
+    "The file is not in the namespace of the official XSD",
+    "Put that namespace in the xmlns attribute of BMECAT. The file is checked as if it were there.",
+    adjustable=False,
+)
+XSD_CHECKS = (XSD_RECORD, XSD_HEADER, XSD_NAMESPACE)
 
 
 @on_entries(
@@ -17,3 +50,36 @@ from datapool.validators.framework import Breach, Rules, declare, flaws, on_entr
 )
 def misplaced_element(entry: Entry, _: Rules) -> Iterator[Breach]:
     return flaws(entry, "structure")
+
+
+@on_entries(XSD_RECORD)
+def record_follows_xsd(entry: Entry, rules: Rules) -> Iterable[Breach]:
+    if entry.markup and (against := validation(entry.markup.dialect, rules.reference)):
+        return _bounded(against.of_record(entry.markup, entry.line))
+    return ()
+
+
+def check_top(dialect: Dialect | None, rules: Rules) -> Iterator[Finding]:
+    """The root and the header."""
+    if not (dialect and (against := validation(dialect, rules.reference))):
+        return
+    if dialect.namespace != against.schema.namespace:
+        message = say(
+            "The XSD of {standard} has the namespace {namespace}, and the file has {own}.",
+            standard=against.schema.title,
+            namespace=against.schema.namespace or say("none"),
+            own=say("another") if dialect.namespace else say("none"),
+        )
+        yield XSD_NAMESPACE.finding(message, None, "BMECAT/@xmlns", dialect.namespace, dialect.top.sourceline)
+    for message, field, value, line, _ in _bounded(against.of_header()):
+        yield XSD_HEADER.finding(message, None, field, value, line)
+
+
+def _bounded(breaches: Iterator[Breach]) -> Iterator[Breach]:
+    """A fault that is repeated, such as in each price, is reported at its first place."""
+    distinct: dict[tuple[str | None, str], Breach] = {}
+    for breach in islice(breaches, MAX_EXAMINED_BREACHES):
+        distinct.setdefault((breach.field, str(breach.message)), breach)
+    yield from islice(distinct.values(), MAX_REPORTED_BREACHES)
+    if len(distinct) > MAX_REPORTED_BREACHES:
+        yield Breach(say("There are more. They are listed once these are mended."))

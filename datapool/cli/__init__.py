@@ -7,7 +7,7 @@ import gc
 
 import click
 
-from datapool.cli import accounts, checks, provisions, records, service
+from datapool.cli import accounts, checks, provisions, records, reference, service
 from datapool.cli.common import Commands
 
 
@@ -25,6 +25,7 @@ for command in (
     *accounts.COMMANDS,
     *provisions.COMMANDS,
     *checks.COMMANDS,
+    *reference.COMMANDS,
     *records.COMMANDS,
 ):
     main.add_command(command)

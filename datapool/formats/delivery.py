@@ -8,6 +8,7 @@ import msgspec
 
 from datapool.formats.parameters import Parameters
 from datapool.records.entry import Entry, Flaw
+from datapool.records.markup import Dialect
 from datapool.records.model import Kind
 
 ProvisionType: TypeAlias = Literal["complete", "mutation"]
@@ -33,8 +34,8 @@ class Delivery:
     pieces: list[Piece]
     # A piece's entry and its raw source. Safe to call in forked processes.
     read: Callable[[Piece], tuple[Entry, bytes]]
-    # The name of the official schema that the file should follow, if there is one.
-    schema: str | None = None
+    # The standard that the file should follow, if that has an official schema.
+    schema: Dialect | None = None
     parameters: Parameters = field(default_factory=Parameters)
     # What could not be used outside the records.
     flaws: list[Flaw] = field(default_factory=list)

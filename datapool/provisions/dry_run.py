@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from datapool.errors import UnreadableFile
@@ -13,8 +13,12 @@ from datapool.provisions.staging.duplicates import without_duplicates
 from datapool.provisions.staging.parallel import in_order
 from datapool.settings import Settings
 from datapool.validators.across import NothingOutside, Surveyed, check_across, facts_of
-from datapool.validators.framework import Finding, Rules, check_entry, refuses
-from datapool.validators.package import check_package, checks_not_run, unreadable
+from datapool.validators.classification import check_releases
+from datapool.validators.framework import Answer, Finding, Rules, check_entry, refuses
+from datapool.validators.package import check_package, presets, unreadable
+from datapool.validators.questions import CONFLICTING_DUPLICATES
+from datapool.validators.reference_data import checks_not_run
+from datapool.validators.structure import check_top
 
 
 @dataclass
@@ -28,6 +32,8 @@ class DryRun:
     counts: Counter[str] = field(default_factory=Counter)
     findings: dict[str, list[Finding]] = field(default_factory=dict)
     not_run: list[str] = field(default_factory=list)
+    # Those given in advance, by question.
+    answers: dict[str, Answer] = field(default_factory=dict)
 
     def report(self, findings: list[Finding]) -> None:
         for finding in findings:
@@ -37,7 +43,11 @@ class DryRun:
 
     @property
     def severities(self) -> set[str]:
-        return {findings[0].severity for findings in self.findings.values()}
+        """Without questions that need no more asking. An answer may refuse records, as an error does."""
+        settled = {code for code, answer in self.answers.items() if answer.choice != "map" or answer.mapping}
+        found = {some[0].severity for code, some in self.findings.items() if code not in settled}
+        asks = CONFLICTING_DUPLICATES.code in self.findings.keys() - settled
+        return {*found, "error"} if self.refused and not asks else set(found)
 
 
 class _Unknowable(NothingOutside):
@@ -53,7 +63,8 @@ def check_file(
     try:
         with open_delivery(path, settings, overruled) as delivery:
             result = DryRun(shown, delivery.format, delivery.type, len(delivery.pieces))
-            for findings in _check(delivery, rules, settings.cores, result):
+            result.answers = {**rules.answers, **presets(delivery.parameters.choices)}
+            for findings in _check(delivery, replace(rules, answers=result.answers), settings.cores, result):
                 result.report(findings)
     except UnreadableFile as error:
         result = DryRun(shown)
@@ -76,6 +87,7 @@ def _check(delivery: Delivery, rules: Rules, cores: int, result: DryRun) -> Iter
 
     result.not_run = checks_not_run(delivery.schema, rules)
     yield rules.weighed(check_package(delivery.supplier_glns, delivery.flaws, delivery.parameters.choices))
+    yield list(check_top(delivery.schema, rules))
     distinct = without_duplicates(delivery, rules)
     yield distinct.findings
     surveyed, result.refused = [], len(distinct.refused)
@@ -88,3 +100,4 @@ def _check(delivery: Delivery, rules: Rules, cores: int, result: DryRun) -> Iter
     across = rules.weighed(check_across(surveyed, {piece.key for piece in delivery.pieces}, outside))
     result.refused += len({finding.key for finding in across if finding.severity == "error"})
     yield across
+    yield list(check_releases(surveyed, rules))

@@ -26,9 +26,11 @@ from datapool.provisions.staging.restore import stage_reverse
 from datapool.provisions.staging.writer import Writer, discard
 from datapool.provisions.states import move
 from datapool.provisions.summary import ALWAYS_FILLED, MAX_UNKNOWN_VALUES, OUTCOMES, Summary
-from datapool.validators.framework import Answer, Finding
+from datapool.validators.framework import Finding
 from datapool.validators.master import check_fill_rates
-from datapool.validators.package import PROCESSING_FAILED, check_package, checks_not_run, is_choice
+from datapool.validators.package import PROCESSING_FAILED, check_package, presets
+from datapool.validators.reference_data import checks_not_run
+from datapool.validators.structure import check_top
 
 MAX_ATTEMPTS = 3
 SECONDS_BETWEEN_PROGRESS = 0.25
@@ -78,16 +80,12 @@ def _stage(job: Job, session: Session, provision: Provision) -> Summary:
         return stage_reverse(job, session.get_one(Provision, provision.restores_id).run_id or 0)
     with opened(job.pool, session, provision) as delivery:
         choices = delivery.parameters.choices
-        presets = {
-            code: Answer(choice, source="preset")
-            for code, choice in choices.items()
-            if is_choice(code, choice)
-        }
-        answers = {**job.rules.answers, **presets, **given_answers(provision)}
+        answers = {**job.rules.answers, **presets(choices), **given_answers(provision)}
         summary = stage(replace(job, rules=replace(job.rules, answers=answers)), delivery)
         _report(
             job, summary, job.rules.weighed(check_package(delivery.supplier_glns, delivery.flaws, choices))
         )
+        _report(job, summary, list(check_top(delivery.schema, job.rules)))
         summary.not_run = checks_not_run(delivery.schema, job.rules)
     summary.answers = {code: answer for code, answer in answers.items() if code in summary.questions}
     return summary

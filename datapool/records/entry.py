@@ -1,10 +1,12 @@
 """What every reader yields: partial records, and what it could not read."""
 
+from collections.abc import Iterable
 from typing import Generic, Literal, TypeVar
 
 import msgspec
 
-from datapool.records.model import Article, Product
+from datapool.records.markup import Markup
+from datapool.records.model import Article, Language, Product, Texts
 
 R = TypeVar("R", Product, Article)
 
@@ -46,7 +48,16 @@ class Entry(msgspec.Struct, gc=False):
     flaws: list[Flaw] = []
     # For findings: an identifier's spelling and line in the file, by its canonical value.
     spellings: dict[str, tuple[str, int]] = {}
+    markup: Markup | None = None
 
     @property
     def partials(self) -> list[Partial[Article] | Partial[Product]]:
         return [partial for partial in (self.article, self.product) if partial]
+
+    @property
+    def texts(self) -> Iterable[tuple[Language, Texts]]:
+        """Those that article and product share come once."""
+        own = self.article.record.texts if self.article else {}
+        if not self.product or (other := self.product.record.texts) is own:
+            return own.items()
+        return [*own.items(), *(pair for pair in other.items() if pair[1] != own.get(pair[0]))]

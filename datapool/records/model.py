@@ -185,6 +185,11 @@ def blank_article() -> Article:
     return Article(None, None, REGULAR, [])
 
 
+def is_etim(system: str) -> bool:
+    """A product's further ETIM classes are filed as `ETIM-9.0` or `ETIM (2)`."""
+    return system == ETIM or system.startswith((f"{ETIM}-", f"{ETIM} ("))
+
+
 def kind_of(record: AnyRecord) -> Kind:
     return "product" if isinstance(record, Product) else "article"
 

@@ -4,8 +4,12 @@ from pathlib import Path
 
 from xxhash import xxh3_128_digest
 
+from datapool.records.markup import Dialect
+from datapool.records.model import Classification
 from datapool.reference import shelf
 from datapool.reference.etim import EtimModel
+from datapool.reference.schema import Schema
+from datapool.reference.wording import Wording
 
 __all__ = ["EtimModel", "Reference"]
 
@@ -30,3 +34,18 @@ class Reference:
     def etim(self, release: str | None) -> EtimModel | None:
         item = self._releases.get(release or "")
         return item.opened(EtimModel) if item else None
+
+    def wording(self, classification: Classification) -> Wording:
+        """Codes keep their meaning between releases, so the newest names those of one that is not loaded."""
+        exact = self.etim(classification.release)
+        return Wording(classification.code, exact, exact or self.etim("".join(self.etim_releases[-1:])))
+
+    def schema(self, dialect: Dialect) -> Schema | None:
+        """Of two for one standard, the one in the file's namespace, and else not the draft."""
+        fitting = [
+            item
+            for item in self._items
+            if item.label.version == dialect.standard and dialect.transaction in item.label.transactions
+        ]
+        fitting.sort(key=lambda item: (item.label.namespace != dialect.namespace, item.label.title))
+        return fitting[0].opened(Schema) if fitting else None

@@ -45,16 +45,17 @@ class Item:
         return cast(T, self._opened)
 
 
-# By folder, and then by inode, which no other file can get while this one is mapped.
-_mapped: dict[Path, dict[int, Item]] = {}
+# By home, and then by the file's identity. No other file can get its inode while it is mapped.
+_mapped: dict[Path, dict[tuple[int, int], Item]] = {}
 
 
 def items(home: Path) -> list[Item]:
     known, present = _mapped.get(home, {}), {}
     for path in sorted(_folder(home).glob(f"*{_SUFFIX}")):
         with suppress(FileNotFoundError), path.open("rb", buffering=0) as file:
-            inode = os.fstat(file.fileno()).st_ino
-            present[inode] = known.get(inode) or Item(file.fileno())
+            status = os.fstat(file.fileno())
+            identity = status.st_ino, status.st_mtime_ns
+            present[identity] = known.get(identity) or Item(file.fileno())
     _mapped[home] = present
     return list(present.values())
 

@@ -1,8 +1,20 @@
 """Made-up ETIM BMEcat catalogues, for the demo and the benchmark."""
 
 from datapool.samples.companies import COMPANIES, Company
-from datapool.samples.edits import revised, with_faults
+from datapool.samples.edits import revised, with_doubts, with_faults
 from datapool.samples.generator import SampleProduct, products
+from datapool.samples.model import MODEL_RELEASE, model_zip
 from datapool.samples.writer import write_catalogue
 
-__all__ = ["COMPANIES", "Company", "SampleProduct", "products", "revised", "with_faults", "write_catalogue"]
+__all__ = [
+    "COMPANIES",
+    "MODEL_RELEASE",
+    "Company",
+    "SampleProduct",
+    "model_zip",
+    "products",
+    "revised",
+    "with_doubts",
+    "with_faults",
+    "write_catalogue",
+]

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from random import Random
@@ -10,6 +10,7 @@ from random import Random
 from datapool.samples.generator import SampleProduct
 
 _WARRANTY = {"eng": "Now with a five-year warranty.", "dut": "Nu met vijf jaar garantie."}
+_LEVER = "EV020000"
 _OPPOSITES = {"true": "false", "false": "true"}
 
 
@@ -29,20 +30,48 @@ def revised(products: Iterable[SampleProduct], share: float, seed: int) -> Itera
 
 
 def with_faults(products: Iterable[SampleProduct]) -> Iterator[SampleProduct]:
-    """Spoil six of the first twenty products. One of them comes twice, so the file grows by a record."""
+    """Spoil seven of the first twenty products, in ways that raise no question."""
     for position, product in enumerate(products):
         match position:
             case 2 | 9 | 16:
                 yield replace(product, gtin=f"{product.gtin[:-1]}{(int(product.gtin[-1]) + 1) % 10}")
             case 5:
                 yield replace(product, price="on request")
+            case 7:
+                yield _with_feature(product, lambda value: value.startswith("EV"), _LEVER)
             case 12:
-                yield product
-                yield _dearer(_reworded(product))
+                yield _with_feature(product, str.isdecimal, "n/a")
             case 19:
                 yield replace(product, texts={})
             case _:
                 yield product
+
+
+def with_doubts(products: Iterable[SampleProduct]) -> Iterator[SampleProduct]:
+    """Of each thirty products, ten are missing, two have another number, and two a price in cents."""
+    for position, product in enumerate(products):
+        match position % 30:
+            case 0 | 1:
+                yield replace(product, number=f"N-{product.number}")
+            case 2 | 3:
+                yield replace(
+                    product,
+                    price=_in_cents(product.price),
+                    box_price=product.box_price and _in_cents(product.box_price),
+                    net_price=product.net_price and _in_cents(product.net_price),
+                )
+            case place if place < 20:
+                yield product
+
+
+def _in_cents(price: str) -> str:
+    return str(int(price.replace(".", "")))
+
+
+def _with_feature(product: SampleProduct, fits: Callable[[str], bool], value: str) -> SampleProduct:
+    """The first feature whose value fits gets another."""
+    code = next(code for code, old in product.features.items() if fits(old))
+    return replace(product, features=product.features | {code: value})
 
 
 def _one_in_each_run(share: Fraction, chance: Random) -> Iterator[int]:

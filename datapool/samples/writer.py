@@ -23,7 +23,11 @@ _TRADES = {
 
 
 def write_catalogue(
-    path: Path, company: Company, products: Iterable[SampleProduct], categories: bool = False
+    path: Path,
+    company: Company,
+    products: Iterable[SampleProduct],
+    categories: bool = False,
+    release: str = "10.0",
 ) -> None:
     """Write a complete catalogue. BMEcat 2005 allows `categories`, but ETIM's own XSD does not."""
     with (
@@ -34,7 +38,7 @@ def write_catalogue(
         if categories:
             file.write(f"<CATALOG_GROUP_SYSTEM>\n{''.join(_groups(company))}</CATALOG_GROUP_SYSTEM>\n")
         for product in products:
-            file.write(_product(product))
+            file.write(_product(product, release))
             if categories:
                 group_maps.write(_group_map(product))
         group_maps.seek(0)
@@ -88,14 +92,14 @@ def _group_map(product: SampleProduct) -> str:
     )
 
 
-def _product(product: SampleProduct) -> str:
+def _product(product: SampleProduct, release: str) -> str:
     return f"""\
 <PRODUCT mode="new">
 <SUPPLIER_PID>{escape(product.number)}</SUPPLIER_PID>
 <PRODUCT_DETAILS>
 {"".join(_details(product))}</PRODUCT_DETAILS>
 <PRODUCT_FEATURES>
-<REFERENCE_FEATURE_SYSTEM_NAME>ETIM-10.0</REFERENCE_FEATURE_SYSTEM_NAME>
+<REFERENCE_FEATURE_SYSTEM_NAME>ETIM-{release}</REFERENCE_FEATURE_SYSTEM_NAME>
 <REFERENCE_FEATURE_GROUP_ID>{product.family.etim_class}</REFERENCE_FEATURE_GROUP_ID>
 {"".join(map(_feature, product.features, product.features.values()))}</PRODUCT_FEATURES>
 <PRODUCT_ORDER_DETAILS>

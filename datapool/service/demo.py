@@ -1,5 +1,6 @@
-"""A pool to look around in: made-up suppliers, published catalogues, and a provision awaiting review."""
+"""A pool to look around in: made-up suppliers, published catalogues, and provisions that need a person."""
 
+import io
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,16 +14,19 @@ from datapool.errors import Conflict, NotFound
 from datapool.pool import Pool
 from datapool.provisions import intake, queries, review
 from datapool.provisions.models import SUBJECTS
+from datapool.provisions.reference_data import add_reference
+from datapool.reference import Reference
 from datapool.samples import COMPANIES, Company, SampleProduct
 from datapool.service.follow import follow
 from datapool.settings import Settings
 
 SEED, CATALOGUE_SIZE = 1, 240
 CONSUMER = "Demo Installations"
-_REVIEWED = COMPANIES[0]
+_REVIEWED, _ASKED = COMPANIES[:2]
 _LOGINS: list[tuple[Role, str, str | None]] = [
     ("reviewer", f"reviewer@{_REVIEWED.code}.example", _REVIEWED.code),
     ("uploader", f"uploader@{_REVIEWED.code}.example", _REVIEWED.code),
+    ("reviewer", f"reviewer@{_ASKED.code}.example", _ASKED.code),
     ("consumer", "buyer@installer.example", None),
     ("operator", "operator@pool.example", None),
 ]
@@ -50,6 +54,9 @@ def prepare_demo(pool: Pool) -> str:
                 [company.gln],
                 [f"data@{company.code}.example"],
             )
+    if not Reference(pool.settings.home).etim(samples.MODEL_RELEASE):
+        model = io.BytesIO(samples.model_zip())
+        add_reference(pool, COMMAND_LINE, model, "demo-model.zip", samples.MODEL_RELEASE)
     logins = [
         f"  {role:9} {email:28} {_password(pool, role, email, supplier)}" for role, email, supplier in _LOGINS
     ]
@@ -59,7 +66,8 @@ def prepare_demo(pool: Pool) -> str:
     token = tokens.add_token(pool, COMMAND_LINE, consumer=CONSUMER)
     return "\n".join(
         [
-            f"\nThe demo is at {pool.settings.url}. Sign in as the reviewer: a provision awaits you.\n",
+            f"\nThe demo is at {pool.settings.url}. Sign in as a reviewer.",
+            f"{_REVIEWED.name} has a provision to approve, and {_ASKED.name} one with questions.\n",
             *logins,
             f"\nThe API:  curl -H 'Authorization: Bearer {token}' \\",
             f"            '{pool.settings.url}/api/v1/articles?q=breaker'",
@@ -85,12 +93,15 @@ def _deliver_catalogues(pool: Pool, company: Company) -> None:
         # Six products have gone, twelve are new, some have changed, and a few are faulty.
         later = samples.products(company, CATALOGUE_SIZE + 6, SEED, start=6)
         _deliver(pool, company, samples.with_faults(samples.revised(later, 0.15, SEED)), "catalogue-revised")
+    elif company is _ASKED:
+        later = samples.with_doubts(samples.products(company, CATALOGUE_SIZE, SEED))
+        _deliver(pool, company, later, "catalogue-new-system")
 
 
 def _deliver(pool: Pool, company: Company, products: Iterable[SampleProduct], name: str) -> int:
     with TemporaryDirectory() as folder:
         path = Path(folder) / f"{company.code}-{name}.xml"
-        samples.write_catalogue(path, company, products, categories=True)
+        samples.write_catalogue(path, company, products, categories=True, release=samples.MODEL_RELEASE)
         with path.open("rb") as file:
             provision = intake.submit_file(pool, COMMAND_LINE, company.code, file, path.name)
     return follow(pool, COMMAND_LINE, provision.id).id

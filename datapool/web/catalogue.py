@@ -7,7 +7,8 @@ from flask import Blueprint, Response, render_template, request
 
 from datapool.accounts.companies import list_suppliers
 from datapool.consumers.catalogue import Query, find_records, get_record
-from datapool.records.model import Article
+from datapool.records.model import Article, Product, is_etim
+from datapool.reference import Reference
 from datapool.web.context import the_actor, the_pool
 from datapool.web.parameters import Cursor, Paging, Text, read
 from datapool.web.security import allow
@@ -48,8 +49,13 @@ def product(record_id: int) -> Response:
     published = get_record(the_pool(), the_actor(), record_id, "product")
     query, cursor = Query(kind="article", product_id=record_id), read(Paging, request.args).cursor
     articles = find_records(the_pool(), the_actor(), query, cursor, PAGE_SIZE)
+    record, reference = published.record, Reference(the_pool().settings.home)
+    assert isinstance(record, Product)
+    wordings = {
+        system: reference.wording(one) for system, one in record.classifications.items() if is_etim(system)
+    }
     page = render_template(
-        "catalogue/product.html", published=published, record=published.record, articles=articles
+        "catalogue/product.html", published=published, record=record, articles=articles, wordings=wordings
     )
     # The one page that loads anything from other hosts: the supplier's pictures.
     return allow(Response(page), {"img-src": "'self' data: http: https:"})

@@ -88,4 +88,5 @@ def test_faults_reach_the_file(path):
     assert texts(catalogue, "PRICE_AMOUNT").count("on request") == 1
     assert sum(not texts(record, "DESCRIPTION_SHORT") for record in records) == 1
     assert len(set(texts(catalogue, "SUPPLIER_PID"))) == 20
-    assert len({etree.tostring(record) for record in records}) == 21
+    assert len({etree.tostring(record) for record in records}) == 20
+    assert texts(catalogue, "FVALUE").count("n/a") == 1

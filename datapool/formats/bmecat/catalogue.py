@@ -20,7 +20,9 @@ from datapool.formats.delivery import Delivery, Piece, ProvisionType
 from datapool.records import values
 from datapool.records.documents import to_json
 from datapool.records.entry import Entry, Partial
+from datapool.records.markup import Dialect, Markup
 from datapool.records.model import Kind, Product, blank_product
+from datapool.reference.schema import standard
 
 # Each record is parsed behind the file's entities and namespaces, and those may not blow it up.
 MAX_PROLOG_BYTES = 64 * 1024
@@ -85,14 +87,14 @@ class Catalogue:
         provision_type = overruled or ("complete" if outline.transaction == TRANSACTIONS[0] else "mutation")
         defaults = outline.header.defaults
         self._reader = RecordReader(outline.transaction, provision_type == "complete", defaults)
+        self._dialect = dialect = self._find_dialect(outline.transaction, outline.header.etim_guideline)
         # Leaving the default namespace out makes tags their own local names.
-        prefixes = " ".join(
-            f"xmlns:{name}={quoteattr(uri)}" for name, uri in outline.namespaces.items() if name
-        )
+        prefixes = " ".join(f"xmlns:{name}={quoteattr(uri)}" for name, uri in dialect.prefixes.items())
         self._add_to_prolog(f"<records {prefixes}>".encode("ascii", "xmlcharrefreplace"))
         self._plain_features = PlainFeatures(lambda source: read_alone(self._parse(source, 0), defaults))
         self._prolog_lines = self._prolog.count(b"\n")
-        self._complete_pieces(to_json([self._prolog, outline.transaction, provision_type, defaults]))
+        context = [self._prolog, dialect.standard, dialect.namespace, outline.transaction, provision_type]
+        self._complete_pieces(to_json([*context, defaults]))
         guideline = outline.header.etim_guideline
         return Delivery(
             format=(f"ETIM BMEcat {guideline}" if guideline else f"BMEcat {outline.version}").strip()[:40],
@@ -101,7 +103,18 @@ class Catalogue:
             supplier_glns=outline.header.supplier_glns,
             pieces=self._pieces,
             read=self._read,
+            schema=dialect,
         )
+
+    def _find_dialect(self, transaction: str, guideline: str) -> Dialect:
+        outline = self._outline
+        namespace = str(outline.top.tag).rpartition("}")[0].removeprefix("{")
+        name = standard(namespace, outline.version, guideline)
+        if not name:
+            start = os.pread(self._file.fileno(), 8, self._pieces[0].offset) if self._pieces else b""
+            name = "BMEcat 1.2" if start == b"<ARTICLE" else "BMEcat 2005"
+        prefixes = {prefix: uri for prefix, uri in outline.namespaces.items() if prefix}
+        return Dialect(name, transaction, namespace, prefixes, self._prolog, outline.top)
 
     def _complete_pieces(self, context: bytes) -> None:
         """A digest must take in all that feeds the entry, and group maps come after the last record."""
@@ -136,11 +149,14 @@ class Catalogue:
     def _entry(self, source: bytes, line: int) -> Entry:
         line_shift = line - 1 - self._prolog_lines
         if not self._has_entities and (cut_out := self._plain_features.cut_out(source)):
-            rest, features = cut_out
+            rest, features, spellings = cut_out
             entry = self._reader.read(self._parse(rest, line), line, line_shift, features)
             if not features:  # The reader has taken them.
+                entry.markup = Markup(self._dialect, source, rest, spellings)
                 return entry
-        return self._reader.read(self._parse(source, line), line, line_shift)
+        entry = self._reader.read(self._parse(source, line), line, line_shift)
+        entry.markup = Markup(self._dialect, source, source)
+        return entry
 
     def _parse(self, source: bytes, line: int) -> xml.Element:
         try:

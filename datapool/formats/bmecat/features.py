@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 
 from datapool.formats.bmecat.header import Defaults
-from datapool.formats.bmecat.plain_features import STAND_IN
 from datapool.formats.bmecat.rules import Reading, Rules, section, value, wording
 from datapool.formats.bmecat.xml import Element, child_text, children, name_of, text_of
 from datapool.records import values
+from datapool.records.markup import STAND_IN
 from datapool.records.model import ETIM, Classification, Feature
 
 UNNAMED_SYSTEM = "unnamed"

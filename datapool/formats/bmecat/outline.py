@@ -1,6 +1,7 @@
 """All of a catalogue that is not a record: header, transaction, category tree and group maps."""
 
 from collections import defaultdict
+from copy import deepcopy
 from typing import Any, NoReturn
 
 from lxml import etree
@@ -38,6 +39,8 @@ class Outline:
         self.header: Header | None = None
         self.transaction: str | None = None
         self.version = ""
+        # A copy of the root, with only the header in it.
+        self.top = etree.Element("BMECAT")
         self.namespaces: dict[Any, str] = {}
         # By article number: each category's code, and whether the article joins or leaves it.
         self.group_maps: dict[str, dict[str, bool]] = defaultdict(dict)
@@ -146,6 +149,9 @@ class Outline:
                 self._groups[code] = (title, values.line(child_text(element, "PARENT_ID")))
         elif len(self._open) == 1:
             self.header = read_header(element)
+            self.top = deepcopy(element.getroottree().getroot())
+            # The parser has read ahead.
+            del self.top[1:]
 
     def _group_name(self, group: Element) -> str:
         default = self.header.defaults.language if self.header else ""

@@ -10,10 +10,9 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
+from datapool.records.markup import STAND_IN
 from datapool.records.model import Feature
 
-# Stands where the run was, so that the reader finds it only if it was in an ETIM block.
-STAND_IN = "datapool.features"
 KEPT_SPELLINGS = 100_000
 
 _START, _END = b"<FEATURE>", b"</FEATURE>"
@@ -33,8 +32,11 @@ class PlainFeatures:
 
         self._feature = feature
 
-    def cut_out(self, source: bytes) -> tuple[bytes, list[Feature]] | None:
-        """The record without its first run of features, on the same lines, and those features."""
+    def cut_out(self, source: bytes) -> tuple[bytes, list[Feature], list[bytes]] | None:
+        """The record without its first run of features, on the same lines; those; and their spellings.
+
+        The reader finds the stand-in only if the run was in an ETIM block.
+        """
         start = source.find(b"<FNAME>EF")
         start = source.rfind(_START, 0, start) if start > 0 else -1
         end = source.find(b"</PRODUCT_FEATURES>", start) if start > 0 else -1
@@ -45,4 +47,4 @@ class PlainFeatures:
         if len(features) < len(spellings) or rest.strip():
             return None
         stand_in = b"<%b/>%b" % (STAND_IN.encode(), b"\n" * source.count(b"\n", start, end))
-        return source[:start] + stand_in + source[end:], features
+        return source[:start] + stand_in + source[end:], features, spellings

@@ -15,6 +15,7 @@ from datapool.provisions.staging.shortcut import skip_unchanged
 from datapool.provisions.staging.writer import Writer, discard
 from datapool.provisions.summary import Summary
 from datapool.validators.across import NothingOutside, check_across
+from datapool.validators.classification import check_releases
 
 
 def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> Summary:
@@ -56,7 +57,7 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
         if hindsight.refused or hindsight.earlier_ids:
             discard(job.connection, job.run_id)
             return stage(job, delivery, hindsight)
-    writer.report(hindsight.findings)
+    writer.report([*hindsight.findings, *check_releases(outcome.surveyed, job.rules)])
 
     # Take out of MASTER what the supplier means to take out.
     leaving, findings = ask_about_removal(

@@ -1,0 +1,59 @@
+"""ETIM codes in words."""
+
+from dataclasses import dataclass
+
+from datapool.records.model import Feature
+from datapool.reference.etim import EtimModel
+
+_LOGICAL = {"true": "yes", "false": "no"}
+_REASONS = {"NA": "not applicable", "MV": "missing value", "UN": "unknown"}
+
+
+def with_code(name: str | None, code: str | None) -> str:
+    """For a sentence. What has no name is the supplier's own text, and may be long."""
+    return f"“{name}” ({code})" if name else (code or "")[:40]
+
+
+@dataclass(frozen=True)
+class Wording:
+    """For one class. What has no name stays a code."""
+
+    class_code: str | None
+    # Units and order can change between releases, so they come only from the product's own.
+    exact: EtimModel | None
+    names: EtimModel | None
+
+    @property
+    def class_name(self) -> str | None:
+        return self.names.class_name(self.class_code) if self.names else None
+
+    @property
+    def class_title(self) -> str:
+        return with_code(self.class_name, self.class_code)
+
+    def name(self, feature: Feature) -> str | None:
+        return self.names.feature_name(feature.code) if self.names else None
+
+    def value(self, feature: Feature) -> str:
+        if not feature.values:
+            return _REASONS.get(feature.details or "", "no value")
+        shown = [self._value_name(value) or _LOGICAL.get(value, value) for value in feature.values]
+        text = (" to " if len(shown) == 2 else ", ").join(shown)
+        unit = self.exact.unit(self.class_code, feature.code) if self.exact else None
+        return f"{text} {feature.unit or unit or ''}".rstrip()
+
+    def value_codes(self, feature: Feature) -> list[str]:
+        """Those that `value` has put into words."""
+        return [value for value in feature.values if self._value_name(value)]
+
+    def details(self, feature: Feature) -> str | None:
+        """Unless `value` has said it."""
+        return feature.details if feature.values or feature.details not in _REASONS else None
+
+    def in_order(self, features: list[Feature]) -> list[Feature]:
+        etim_class = self.exact.etim_class(self.class_code) if self.exact else None
+        places = {code: place for place, code in enumerate(etim_class.features if etim_class else ())}
+        return sorted(features, key=lambda feature: places.get(feature.code or "", len(places)))
+
+    def _value_name(self, value: str) -> str | None:
+        return self.names.value_name(value) if self.names else None
