@@ -2,11 +2,15 @@
 
 from datapool.validators import (
     across,
+    classification,
     codes,
     fields,
     identifiers,
+    links,
     master,
+    ordering,
     package,
+    placeholders,
     prices,
     questions,
     structure,
@@ -14,11 +18,15 @@ from datapool.validators import (
 
 __all__ = [
     "across",
+    "classification",
     "codes",
     "fields",
     "identifiers",
+    "links",
     "master",
+    "ordering",
     "package",
+    "placeholders",
     "prices",
     "questions",
     "structure",

@@ -26,10 +26,11 @@ CODE_REPLACED = declare(
 # Only for what is not itself a code: `KG` is a keg and `ST` a sheet, so upper-casing is no cure.
 _SYNONYMS: dict[CodeList, dict[str, str]] = {
     "unit": {
-        "C62": "c62 pce pc pcs piece pieces each st stk stck stück stueck stuk stuks",
+        "C62": "c62 pce pc pcs piece pieces each ea st stk stks stck stück stueck stuck stuk stuks pièce",
         "KGM": "kgm kg kilo kilogram kilogramm",
         "GRM": "grm g gram gramm",
-        "MTR": "mtr m meter metre lfm",
+        "MTR": "mtr m meter metre meters metres lfm",
+        "KMT": "km",
         "CMT": "cmt cm",
         "MMT": "mmt mm",
         "MTK": "mtk m2 m² qm",
@@ -37,14 +38,14 @@ _SYNONYMS: dict[CodeList, dict[str, str]] = {
         "LTR": "ltr l liter litre",
         "MLT": "mlt ml",
         "SET": "set satz",
-        "PR": "pair paar",
-        "BX": "box doos",
+        "PR": "pr pair paar",
+        "BX": "bx box doos",
         "CT": "carton karton",
-        "PK": "pack pak packung",
+        "PK": "pk pack pak packung",
         "RO": "roll rol rolle",
         "BG": "bag zak beutel",
     },
-    "currency": {"EUR": "€ euro", "GBP": "£"},
+    "currency": {"EUR": "€ euro euros", "GBP": "£"},
     "status": {},
 }
 _UNKNOWN = {
@@ -74,10 +75,8 @@ def _synonyms(code_list: CodeList) -> dict[str, str]:
 def code_lists(entry: Entry, rules: Rules) -> Iterator[Breach]:
     """Each value is reported once, however often the record has it."""
     seen: dict[tuple[CodeList, str], str] = {}
-    for code_list, holder, attribute, field in _coded_values(entry):
-        value = getattr(holder, attribute)
-        if value is None or value in codes(code_list):
-            continue
+    for code_list, holder, field in _outside_the_lists(entry):
+        value = getattr(holder, attribute := field.rpartition(".")[2])
         if (code_list, value) not in seen:
             seen[code_list, value], breach = _resolve(code_list, value, field, entry.key, rules)
             yield breach
@@ -98,21 +97,24 @@ def _resolve(
     return value, Breach(say(_UNKNOWN[code_list], value=value[:200]), field, value)
 
 
-def _coded_values(entry: Entry) -> list[tuple[CodeList, Any, str, str]]:
-    found: list[tuple[CodeList, Any, str, str]] = [
-        ("status", partial.record, "status_code", "status_code") for partial in entry.partials
-    ]
-    if entry.article:
-        article = entry.article.record
-        if ordering := article.ordering:
-            found += (
-                ("unit", ordering, "unit", "ordering.unit"),
-                ("unit", ordering, "content_unit", "ordering.content_unit"),
-            )
-        for price in article.prices:
-            found += (
-                ("currency", price, "currency", "prices.currency"),
-                ("unit", price, "unit", "prices.unit"),
-            )
-        found += [("unit", package, "unit", "packaging.unit") for package in article.packaging]
-    return found
+def _outside_the_lists(entry: Entry) -> Iterator[tuple[CodeList, Any, str]]:
+    """Each with the object that holds it, and its field."""
+    for partial in (entry.article, entry.product):
+        if partial and partial.record.status_code not in STATUS_NAMES:
+            yield "status", partial.record, "status_code"
+    if not entry.article:
+        return
+    article, units, currencies = entry.article.record, codes("unit"), codes("currency")
+    if ordering := article.ordering:
+        if ordering.unit and ordering.unit not in units:
+            yield "unit", ordering, "ordering.unit"
+        if ordering.content_unit and ordering.content_unit not in units:
+            yield "unit", ordering, "ordering.content_unit"
+    for price in article.prices:
+        if price.currency and price.currency not in currencies:
+            yield "currency", price, "prices.currency"
+        if price.unit and price.unit not in units:
+            yield "unit", price, "prices.unit"
+    for package in article.packaging:
+        if package.unit and package.unit not in units:
+            yield "unit", package, "packaging.unit"

@@ -1,6 +1,8 @@
 """Level 4: numbers, GTINs and GLNs."""
 
 from collections.abc import Iterator
+from functools import cache
+from string import digits
 
 from stdnum import ean
 
@@ -39,7 +41,17 @@ def is_gln(text: str) -> bool:
 
 
 def _passes_check_digit(text: str) -> bool:
-    return text.isascii() and text.isdigit() and ean.calc_check_digit(text[:-1]) == text[-1]
+    """Check digits of parts add up, if each part is followed by an even number of digits."""
+    if not (text.isascii() and text.isdigit()):
+        return False
+    total = _check_digit(text[:-9]) + _check_digit(text[-9:-5]) + _check_digit(text[-5:-1])
+    return digits[total % 10] == text[-1]
+
+
+@cache
+def _check_digit(part: str) -> int:
+    """Parts have at most five digits, and recur all through a catalogue."""
+    return int(ean.calc_check_digit(part))
 
 
 @on_entries(

@@ -107,13 +107,13 @@ def price_moves(delivered: Partial[Article], old: Article, today: date) -> Itera
     earlier: dict[tuple[str | None, ...], list[Price]] = {}
     for price in old.prices:
         earlier.setdefault((price.type, price.currency, price.from_quantity), []).append(price)
-    amounts = {like: {_per_unit(price) for price in prices} for like, prices in earlier.items()}
+    amounts = {like: {per_unit(price) for price in prices} for like, prices in earlier.items()}
     for price in with_units(delivered.record.prices, ordering or Ordering()):
         like = (price.type, price.currency, price.from_quantity)
-        if like in earlier and _per_unit(price) not in amounts[like]:
+        if like in earlier and per_unit(price) not in amounts[like]:
             before = max(earlier[like], key=lambda one: _likeness(one, price, today))
-            if _per_unit(before) > 0:
-                yield before, price, _per_unit(price) / _per_unit(before)
+            if per_unit(before) > 0:
+                yield before, price, per_unit(price) / per_unit(before)
 
 
 def _likeness(old: Price, new: Price, today: date) -> tuple[bool, bool, bool, date]:
@@ -121,7 +121,7 @@ def _likeness(old: Price, new: Price, today: date) -> tuple[bool, bool, bool, da
     return old.territories == new.territories, same_start, old.valid_on(today), old.valid_from or date.min
 
 
-def _per_unit(price: Price) -> Decimal:
+def per_unit(price: Price) -> Decimal:
     return Decimal(price.amount or 0) / Decimal(price.quantity or 1) / Decimal(price.unit_factor or 1)
 
 
@@ -173,8 +173,8 @@ def ask_about_product(entry: Entry, old: Product, rules: Rules) -> tuple[list[Fi
         ):
             message = say(
                 "From {old} to {new}. Filled features that would be lost: {stranded}.",
-                old=before.code,
-                new=now.code,
+                old=rules.reference.wording(before).class_title,
+                new=rules.reference.wording(now).class_title,
                 stranded=stranded,
             )
             findings.append(

@@ -8,18 +8,18 @@ from sqlalchemy.orm import Session, selectinload
 
 from datapool.accounts.actors import Actor
 from datapool.accounts.models import DEFAULT_CHANNEL, Channel, Consumer, Gln, Supplier
+from datapool.addresses import is_email_address
 from datapool.errors import Conflict, NotFound, PoolError
 from datapool.pool import Pool
 from datapool.records import values
 from datapool.validators.identifiers import is_gln
 
 _CODE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,31}")
-_EMAIL = re.compile(r"[\w.+'%=&-]{1,64}@[\w-]+(\.[\w-]+)*", re.ASCII)
 
 
 def email_address(text: str) -> str:
     address = text.strip().lower()
-    if len(address) > 254 or not _EMAIL.fullmatch(address):
+    if not is_email_address(address):
         raise PoolError(f"{text!r} is not an e-mail address.")
     return address
 

@@ -1,26 +1,47 @@
 """From an uploaded file to a delivery. A new format is one package that yields entries."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from datapool.errors import UnreadableFile
 from datapool.formats import bmecat
 from datapool.formats.delivery import Delivery, ProvisionType
+from datapool.formats.parameters import Parameters
+from datapool.formats.skipping import without_skipped
 from datapool.formats.unpack import unpack
 from datapool.settings import Settings
 
 
 @contextmanager
 def open_delivery(
-    upload: Path, settings: Settings, overruled: ProvisionType | None = None
+    upload: Path,
+    settings: Settings,
+    overruled: ProvisionType | None = None,
+    note: Callable[[Parameters], None] = lambda _: None,
 ) -> Iterator[Delivery]:
+    """The uploader's type beats parameters.xml's, which beats the file's.
+
+    `note` gets parameters.xml before the data is read, since it also says who must hear of a failure.
+    """
     with TemporaryDirectory(prefix="datapool-") as scratch:
-        data = unpack(upload, Path(scratch), settings.max_unpacked_bytes)
+        data, source = unpack(upload, Path(scratch), settings.max_unpacked_bytes)
+        given = None
+        if source is not None:
+            # Importing xmlschema would slow down every other upload.
+            from datapool.formats.parameters_xml import ParameterFile
+
+            given = ParameterFile(source)
+            note(given.parameters)
+            overruled = overruled or given.parameters.type
         with bmecat.open_catalogue(data, Path(scratch), overruled, settings.max_record_bytes) as delivery:
             if not delivery.pieces:
                 raise UnreadableFile(
                     "The catalogue holds no products or articles. Export it again with its records."
                 )
-            yield delivery
+            if given:
+                flaws = given.flaws + delivery.flaws
+                delivery = replace(delivery, parameters=given.for_type(delivery.type), flaws=flaws)
+            yield without_skipped(delivery)

@@ -1,4 +1,4 @@
-"""Find the data file in an upload, going by content and never by its name."""
+"""Find the data file in an upload, going by content and never by its name, and any parameters.xml."""
 
 import errno
 import re
@@ -6,16 +6,20 @@ import shutil
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from datapool.errors import UnreadableFile
 
 SEND_INSTEAD = "Send a BMEcat XML file, bare or in a ZIP archive."
+MAX_PARAMETER_BYTES = 64 * 1024
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")
 # zipfile unpacks bzip2 and LZMA without a bound on memory.
 _COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DAMAGED = "The ZIP archive is damaged or cut off. Pack and send it again."
 _UNUSUAL = "The ZIP archive uses an unusual compression. Pack it with Deflate."
-_ROOT = re.compile(rb"<(?:[\w.-]++:)?BMECAT[\s>]", re.IGNORECASE)
+_ROOT = re.compile(rb"<(?:[\w.-]++:)?(?:(BMECAT)[\s>]|UCProcessParameters[\s/>])", re.IGNORECASE)
+_PARAMETERS_NAME = re.compile(r"(?:^|[/\\])parameters?\.xml$", re.IGNORECASE)
+_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
 _ENCRYPTED = 0x1
 _OTHER_SIGNATURES = {
     b"%PDF": "a PDF document",
@@ -31,13 +35,18 @@ _BEFORE_TEXT = b" \t\r\n\xef\xbb\xbf\xff\xfe\x00"
 _HEAD_BYTES = 64 * 1024
 
 
-def unpack(upload: Path, scratch: Path, max_bytes: int) -> Path:
+class Unpacked(NamedTuple):
+    data: Path
+    parameters: bytes | None = None
+
+
+def unpack(upload: Path, scratch: Path, max_bytes: int) -> Unpacked:
     with upload.open("rb") as file:
         head = file.read(_HEAD_BYTES)
     if head.startswith(_ZIP):
         return _unzip(upload, scratch / "unpacked", max_bytes)
     if _is_xml(head):
-        return upload
+        return Unpacked(upload)
     if not head.lstrip(_BEFORE_TEXT):
         raise UnreadableFile("The file is empty. Export the catalogue again, and check its size.")
     what = next((name for mark, name in _OTHER_SIGNATURES.items() if head.startswith(mark)), "not XML")
@@ -48,10 +57,11 @@ def _is_xml(head: bytes) -> bool:
     return head.lstrip(_BEFORE_TEXT).startswith(b"<")
 
 
-def _unzip(upload: Path, target: Path, max_bytes: int) -> Path:
+def _unzip(upload: Path, target: Path, max_bytes: int) -> Unpacked:
     try:
         with zipfile.ZipFile(upload) as archive:
-            member = _catalogue_in(archive)
+            roles = _roles(archive)
+            member, parameters = _the_catalogue(roles["data"]), _parameters(archive, roles["parameters"])
             # zipfile never yields more than the declared size.
             if member.file_size > max_bytes:
                 raise UnreadableFile(
@@ -69,18 +79,24 @@ def _unzip(upload: Path, target: Path, max_bytes: int) -> Path:
         if error.errno == errno.EINVAL:
             raise UnreadableFile(_DAMAGED) from None
         raise
-    return target
+    return Unpacked(target, parameters)
 
 
-def _catalogue_in(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
-    members = [member for member in archive.infolist() if member.file_size and not _is_litter(member)]
+def _roles(archive: zipfile.ZipFile) -> dict[str, list[zipfile.ZipInfo]]:
+    members = [member for member in archive.infolist() if not _is_litter(member)]
     if any(member.flag_bits & _ENCRYPTED for member in members):
         raise UnreadableFile("The ZIP archive is protected by a password. Pack it again without one.")
     if any(member.filename in ("[Content_Types].xml", "mimetype") for member in members):
         raise UnreadableFile(f"The file is a spreadsheet or another Office document. {SEND_INSTEAD}")
     if any(member.compress_type not in _COMPRESSIONS for member in members):
         raise UnreadableFile(_UNUSUAL)
-    catalogues = [member for member in members if _is_catalogue(archive, member)]
+    roles: dict[str, list[zipfile.ZipInfo]] = {"data": [], "parameters": [], "other": []}
+    for member in members:
+        roles[_role(archive, member)].append(member)
+    return roles
+
+
+def _the_catalogue(catalogues: list[zipfile.ZipInfo]) -> zipfile.ZipInfo:
     if not catalogues:
         raise UnreadableFile(f"The ZIP archive holds no BMEcat file. {SEND_INSTEAD}")
     if len(catalogues) > 1:
@@ -89,14 +105,33 @@ def _catalogue_in(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     return catalogues[0]
 
 
+def _parameters(archive: zipfile.ZipFile, found: list[zipfile.ZipInfo]) -> bytes | None:
+    if not found:
+        return None
+    if len(found) > 1:
+        names = ", ".join(member.filename for member in found[:5])
+        raise UnreadableFile(f"The ZIP archive holds several parameter files ({names}). Keep one.")
+    if found[0].file_size > MAX_PARAMETER_BYTES:
+        raise UnreadableFile(
+            f"{found[0].filename} is over the limit of {MAX_PARAMETER_BYTES:,} bytes. Keep only its settings."
+        )
+    with archive.open(found[0]) as file:
+        return file.read(MAX_PARAMETER_BYTES)
+
+
 def _is_litter(member: zipfile.ZipInfo) -> bool:
+    """An empty parameters.xml is not: its settings have been lost."""
     path = PurePosixPath(member.filename)
-    return "__MACOSX" in path.parts or path.name.startswith("._")
+    empty = not member.file_size and not _PARAMETERS_NAME.search(member.filename)
+    return empty or "__MACOSX" in path.parts or path.name.startswith("._")
 
 
-def _is_catalogue(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
+def _role(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> str:
     with archive.open(member) as file:
         head = file.read(_HEAD_BYTES)
-    text = head.replace(b"\x00", b"")
+    text = _COMMENT.sub(b"", head.replace(b"\x00", b"")) if _is_xml(head) else b""
     # A schema's documentation may quote the root element.
-    return _is_xml(head) and bool(_ROOT.search(text)) and not re.search(rb"<\w++:schema\s", text)
+    if (root := _ROOT.search(text)) and not re.search(rb"<\w++:schema\s", text):
+        return "data" if root[1] else "parameters"
+    # By its name, a broken one is refused and not passed over.
+    return "parameters" if _PARAMETERS_NAME.search(member.filename) else "other"

@@ -11,6 +11,7 @@ from datapool.accounts.models import Gln
 from datapool.errors import UnreadableFile
 from datapool.formats import open_delivery
 from datapool.formats.delivery import Delivery
+from datapool.formats.parameters import Parameters
 from datapool.pool import Pool
 from datapool.provisions.models import Provision
 from datapool.provisions.queries import uploaded_file
@@ -26,12 +27,14 @@ class Fatal(Exception):
 @contextmanager
 def opened(pool: Pool, session: Session, provision: Provision) -> Iterator[Delivery]:
     """Notes the provision's format, type and parameters."""
+
+    def note(parameters: Parameters) -> None:
+        provision.stored_parameters = provision.channel.parameters | msgspec.to_builtins(parameters)
+
     try:
-        with open_delivery(uploaded_file(pool, provision), pool.settings, provision.type) as delivery:
+        with open_delivery(uploaded_file(pool, provision), pool.settings, provision.type, note) as delivery:
             provision.format, provision.type = delivery.format, delivery.type
-            provision.stored_parameters = provision.channel.parameters | msgspec.to_builtins(
-                delivery.parameters
-            )
+            note(delivery.parameters)
             relevant = (Gln.supplier_id == provision.supplier_id) | Gln.gln.in_(delivery.supplier_glns)
             owners = {row.gln: row.supplier_id for row in session.scalars(select(Gln).where(relevant))}
             session.commit()

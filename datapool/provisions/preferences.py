@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from datapool.accounts.actors import Actor
 from datapool.accounts.companies import email_address, find_supplier
 from datapool.accounts.models import Channel, Supplier
+from datapool.addresses import MAX_REPORT_ADDRESSES
 from datapool.errors import Forbidden, NotFound, PoolError
 from datapool.formats.parameters import Parameters
 from datapool.pool import Pool
@@ -18,7 +19,6 @@ from datapool.reference import Reference
 from datapool.validators.framework import CHECKS, Answer, Rules, Severity, Thresholds
 
 ADJUSTABLE_SEVERITIES: tuple[Severity, ...] = ("error", "warning", "action")
-MAX_REPORT_ADDRESSES = 20
 
 
 def rules_for(pool: Pool, session: Session, supplier: Supplier) -> Rules:

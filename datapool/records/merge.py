@@ -17,6 +17,7 @@ from datapool.records.model import (
     Ordering,
     Price,
     Product,
+    Texts,
 )
 
 
@@ -75,6 +76,10 @@ def _keep_part(old: R, merged: R, part: str) -> None:
         return
     if not key:
         setattr(merged, field, before)
+    elif field == "texts" and "." in key:
+        language, _, kind = key.rpartition(".")
+        if text := getattr(before.get(language), kind, None):
+            merged.texts = now | {language: replace(now.get(language) or Texts(), **{kind: text})}
     elif isinstance(before, dict):
         if key in before:
             setattr(merged, field, now | {key: before[key]})

@@ -1,29 +1,23 @@
 """The real command, in processes of its own, on the test's servers."""
 
 import json
-import os
-import subprocess
-import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 
 from datapool.accounts.tokens import actor_by_token
 from tests.catalogues import article, catalogue, price, update
+from tests.cli.running import run
 
 
 @pytest.fixture
 def datapool(pool, tmp_path):
-    def run(*arguments, fails=False, **settings):
-        environment = os.environ | {"DATAPOOL_HOME": str(pool.settings.home)} | settings
-        command = [Path(sys.executable).with_name("datapool"), *map(str, arguments)]
-        done = subprocess.run(command, env=environment, cwd=tmp_path, capture_output=True, text=True)
-        assert "Traceback" not in done.stderr
+    def output(*arguments, fails=False, **settings):
+        done = run(*arguments, folder=tmp_path, home=pool.settings.home, **settings)
         assert bool(done.returncode) == fails, done.stderr
         return done.stderr if fails else done.stdout
 
-    return run
+    return output
 
 
 def test_the_main_job(datapool, tmp_path):

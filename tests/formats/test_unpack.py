@@ -1,5 +1,4 @@
 import gzip
-import io
 import zipfile
 
 import pytest
@@ -7,16 +6,9 @@ import pytest
 from datapool.errors import UnreadableFile
 from tests.catalogues import article, catalogue
 from tests.formats.reading import only_entry, read, refusal
+from tests.parcels import packed
 
 PLAIN = catalogue(article("A"))
-
-
-def packed(members, compression=zipfile.ZIP_DEFLATED):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", compression) as archive:
-        for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content, compression)
-    return buffer.getvalue()
 
 
 def marked_encrypted(archive):

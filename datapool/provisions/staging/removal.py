@@ -53,9 +53,9 @@ def find_leaving(
     left = {*articles.values(), *outcome.moved.values()}
     products = _live_products(job, None if complete else [one for one in left if one])
     products -= {*described, *_products_of(job, outcome.refused)}
-    if "article" in delivery.kinds:
+    if "article" in delivery.kinds or not complete:
         products -= still_sold(job.connection, products, {*articles, *outcome.moved})
-    return Leaving(articles, products)
+    return Leaving(articles if "article" in delivery.kinds else {}, products)
 
 
 def ask_about_removal(

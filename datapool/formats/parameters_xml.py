@@ -1,0 +1,189 @@
+"""Reading parameters.xml. Each element is tidied, and then judged by our schema."""
+
+import re
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from lxml import etree
+from msgspec.structs import replace
+from xmlschema import XMLSchema, XMLSchemaValidationError
+
+from datapool.addresses import MAX_REPORT_ADDRESSES, is_email_address
+from datapool.errors import UnreadableFile
+from datapool.formats.bmecat.xml import attributes, spelt_name
+from datapool.formats.delivery import ProvisionType
+from datapool.formats.parameters import Parameters
+from datapool.records import values
+from datapool.records.entry import Flaw
+
+SCHEMA = Path(__file__).parents[1] / "validators" / "parameters.xsd"
+ROOT = "UCProcessParameters"
+
+_TYPES: dict[str, ProvisionType] = {"ReplaceExistingCatalog": "complete", "UpdateExistingCatalog": "mutation"}
+# 2BA's code: the type that it is for, our question, and our choices.
+_CHECK_CODES: dict[str, tuple[ProvisionType, str, dict[str, str]]] = {
+    "7000160": ("complete", "media-omitted", {"106": "keep", "108": "remove"}),
+    "7000161": ("mutation", "media-omitted", {"166": "keep", "165": "remove"}),
+}
+# Passing over one of these could load, remove or publish what the supplier meant to hold back.
+_DECISIVE = re.compile("SkipLoad.*|.*MutationCode|PublishMethod|ErrorThresholdPercentage")
+_EXPECTED = {
+    "boolean": "true or false",
+    "Percentage": "a number from 0 to 100",
+    "Line": "up to 255 characters",
+}
+_NIL = "{http://www.w3.org/2001/XMLSchema-instance}nil"
+
+
+class ParameterFile:
+    def __init__(self, source: bytes) -> None:
+        self.flaws: list[Flaw] = []
+        self._values: dict[str, Any] = {}
+        self._lines: dict[str, int] = {}
+        self._choices: dict[ProvisionType, dict[str, str]] = {"complete": {}, "mutation": {}}
+        for element in _parse(source):
+            declaration = _declarations().get(spelt_name(element).lower())
+            if declaration is None or declaration.local_name == "Check":
+                self._unknown(element)
+            elif declaration.local_name == "InteractiveChecks":
+                for check in element:
+                    self._read_check(check)
+            else:
+                self._read_value(element, declaration)
+        given = self._values.get
+        self.parameters = Parameters(
+            generated_by=given("GeneratedBy"),
+            description=given("PackageDescription"),
+            report_addresses=self._addresses(),
+            report_language=given("ReportLanguage", "").lower() or None,
+            publish_automatically=(method := given("PublishMethod")) and method == "AutoAcceptStagingData",
+            error_threshold=given("ErrorThresholdPercentage"),
+            skip_products=given("SkipLoadProducts", False),
+            skip_articles=given("SkipLoadArticlesAndPrices", False),
+            skip_prices=given("SkipLoadPrices", False),
+            skip_media=given("SkipLoadAttachments", False),
+            type=self._type(),
+            accept_any_gln=given("AutoConvertToMasterGLN", False),
+            show_all_messages=given("ShowAllMessages", False),
+        )
+
+    def for_type(self, provision_type: ProvisionType) -> Parameters:
+        """With the choices made in advance, since 2BA has a code for each type."""
+        return replace(self.parameters, choices=self._choices[provision_type])
+
+    def _read_value(self, element: etree._Element, declaration: Any) -> None:
+        name, line = declaration.local_name, element.sourceline or 1
+        text = values.line("".join(element.itertext())) or ""
+        # An empty <SkipLoadPrices/> may well be meant as yes.
+        is_switch = declaration.type.local_name == "boolean" and _DECISIVE.fullmatch(name)
+        if not text and not len(element) and (not is_switch or values.flag(element.get(_NIL, ""))):
+            return
+        tidy = Element(declaration.name)
+        tidy.text = _as_declared(text, declaration.type)
+        tidy.extend(Element(spelt_name(child)) for child in element)
+        try:
+            value = declaration.decode(tidy, decimal_type=float)
+        except XMLSchemaValidationError:
+            expected = _EXPECTED.get(declaration.type.local_name) or " or ".join(
+                declaration.type.enumeration or ["plain text"]
+            )
+            self._cannot_use(name, text, f"must be {expected}", line)
+            return
+        self._lines.setdefault(name, line)
+        if self._values.setdefault(name, value) != value:
+            self._cannot_use(name, text, f"has another value on line {self._lines[name]}", line)
+
+    def _read_check(self, element: etree._Element) -> None:
+        if spelt_name(element).lower() != "check":
+            self._unknown(element)
+            return
+        declaration, line = _declarations()["check"], element.sourceline or 1
+        given = {name.lower(): text.strip().lower() for name, text in attributes(element)}
+        code, choice = given.get("code", ""), given.get("solutionid", "")
+        if not declaration.is_valid(Element(declaration.name, Code=code, SolutionId=choice)):
+            self._cannot_use("Check", f"{code} {choice}".strip(), "needs a Code and a SolutionId", line)
+            return
+        types = list(self._choices)
+        if code in _CHECK_CODES:
+            provision_type, question, choices = _CHECK_CODES[code]
+            if choice not in choices:
+                self._cannot_use("Check", choice, f"needs SolutionId {' or '.join(choices)}", line)
+                return
+            types, code, choice = [provision_type], question, choices[choice]
+        for provision_type in types:
+            if self._choices[provision_type].setdefault(code, choice) != choice:
+                raise _fault(line, f"Check gives {code} a second, different answer")
+
+    def _addresses(self) -> list[str]:
+        name = "SendReportToEmail"
+        addresses: dict[str, None] = {}
+        for part in filter(None, map(str.strip, re.split("[;,]", self._values.get(name, "")))):
+            named = re.fullmatch(r"[^<>]*<([^<>]*)>", part)
+            if not is_email_address(address := (named[1] if named else part).lower()):
+                self._cannot_use(name, part, "holds something that is no e-mail address", self._lines[name])
+            else:
+                addresses[address] = None
+        if beyond := list(addresses)[MAX_REPORT_ADDRESSES:]:
+            problem = f"has more than {MAX_REPORT_ADDRESSES} addresses"
+            self._cannot_use(name, "; ".join(beyond), problem, self._lines[name])
+        return list(addresses)[:MAX_REPORT_ADDRESSES]
+
+    def _type(self) -> ProvisionType | None:
+        switch, name = "OverrulePackageMutationCode", "PackageMutationCode"
+        overrules, code = self._values.get(switch), self._values.get(name)
+        if overrules and not code:
+            raise _fault(self._lines[switch], f"{switch} needs a {name}")
+        if code and overrules is None:
+            self._warn(name, code, f"has no effect without {switch}", self._lines[name])
+        return _TYPES[code] if code and overrules else None
+
+    def _unknown(self, element: etree._Element) -> None:
+        self._warn(spelt_name(element), "", "is not known in this place", element.sourceline or 1)
+
+    def _cannot_use(self, name: str, text: str, problem: str, line: int) -> None:
+        if _DECISIVE.fullmatch(name):
+            raise _fault(line, f'{name} is "{text[:60]}", but {problem}')
+        self._warn(name, text, problem, line)
+
+    def _warn(self, name: str, text: str, problem: str, line: int) -> None:
+        self.flaws.append(Flaw("parameter", name, text, f"In parameters.xml, {name[:60]} {problem}", line))
+
+
+def _parse(source: bytes) -> etree._Element:
+    parser = etree.XMLParser(
+        resolve_entities=False, load_dtd=False, no_network=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        root = etree.fromstring(source, parser)
+    except etree.XMLSyntaxError as error:
+        raise _fault(error.lineno or 1, f"the XML breaks ({error.msg.partition(', line')[0]})") from None
+    if spelt_name(root).lower() != ROOT.lower():
+        raise _fault(root.sourceline or 1, f"the root element must be {ROOT}")
+    for entity in root.iter(etree.Entity):
+        raise _fault(entity.sourceline or 1, "entities are not read, so their text must be written out")
+    return root
+
+
+def _as_declared(text: str, kind: Any) -> str:
+    """Letter case, a decimal comma and a per cent sign are forgiven."""
+    if kind.local_name == "Percentage":
+        with suppress(ValueError):
+            return values.decimal(text.removesuffix("%")) or text
+    spellings = ("true", "false") if kind.local_name == "boolean" else kind.enumeration or ()
+    return next((one for one in spellings if one.lower() == text.lower()), text)
+
+
+@cache
+def _declarations() -> dict[str, Any]:
+    """The schema's elements, by their names in lower case."""
+    root: Any = XMLSchema(str(SCHEMA)).elements[ROOT]
+    return {one.local_name.lower(): one for one in root.iter() if one is not root}
+
+
+def _fault(line: int, problem: str) -> UnreadableFile:
+    return UnreadableFile(
+        f"parameters.xml, line {line}: {problem}. Mend it, and send the archive again.", line
+    )
