@@ -13,6 +13,10 @@ class Forbidden(PoolError):
     """The actor's role does not allow this."""
 
 
+class BadLink(Forbidden):
+    """An e-mailed link that has expired, or is not one of the pool's."""
+
+
 class Conflict(PoolError):
     """The action does not fit the present state."""
 

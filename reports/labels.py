@@ -1,5 +1,7 @@
 """Field names as people read them."""
 
+from functools import lru_cache
+
 from babel import Locale
 
 _WORDS = {
@@ -17,7 +19,7 @@ _WORDS = {
     "nrp": "recommended retail",
 }
 # The commonest codes of UN/ECE Recommendations 20 and 21.
-_UNITS = {
+UNITS = {
     "BG": "bag",
     "BX": "box",
     "C62": "piece",
@@ -71,9 +73,10 @@ def word(name: str) -> str:
 
 
 def unit_name(code: str | None) -> str:
-    return _UNITS.get(code or "", code or "")
+    return UNITS.get(code or "", code or "")
 
 
+@lru_cache
 def language_name(code: str) -> str:
     return str(Locale("en").languages.get(code, code))
 

@@ -9,13 +9,13 @@ from email.message import EmailMessage
 from email.utils import format_datetime, make_msgid
 from urllib.parse import unquote, urlsplit
 
-from sqlalchemy import exists, select
+from sqlalchemy import ColumnElement, exists, select
 
 from datapool.accounts.actors import Actor
 from datapool.database import MAX_ID, now
 from datapool.errors import NotFound
 from datapool.pool import Pool
-from datapool.provisions.models import Mail, Provision
+from datapool.provisions.models import Mail, Provision, State
 from datapool.reports import emails
 from datapool.settings import Settings
 
@@ -27,16 +27,22 @@ SMTP_TIMEOUT_SECONDS = 20
 _PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
 
 
+def _due() -> ColumnElement[bool]:
+    """While an answer has a provision staged again, there is no report to write a mail from."""
+    processing = exists().where(Provision.id == Mail.provision_id, Provision.state == State.processing)
+    return (Mail.due_at <= now()) & (Mail.subject.is_not(None) | ~processing)
+
+
 def is_due(pool: Pool) -> bool:
     with pool.transaction() as session:
-        return bool(session.scalar(select(exists().where(Mail.due_at <= now()))))
+        return bool(session.scalar(select(exists().where(_due()))))
 
 
 def send_due(pool: Pool) -> None:
     """A mail is marked after it is sent, so a crash in between sends it twice and never loses it."""
     while True:
         with pool.transaction() as session:
-            due = select(Mail).where(Mail.due_at <= now()).order_by(Mail.id).limit(1)
+            due = select(Mail).where(_due()).order_by(Mail.id).limit(1)
             mail = session.scalar(due.with_for_update(skip_locked=True))
             if not mail:
                 return

@@ -1,12 +1,27 @@
 """A provision's Level-9 questions: what each affects, and how it stands."""
 
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from sqlalchemy import text
+
+from datapool.errors import PoolError
 from datapool.pool import Pool
 from datapool.provisions.answers import given_answers, open_questions
 from datapool.provisions.models import Provision
 from datapool.reports.reviews import first_findings
+from datapool.reports.scans import in_index_order
 from datapool.validators.framework import CHECKS, Answer, Check, Finding
+from datapool.validators.questions import UNKNOWN_VALUE
+
+# The inner query names only what the index of keys has, so that no other index tempts the planner.
+_AFFECTED = text("""
+    SELECT DISTINCT key FROM unnest(CAST(:keys AS text[])) AS wanted, LATERAL (
+        SELECT key, "check" FROM findings WHERE run_id = :run AND coalesce(key, '') = wanted OFFSET 0
+    ) found
+    WHERE "check" = :code
+""")
 
 
 class Asked(NamedTuple):
@@ -22,12 +37,21 @@ class Asked(NamedTuple):
         """The one that applies, if only for now."""
         return self.answer.choice if self.answer else self.check.harmless
 
+    @property
+    def exceptions(self) -> dict[str, str]:
+        return self.answer.exceptions if self.answer else {}
+
+    @property
+    def holds_back(self) -> bool:
+        """Whether the choice keeps something that was delivered out of MASTER."""
+        return self.choice in ("keep", "refuse") and self.check is not UNKNOWN_VALUE
+
 
 def questions(pool: Pool, provision: Provision, shown: int | None) -> list[Asked]:
     summary = provision.summary
     answers = summary.answers | given_answers(provision)
     unanswered = open_questions(summary, provision.answers)
-    with pool.engine.connect() as connection:
+    with in_index_order(pool) as connection:
         return [
             Asked(
                 check,
@@ -39,3 +63,17 @@ def questions(pool: Pool, provision: Provision, shown: int | None) -> list[Asked
             for code, check in CHECKS.items()
             if code in summary.questions
         ]
+
+
+def affected_numbers(pool: Pool, provision: Provision, code: str, lines: Iterable[str]) -> list[str]:
+    """Numbers as people type them. A line that is not itself a number may list several."""
+    typed = {line.strip(): re.findall(r"[^\s,;]+", line) for line in lines if line.strip()}
+    if any("\0" in line for line in typed):
+        raise PoolError("No number holds a NUL character.")
+    keys = list({*typed, *(part for parts in typed.values() for part in parts)})
+    with pool.engine.connect() as connection:
+        found = set(connection.scalars(_AFFECTED, {"keys": keys, "run": provision.run_id, "code": code}))
+    numbers = [one for line, parts in typed.items() for one in ([line] if line in found else parts)]
+    if strange := [number for number in numbers if number not in found]:
+        raise PoolError(f"This question does not affect {', '.join(strange[:5])}. Check what you typed.")
+    return numbers

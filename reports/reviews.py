@@ -4,15 +4,20 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import Connection, Row, Select, select
+from sqlalchemy import BigInteger, Connection, Row, Select, literal, select
 
 from datapool.phrases import Phrase
 from datapool.pool import Pool
 from datapool.provisions.dry_run import DryRun
 from datapool.provisions.models import Provision, findings
+from datapool.provisions.summary import Summary
+from datapool.reports.scans import in_index_order
 from datapool.validators.framework import CHECKS, SEVERITIES, Check, Finding, Severity
 
 SHOWN_MESSAGES = 250
+FEWEST_SHOWN = 5
+# Where a page starts: 1 among the known findings, the line (0 for none), and how many on it to skip.
+CURSOR_PATTERN = r"^[01]-[0-9]{1,15}-[0-9]{1,9}$"
 
 _decode_phrase = msgspec.json.Decoder(Phrase).decode
 
@@ -25,22 +30,59 @@ class Review(NamedTuple):
     new: int
     findings: list[Finding]
 
+    @property
+    def rows(self) -> list[tuple[Finding, bool]]:
+        """Each finding, with whether it is known."""
+        return [(finding, position >= self.new) for position, finding in enumerate(self.findings)]
+
+
+class FindingsPage(NamedTuple):
+    rows: list[tuple[Finding, bool]]
+    next: str | None
+
 
 def reviews(pool: Pool, provision: Provision, shown: int | None = SHOWN_MESSAGES) -> list[Review]:
     """Checks with new findings come first, and then the gravest."""
     summary = provision.summary
-    with pool.engine.connect() as connection:
+    with in_index_order(pool) as connection:
         found = [
-            Review(
-                CHECKS[code],
-                summary.severities[code],
-                total,
-                summary.new_findings.get(code, 0),
-                first_findings(connection, provision, code, shown),
-            )
-            for code, total in summary.findings.items()
+            review_of(summary, code, first_findings(connection, provision, code, shown))
+            for code in summary.findings
         ]
     return sorted(found, key=_order)
+
+
+def review_of(summary: Summary, code: str, shown: list[Finding]) -> Review:
+    new = summary.new_findings.get(code, 0)
+    return Review(CHECKS[code], summary.severities[code], summary.findings[code], new, shown)
+
+
+def share_of_page(checks: int) -> int:
+    """How many messages each check shows, where several share a page."""
+    return max(FEWEST_SHOWN, SHOWN_MESSAGES // max(1, checks))
+
+
+def findings_page(pool: Pool, provision: Provision, code: str, cursor: str | None) -> FindingsPage:
+    """There is a next page only for a provision that asks for all messages."""
+    pages = provision.parameters.show_all_messages
+    known, line, skip = map(int, (cursor if pages and cursor else "0-1-0").split("-"))
+    alike = _of(provision).filter_by(check=code, known=bool(known))
+    # Each stretch is one range of the index, so a late page is as quick as the first.
+    stretches = [alike.where(findings.c.line >= literal(line, BigInteger))] if line else []
+    stretches.append(alike.where(findings.c.line.is_(None)))
+    if not known:
+        stretches.append(_of(provision).filter_by(check=code, known=True))
+    stretches[0] = stretches[0].offset(skip)
+    rows: list[Row[*tuple[Any, ...]]] = []
+    with in_index_order(pool) as connection:
+        for stretch in stretches:
+            rows += connection.execute(stretch.limit(SHOWN_MESSAGES + 1 - len(rows)))
+    shown = [(_finding(row), row.known) for row in rows[:SHOWN_MESSAGES]]
+    if not pages or len(rows) <= SHOWN_MESSAGES:
+        return FindingsPage(shown, None)
+    *passed, following = [(int(row.known), row.line or 0) for row in rows]
+    skip = passed.count(following) + (skip if following == (known, line) else 0)
+    return FindingsPage(shown, f"{following[0]}-{following[1]}-{skip}")
 
 
 def dry_run_reviews(result: DryRun) -> list[Review]:
@@ -64,7 +106,7 @@ def first_findings(
 
 def all_findings(pool: Pool, provision: Provision) -> Iterator[tuple[Finding, bool]]:
     """Each with whether it is known, in flat memory."""
-    with pool.engine.connect() as connection:
+    with in_index_order(pool) as connection:
         for row in connection.execution_options(yield_per=2000).execute(_of(provision)):
             yield _finding(row), row.known
 

@@ -14,13 +14,15 @@ ROLES: tuple[Role, ...] = get_args(Role)
 
 @dataclass(frozen=True)
 class Actor:
-    """A person, a token or the command line. A supplier's token acts as an uploader."""
+    """A person, a token, an e-mailed link or the command line. A supplier's token acts as an uploader."""
 
     name: str
-    role: Role
+    role: Role | Literal["link"]
     supplier_id: int | None = None
     consumer_id: int | None = None
     user_id: int | None = None
+    # The one provision that a link opens. Its holder has no other right.
+    provision_id: int | None = None
 
     @property
     def email(self) -> str | None:
@@ -32,7 +34,7 @@ class Actor:
 
     @property
     def may_upload(self) -> bool:
-        return self.role != "consumer"
+        return self.role in ("operator", "uploader", "reviewer")
 
     @property
     def may_review(self) -> bool:

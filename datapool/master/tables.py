@@ -32,6 +32,8 @@ versions = Table(
     # JSON, held as text so that PostgreSQL need not parse it on the way in.
     Column("document", Text, nullable=False),
     Column("restricted", Text),
+    # For the report's filters. A first load has only new versions, and so does not pay for it.
+    Index(None, "run_id", "change", "record_id", postgresql_where=text("change <> 'new'")),
 )
 
 # MASTER: each record's current version, and what it is searched by.

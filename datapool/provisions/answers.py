@@ -54,7 +54,7 @@ def answer(
     if remember and not (actor.user_id or actor.is_operator):
         raise Forbidden("Sign in to have a choice remembered.")
     with pool.transaction() as session:
-        provision = load(session, actor, provision_id, lock=True)
+        provision = load(session, actor, provision_id, lock=True, by_link=True)
         if provision.state not in UNDECIDED:
             raise Conflict(f"Provision {provision_id} is {provision.state}, so it takes no answer now.")
         require_current(provision, run)

@@ -15,21 +15,26 @@ from datapool.provisions.models import HOLDS_LANE, Provision, State
 from datapool.storage import upload_path
 
 
-def load(session: Session, actor: Actor, provision_id: int, lock: bool = False) -> Provision:
-    actor.require_uploader()
+def load(
+    session: Session, actor: Actor, provision_id: int, lock: bool = False, by_link: bool = False
+) -> Provision:
+    """With `by_link`, an e-mailed link to this provision is enough."""
+    invited = by_link and actor.provision_id == provision_id
+    if not invited:
+        actor.require_uploader()
     provision = None
     if 0 < provision_id <= MAX_ID:
         if lock:
             session.execute(select(Provision.id).filter_by(id=provision_id).with_for_update(key_share=True))
         provision = session.get(Provision, provision_id, populate_existing=True)
-    if not provision or not actor.speaks_for(provision.supplier_id):
+    if not provision or not (invited or actor.speaks_for(provision.supplier_id)):
         raise NotFound(f"There is no provision {provision_id}.")
     return provision
 
 
 def get_provision(pool: Pool, actor: Actor, provision_id: int) -> Provision:
     with pool.transaction() as session:
-        return load(session, actor, provision_id)
+        return load(session, actor, provision_id, by_link=True)
 
 
 def list_provisions(

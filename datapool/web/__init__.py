@@ -13,14 +13,21 @@ from datapool.web import (
     account,
     api,
     catalogue,
+    checks,
     decisions,
     display,
+    dry_run,
     errors,
     health,
+    links,
     operating,
     provisions,
+    questions,
+    reference,
+    report,
     security,
     sign_in,
+    supplier_settings,
     uploads,
 )
 
@@ -37,6 +44,7 @@ def create_app(pool: Pool) -> Flask:
     Bootstrap5(app)
     display.install(app)
     errors.install(app)
+    links.install(app)
     security.install(app, pool.settings)
 
     # The order matters: the CSRF check reads the body, so who may send how much is settled before it.
@@ -44,6 +52,9 @@ def create_app(pool: Pool) -> Flask:
     app.before_request(uploads.admit)
     CSRFProtect(app).exempt(api.blueprint)
 
-    for subject in (account, api, catalogue, decisions, health, operating, provisions, sign_in, uploads):
+    for subject in (
+        *(account, api, catalogue, checks, decisions, dry_run, health, operating, provisions),
+        *(questions, reference, report, sign_in, supplier_settings, uploads),
+    ):
         app.register_blueprint(subject.blueprint)
     return app

@@ -70,8 +70,8 @@ def withdraw(provision_id: int) -> ResponseReturnValue:
 def restore(provision_id: int) -> ResponseReturnValue:
     with flashing():
         provision_id = intake.restore(the_pool(), the_actor(), provision_id).id
-    return redirect(url_for("provisions.statistics", provision_id=provision_id), 303)
+    return redirect(url_for("report.show", provision_id=provision_id), 303)
 
 
 def _back(provision_id: int, anchor: str = "") -> ResponseReturnValue:
-    return redirect(next_page(url_for("provisions.statistics", provision_id=provision_id)) + anchor, 303)
+    return redirect(next_page(url_for("report.show", provision_id=provision_id)) + anchor, 303)

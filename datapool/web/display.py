@@ -1,13 +1,15 @@
 """Values as pages show them: the templates' filters and globals."""
 
 from datetime import date, datetime
+from functools import partial
 from urllib.parse import urlencode
 
+from babel.numbers import format_compact_decimal
 from flask import Flask, g, request
 
 from datapool.records.model import PUBLIC_PRICE_TYPES, STATUS_NAMES, title_of
 from datapool.reports import labels
-from datapool.validators.framework import SEVERITIES
+from datapool.validators.framework import CHECKS, SEVERITIES
 from datapool.web import record_display
 from datapool.web.context import the_pool
 
@@ -15,6 +17,7 @@ from datapool.web.context import the_pool
 def install(app: Flask) -> None:
     app.jinja_env.filters.update(
         number="{:,}".format,
+        compact=partial(format_compact_decimal, locale="en"),
         size=size,
         local=local,
         day=day,
@@ -36,6 +39,8 @@ def install(app: Flask) -> None:
         url_with=url_with,
         zip=zip,
         PUBLIC_PRICE_TYPES=PUBLIC_PRICE_TYPES,
+        CHECKS=CHECKS,
+        COMMON_UNITS=labels.UNITS,
         SEVERITIES=SEVERITIES,
         STATUS_NAMES=STATUS_NAMES,
     )

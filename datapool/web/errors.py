@@ -12,12 +12,12 @@ from redis import RedisError
 from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException
 
-from datapool.errors import Conflict, Forbidden, NotFound, PoolError
+from datapool.errors import BadLink, Conflict, Forbidden, NotFound, PoolError
 from datapool.web.context import wants_json
 
 log = logging.getLogger(__name__)
 
-_STATUSES: dict[type[PoolError], int] = {NotFound: 404, Forbidden: 403, Conflict: 409}
+_STATUSES: dict[type[PoolError], int] = {NotFound: 404, Forbidden: 403, BadLink: 403, Conflict: 409}
 
 
 def install(app: Flask) -> None:
@@ -45,7 +45,8 @@ def _respond(error: Exception) -> Response:
     headers = error.get_headers() if isinstance(error, HTTPException) else []
     if wants_json():
         return Response(msgspec.json.encode(problem), code, headers, "application/problem+json")
-    return Response(render_template("error.html", **problem), code, headers)
+    template = "bad_link.html" if isinstance(error, BadLink) else "error.html"
+    return Response(render_template(template, **problem), code, headers)
 
 
 def _explain(error: Exception) -> tuple[int, str]:

@@ -1,6 +1,7 @@
 """The operator's pages: the suppliers, and the mailbox."""
 
-from flask import Blueprint, Response, render_template, request
+from flask import Blueprint, Response, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
 
 from datapool.accounts.companies import list_suppliers
 from datapool.reports import outbox
@@ -17,6 +18,15 @@ PAGE_SIZE = 50
 def suppliers() -> str:
     the_actor().require_operator()
     return render_template("operating/suppliers.html", suppliers=list_suppliers(the_pool(), the_actor()))
+
+
+@blueprint.get("/settings")
+def own_settings() -> ResponseReturnValue:
+    """The operator has no supplier of their own, and picks one from the list."""
+    the_actor().require_uploader()
+    if the_actor().is_operator:
+        return redirect(url_for(".suppliers"))
+    return redirect(url_for("settings.show", code=list_suppliers(the_pool(), the_actor())[0].code))
 
 
 @blueprint.get("/mailbox")

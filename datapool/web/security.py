@@ -1,13 +1,8 @@
-"""The secret key, cookies, and the headers that tell a browser what a page may do."""
-
-import os
-import secrets
-from contextlib import suppress
-from pathlib import Path
-from tempfile import NamedTemporaryFile
+"""Cookies, and the headers that tell a browser what a page may do."""
 
 from flask import Flask, Response, request
 
+from datapool.accounts.signing import secret_key
 from datapool.settings import Settings
 
 _POLICY = {
@@ -23,7 +18,7 @@ _POLICY = {
 
 def install(app: Flask, settings: Settings) -> None:
     app.config.update(
-        SECRET_KEY=settings.secret_key or _stored_key(settings.home / "secret-key"),
+        SECRET_KEY=secret_key(settings),
         SESSION_COOKIE_NAME="datapool_session",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=settings.url.lower().startswith("https:"),
@@ -45,18 +40,8 @@ def _add_headers(response: Response) -> Response:
         allow(response, {})
     response.headers["X-Content-Type-Options"] = "nosniff"
     # Not `no-referrer`: over HTTPS the CSRF check wants to see our own address.
-    response.headers["Referrer-Policy"] = "same-origin"
+    # The address of an e-mailed link is a key, so of that only the host is told.
+    response.headers["Referrer-Policy"] = "strict-origin" if "link" in request.args else "same-origin"
     if request.endpoint not in ("static", "bootstrap.static"):
         response.headers["Cache-Control"] = "no-store"
     return response
-
-
-def _stored_key(path: Path) -> str:
-    if not path.exists():
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # The file appears whole and private, and of two processes that start together one wins.
-        with NamedTemporaryFile(dir=path.parent, buffering=0) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_hex(32).encode())
-            os.fsync(draft.fileno())
-            path.hardlink_to(draft.name)
-    return path.read_text()

@@ -1,4 +1,4 @@
-"""Signing in and out. Every page needs a signed-in person, unless it is listed here."""
+"""Signing in and out. Every page needs a signed-in person, unless it is listed here or in `links`."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +13,7 @@ from werkzeug.exceptions import Unauthorized
 from datapool.accounts import users
 from datapool.accounts.models import User
 from datapool.pool import Pool
+from datapool.web import links
 from datapool.web.context import in_api, the_actor, the_pool, wants_json
 from datapool.web.parameters import next_page
 
@@ -72,8 +73,9 @@ def _signed_in(session_key: str) -> SignedIn | None:
 def _identify() -> ResponseReturnValue | None:
     if in_api() or request.endpoint in _WITHOUT_SESSION:
         return None
-    if current_user.is_authenticated:
-        g.actor = users.actor_of(current_user.user)
+    signed_in = users.actor_of(current_user.user) if current_user.is_authenticated else None
+    if actor := links.holder(signed_in) or signed_in:
+        g.actor = actor
     elif request.endpoint and request.endpoint not in _FOR_STRANGERS:
         if wants_json():
             raise Unauthorized("You are no longer signed in. Reload the page to sign in again.")

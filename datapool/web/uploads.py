@@ -1,7 +1,7 @@
 """The upload form. Its file is written once, straight into storage."""
 
 import os
-from typing import IO, Any, Literal, cast
+from typing import IO, Any, Literal, NamedTuple, cast
 
 import msgspec
 from flask import Blueprint, Request, redirect, render_template, request, url_for
@@ -9,7 +9,9 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
 from datapool.accounts.companies import list_suppliers
+from datapool.formats.delivery import ProvisionType
 from datapool.provisions import intake
+from datapool.reference import adding
 from datapool.storage import Upload
 from datapool.web.context import the_actor, the_pool, wants_json
 from datapool.web.display import size
@@ -19,11 +21,21 @@ blueprint = Blueprint("uploads", __name__)
 
 # Room for the form's other fields, beside a file of the greatest size.
 FORM_BYTES = 16 * 1024
+MAX_DRY_RUN_BYTES = 100 * 1024**2
 
 
 class Choices(msgspec.Struct):
     supplier: Text
     type: Literal["recognise", "complete", "mutation"] = "recognise"
+
+    @property
+    def overruled(self) -> ProvisionType | None:
+        return None if self.type == "recognise" else self.type
+
+
+class Limit(NamedTuple):
+    bytes: int
+    refusal: str
 
 
 class UploadRequest(Request):
@@ -43,37 +55,51 @@ class UploadRequest(Request):
         super().close()
 
 
+def limit() -> Limit:
+    largest = the_pool().settings.max_upload_bytes
+    if request.blueprint == "dry_run":
+        largest = min(largest, MAX_DRY_RUN_BYTES)
+        advice = "the most for a dry run here. The command datapool check takes larger files."
+    elif request.blueprint == "reference":
+        largest, advice = adding.MAX_FILE_BYTES, "the most for reference data."
+    else:
+        advice = "the most that this pool takes. Pack it in a ZIP file."
+    return Limit(largest, f"This file is larger than {size(largest)}, {advice}")
+
+
 def admit() -> None:
     """Runs before a byte of the body is read."""
-    if request.endpoint == "uploads.receive":
+    if request.endpoint in ("uploads.receive", "dry_run.receive", "reference.receive"):
+        if request.blueprint == "reference":
+            the_actor().require_operator()
         the_actor().require_uploader()
-        request.max_content_length = the_pool().settings.max_upload_bytes + FORM_BYTES
+        request.max_content_length = limit().bytes + FORM_BYTES
         if (request.content_length or 0) > request.max_content_length:
-            raise RequestEntityTooLarge(_too_large())
+            raise RequestEntityTooLarge(limit().refusal)
         cast(UploadRequest, request).takes_file = True
+
+
+def received() -> tuple[Upload, str]:
+    """The request's file, and its name."""
+    file, upload = request.files.get("file"), cast(UploadRequest, request).upload
+    if not (file and file.filename and upload):
+        raise BadRequest("Choose a file to upload.")
+    if upload.file.seek(0, os.SEEK_END) > limit().bytes:
+        raise RequestEntityTooLarge(limit().refusal)
+    return upload, file.filename
 
 
 @blueprint.get("/upload")
 def form() -> str:
     the_actor().require_uploader()
     suppliers = list_suppliers(the_pool(), the_actor())
-    return render_template("upload.html", suppliers=suppliers, too_large=_too_large())
+    return render_template("upload.html", suppliers=suppliers, limit=limit(), dry_run=False)
 
 
 @blueprint.post("/upload")
 def receive() -> ResponseReturnValue:
     choices = read(Choices, request.form)
-    file, upload = request.files.get("file"), cast(UploadRequest, request).upload
-    if not (file and file.filename and upload):
-        raise BadRequest("Choose a file to upload.")
-    if upload.file.seek(0, os.SEEK_END) > the_pool().settings.max_upload_bytes:
-        raise RequestEntityTooLarge(_too_large())
-    overruled = None if choices.type == "recognise" else choices.type
-    provision = intake.submit(the_pool(), the_actor(), choices.supplier, upload, file.filename, overruled)
-    url = url_for("provisions.statistics", provision_id=provision.id)
+    upload, name = received()
+    provision = intake.submit(the_pool(), the_actor(), choices.supplier, upload, name, choices.overruled)
+    url = url_for("report.show", provision_id=provision.id)
     return ({"url": url}, 201) if wants_json() else redirect(url, 303)
-
-
-def _too_large() -> str:
-    limit = size(the_pool().settings.max_upload_bytes)
-    return f"This file is larger than {limit}, the most that this pool takes. Pack it in a ZIP file."

@@ -150,6 +150,13 @@ def upgrade() -> None:
         sa.Column("restricted", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("run_id", "record_id", name=op.f("versions_pkey")),
     )
+    op.create_index(
+        op.f("versions_run_id_change_record_id_index"),
+        "versions",
+        ["run_id", "change", "record_id"],
+        unique=False,
+        postgresql_where=sa.text("change <> 'new'"),
+    )
     op.create_table(
         "audit_log",
         sa.Column("id", sa.Integer(), nullable=False),

@@ -1,27 +1,16 @@
-import email
-import email.policy
-
 import pytest
-from aiosmtpd.controller import Controller
 from sqlalchemy import update
 
 from datapool.accounts import users
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.database import now
-from datapool.provisions.models import Mail
+from datapool.formats.parameters import Parameters
+from datapool.provisions import answers, lane, preferences
+from datapool.provisions.models import Mail, Provision
 from datapool.reports import outbox
-from tests.catalogues import article, catalogue
-
-
-class Inbox:
-    def __init__(self, port):
-        self.server, self.messages = Controller(self, "127.0.0.1", port), []
-
-    async def handle_DATA(self, server, session, envelope):
-        self.messages.append(
-            (envelope.rcpt_tos, email.message_from_bytes(envelope.content, policy=email.policy.default))
-        )
-        return "250 OK"
+from datapool.validators.framework import Answer
+from tests.catalogues import article, catalogue, price
+from tests.reports.inbox import Inbox
 
 
 @pytest.fixture
@@ -63,6 +52,7 @@ def test_the_report_reaches_the_uploader_and_the_reviewers_as_text_and_html(acme
     assert "Articles: 2 new, 0 changed, 0 unchanged, 0 removed, 0 refused" in text
     assert "<b>é, line 5: The last digit should be 1" in text
     assert "&lt;b&gt;é" in html
+    assert "link=" not in text + html
     assert all(f"/provisions/{provision.id}" in part for part in (text, html))
 
 
@@ -117,3 +107,46 @@ def test_without_smtp_mail_stays_in_the_mailbox(acme, pool):
 
     (mail,) = outbox.mailbox(pool, COMMAND_LINE)
     assert (mail.due_at, mail.sent_at, "ready for review" in mail.text) == (None, None, True)
+
+
+def newest_mail(pool):
+    outbox.send_due(pool)
+    return outbox.mailbox(pool, COMMAND_LINE)[0]
+
+
+def test_the_reminder_of_a_waiting_provision_repeats_its_open_questions(acme, pool):
+    acme.publish(catalogue(article("A")))
+    provision = acme.submit(catalogue(article("A", prices=price("1000"), unit="heap")))
+    acme.answer(provision, "unknown-value", "keep")
+    with pool.transaction() as session:
+        session.execute(update(Provision).values(state_since=now() - lane.REMIND_AFTER))
+    acme.settle(provision)
+
+    mail = newest_mail(pool)
+
+    assert "still has questions" in mail.subject
+    assert "check=price-jump&choice=accept&link=" in mail.text
+    assert "check=unknown-value" not in mail.text and "The answer was “keep”" in mail.text
+
+
+def test_a_mail_is_not_written_while_its_provision_is_staged_again(acme, pool):
+    provision = acme.submit(catalogue(article("A", text="One"), article("A"), article("B", unit="heap")))
+    answers.answer(pool, COMMAND_LINE, provision.id, None, "conflicting-duplicates", Answer("last"))
+    assert not outbox.is_due(pool)
+
+    acme.settle(provision)
+
+    assert "check=unknown-value&choice=map" in newest_mail(pool).text
+
+
+def test_what_is_published_automatically_is_mailed_with_its_whole_report(acme, pool):
+    preferences.allow_automatic_publishing(pool, member(pool, "reviewer", "reviewer"), "acme", True)
+    automatic = Parameters(publish_automatically=True, error_threshold=0, description="<i>Spring")
+    preferences.set_channel(pool, COMMAND_LINE, "acme", "default", automatic)
+    acme.submit(catalogue(article("A", gtin="4006381333932")))
+
+    mail = newest_mail(pool)
+
+    for part in (mail.text, mail.html):
+        assert all(said in part for said in ("published automatically", "should be 1", "Quality score"))
+    assert "&lt;i&gt;Spring" in mail.html

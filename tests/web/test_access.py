@@ -5,6 +5,7 @@ import re
 import pytest
 
 from datapool.accounts.actors import COMMAND_LINE
+from datapool.accounts.signing import sign_link
 from datapool.provisions import queries
 from datapool.reports import outbox
 from tests.catalogues import article, catalogue, element, price
@@ -15,6 +16,7 @@ SUPPLIERS = (200, 200, 200, 200, 403, 302)
 OWNERS = (200, 200, 200, 404, 403, 302)
 READERS = (200, 200, 200, 404, 200, 302)
 OPERATOR = (200, 403, 403, 403, 403, 302)
+LINKED_TABS = ("", "/questions", "/statistics", "/review", "/changes", "/progress", "/findings.xlsx")
 PAGES = {
     "/": (302,) * 6,
     "/sign-in": (302, 302, 302, 302, 302, 200),
@@ -25,11 +27,13 @@ PAGES = {
     "/articles/{article}": READERS,
     "/upload": SUPPLIERS,
     "/provisions": SUPPLIERS,
-    **{
-        f"/provisions/{{provision}}{tab}": OWNERS
-        for tab in ("", "/review", "/changes", "/history", "/progress", "/file")
-    },
+    **{f"/provisions/{{provision}}{tab}": OWNERS for tab in (*LINKED_TABS, "/history", "/file")},
+    "/checks": EVERYONE,
+    "/dry-run": SUPPLIERS,
+    "/settings": (302, 302, 302, 302, 403, 302),
+    "/suppliers/{supplier}/settings": OWNERS,
     "/suppliers": OPERATOR,
+    "/reference": OPERATOR,
     "/mailbox": OPERATOR,
     "/mailbox/{mail}": OPERATOR,
     "/mailbox/{mail}/html": OPERATOR,
@@ -54,6 +58,7 @@ def ids(pool, acme):
     outbox.send_due(pool)
     return {
         "provision": staged.id,
+        "supplier": "acme",
         "article": acme.articles()["A"]["id"],
         "product": acme.products()["P-A"]["id"],
         "mail": outbox.mailbox(pool, COMMAND_LINE)[0].id,
@@ -79,6 +84,24 @@ def test_each_role_opens_what_it_may_and_nothing_else(request, ids):
     for path, expected in API.items():
         assert tuple(one.api(path.format(**ids)).status_code for one in cast[:-1]) == expected[:-1], path
         assert cast[-1].get(f"/api/v1/{path.format(**ids)}").status_code == 401, path
+
+
+def test_a_link_opens_its_own_report_and_nothing_else(app, pool, ids, stranger):
+    link = {"link": sign_link(pool.settings, ids["provision"], 1)}
+    opens = {"/sign-in", "/healthz", *(f"/provisions/{{provision}}{tab}" for tab in LINKED_TABS)}
+    for path in PAGES:
+        response = stranger.get(path.format(**ids), query_string=link, buffered=True)
+        assert response.status_code == (200 if path in opens else 302), path
+        assert response.headers["Referrer-Policy"] == "strict-origin"
+    for tab in LINKED_TABS:
+        earlier = f"/provisions/{ids['provision'] - 1}{tab}"
+        assert stranger.get(earlier, query_string=link).status_code == 403
+    for path in API:
+        assert stranger.get(f"/api/v1/{path.format(**ids)}", query_string=link).status_code == 401
+    for route in routes(app, "POST") - {"/sign-in", "/provisions/{}/questions"}:
+        path = route.format(*[ids["provision"]] * route.count("{}"))
+        assert stranger.post(f"{path}?link={link['link']}").location == "/sign-in", route
+    assert stranger.get(f"/provisions/{ids['provision']}").status_code == 302
 
 
 def test_only_a_suppliers_reviewers_decide(pool, ids, uploader, outsider, consumer, stranger):
@@ -108,7 +131,9 @@ def test_neither_restricted_values_nor_staging_reach_a_consumer(ids, consumer, u
         responses = [visitor.get(path.format(**ids), buffered=True) for path in PAGES]
         responses += [visitor.api(path.format(**ids)) for path in API]
         # Seconds in a time can spell any price.
-        return re.sub(r"T[\d:.]+", "", "".join(response.text for response in responses))
+        return re.sub(
+            r"T[\d:.]+", "", "".join(response.data.decode(errors="replace") for response in responses)
+        )
 
     secrets = ("7.77", "SECRET_MARGIN", "Unreleased")
     suppliers_view, consumers_view = all_shown_to(uploader), all_shown_to(consumer)
@@ -127,10 +152,10 @@ def test_another_supplier_finds_nothing_of_ours(ids, outsider):
 
 def test_each_role_lands_on_its_own_start_page(operator, uploader, consumer):
     navigation = "//nav[@aria-label='Main']/a"
-    assert consumer.texts("/", f"//h1|{navigation}") == ["Catalogue", "Catalogue"]
-    assert uploader.texts("/", navigation) == ["Provisions", "Upload", "Catalogue"]
+    assert consumer.texts("/", f"//h1|{navigation}") == ["Catalogue", "Checks", "Catalogue"]
+    assert uploader.texts("/", navigation) == ["Provisions", "Upload", "Catalogue", "Checks", "Settings"]
     assert "No provisions yet" in uploader.text("/")
-    assert operator.texts("/", navigation)[3:] == ["Suppliers", "Mailbox"]
+    assert operator.texts("/", navigation)[4:] == ["Suppliers", "Reference data", "Mailbox"]
 
 
 @pytest.mark.parametrize("odd", ["%00", "9" * 40, "-1", "%ff%27%5C:*", "x" * 600], ids=lambda odd: odd[:12])
@@ -139,6 +164,8 @@ def test_odd_parameters_are_never_a_server_error(ids, operator, odd):
         "/catalogue": ("q", "show", "supplier", "expired", "cursor"),
         "/provisions": ("supplier", "state", "cursor"),
         "/provisions/{provision}/changes": ("kind", "change", "field", "q", "cursor"),
+        "/provisions/{provision}/review": ("check", "cursor", "link"),
+        "/provisions/{provision}/questions": ("check", "choice"),
         "/products/{product}": ("cursor",),
         "/mailbox": ("cursor",),
     }

@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from datapool.accounts import users
 from datapool.accounts.actors import COMMAND_LINE
-from tests.catalogues import article, catalogue, price
+from datapool.provisions.queries import get_provision
+from tests.catalogues import article, catalogue, gtin, price
+from tests.reports.inbox import Inbox
 
 PHONE = {"width": 390, "height": 800}
 PATIENCE_MILLISECONDS = 30_000
@@ -34,8 +38,18 @@ def chromium():
 
 
 @pytest.fixture
-def address(pool, free_port):
+def inbox():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        inbox = Inbox(probe.getsockname()[1])
+    inbox.server.start()
+    yield inbox
+    inbox.server.stop()
+
+
+@pytest.fixture
+def address(pool, inbox, free_port):
     settings = {"HOME": pool.settings.home, "PORT": free_port, "MAX_UPLOAD_BYTES": 10 * 1024}
+    settings["SMTP_URL"] = f"smtp://127.0.0.1:{inbox.server.port}"
     environment = os.environ | {f"DATAPOOL_{name}": str(value) for name, value in settings.items()}
     command = [Path(sys.executable).with_name("datapool"), "serve"]
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
@@ -47,23 +61,33 @@ def address(pool, free_port):
 
 
 @pytest.fixture
-def sign_in(chromium, address, pool):
+def new_page(chromium, address):
     """A script's error, or anything that the Content-Security-Policy blocks, fails the test."""
     complaints = []
 
-    def as_new_user(email, role, supplier=None, **options):
+    def open_page(**options):
         page = chromium.new_page(**options)
         page.route(lambda url: not url.startswith(f"{address}/"), lambda route: route.abort())
         page.on("pageerror", lambda error: complaints.append(error))
         page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
+        return page
+
+    yield open_page
+    assert complaints == []
+
+
+@pytest.fixture
+def sign_in(new_page, address, pool):
+    def as_new_user(email, role, supplier=None, **options):
+        page = new_page(**options)
         page.goto(address)
         page.get_by_label("E-mail address").fill(email)
         page.get_by_label("Password").fill(users.add_user(pool, COMMAND_LINE, email, role, supplier))
         page.keyboard.press("Enter")
+        expect(page.get_by_role("button", name="Sign out")).to_be_visible()
         return page
 
-    yield as_new_user
-    assert complaints == []
+    return as_new_user
 
 
 def open_upload_form(page):
@@ -117,3 +141,100 @@ def test_from_upload_to_a_consumers_search_and_a_second_delivery(sign_in, acme):
             *["Texts · English · short description Copper pipe Steel pipe"] * 2,
         ]
     )
+
+
+def wait_for(find):
+    deadline = time.monotonic() + PATIENCE_MILLISECONDS / 1000
+    while not (found := find()):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    return found
+
+
+def mail_about(inbox, provision, news):
+    subject = f"Provision {provision.id} {news}"
+    mails = wait_for(lambda: [mail for _, mail in inbox.messages if subject in mail["Subject"]])
+    return mails[0].get_body("html").get_content()
+
+
+def approve(page, address, provision):
+    page.goto(f"{address}/provisions/{provision.id}")
+    for subject in ("statistics", "reviews"):
+        tick = page.get_by_role("checkbox", name=f"I agree with the {subject}")
+        tick.click()
+        expect(tick).to_be_checked()
+    page.get_by_role("button", name="Approve data").click()
+    expect(page.get_by_role("heading", name="Published on")).to_be_visible()
+
+
+def test_three_emailed_questions_stop_a_bad_delivery_and_the_next_is_not_asked(
+    pool, acme, inbox, address, new_page, sign_in
+):
+    def delivery(count, renumbered="A", amount="10"):
+        """The first five may have new numbers, and the next five another price."""
+        return catalogue(
+            *(
+                article(
+                    f"{renumbered if n < 5 else 'A'}{n}",
+                    gtin=gtin(n + 1),
+                    part=f"P{n}",
+                    prices=price(amount if 5 <= n < 10 else "10"),
+                )
+                for n in range(count)
+            )
+        )
+
+    def master():
+        return {number: (one["id"], one["prices"][0]["amount"]) for number, one in acme.articles().items()}
+
+    def follow(page, question, choice):
+        page.goto("about:blank")
+        page.set_content(mail)
+        page.locator(f"a[href$='#{question}']", has_text=choice).click()
+        form = page.locator(f"#{question}")
+        expect(form.get_by_role("radio", name=choice)).to_be_checked()
+        return form
+
+    def save(form, verdict):
+        form.get_by_role("button", name="Save this answer").press("Enter")
+        expect(form.page.locator("#verdict")).to_contain_text(verdict)
+
+    reviewer = sign_in("reviewer@acme.example", "reviewer", "acme")
+    approve(reviewer, address, acme.upload(delivery(36)))
+    before = master()
+
+    second = acme.upload(delivery(24, renumbered="B", amount="1000"))
+    mail = mail_about(inbox, second, "has questions for you")
+    assert "Not ready: 3 questions" in mail and "factor of about 100" in mail
+
+    guest = new_page(viewport=PHONE)
+    form = follow(guest, "mass-removal", "Remove")
+    assert get_provision(pool, COMMAND_LINE, second.id).answers == {}
+    assert guest.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    form.get_by_label("Except A24").check()
+    form.get_by_text("Except more records by number").click()
+    form.get_by_label("Numbers, one on each line").fill("A35")
+    save(form, "2 questions need")
+    for question, choice, verdict in (
+        ("renumbering", "Renumber", "one question needs"),
+        ("price-jump", "Keep", "A mass removal is accepted"),
+    ):
+        form = follow(reviewer, question, choice)
+        form.get_by_label("Do this for later provisions too").check()
+        save(form, verdict)
+    assert master() == before
+    approve(reviewer, address, second)
+
+    def expected(prefix):
+        staying = {f"A{n}": before[f"A{n}"] for n in (*range(5, 25), 35)}
+        return staying | {f"{prefix}{n}": before[f"A{n}"] for n in range(5)}
+
+    assert master() == expected("B")
+    assert set(acme.clean_set()) == {f"A{n}" for n in range(25, 35)}
+
+    third = acme.upload(delivery(25, renumbered="C", amount="1100"))
+    assert "The remembered choice “keep” was applied" in mail_about(inbox, third, "is ready for review")
+    reviewer.goto(f"{address}/provisions/{third.id}")
+    expect(reviewer.locator("#notes p")).to_contain_text(["choice renumber was applied", "Held back: 5"])
+    approve(reviewer, address, third)
+    assert master() == {number: kept for number, kept in expected("C").items() if number != "A35"}

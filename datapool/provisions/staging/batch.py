@@ -167,8 +167,9 @@ class _Batch:
         old, altered = known.article, False
         if earlier := old or known.earlier_article:
             moves = list(price_moves(entry.article, earlier.record, self.job.today))
-            self.writer.summary.count_price_moves(ratio for _, _, ratio in moves)
             findings, altered = ask_about_prices(entry, earlier.record, moves, self.job.rules)
+            if not altered:
+                self.writer.summary.count_price_moves(ratio for _, _, ratio in moves)
             self.writer.report(findings)
         article = merge_article(old.record if old else None, entry.article, self.job.today)
         if link.product_id:

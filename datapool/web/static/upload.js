@@ -47,8 +47,11 @@ function send() {
 
 input.addEventListener("change", checkSize);
 form.addEventListener("submit", (event) => {
+  const fits = checkSize();
+  // A dry run answers with a page, which the browser must fetch itself.
+  if (fits && "dryRun" in form.dataset) return setBusy(true);
   event.preventDefault();
-  if (checkSize()) send();
+  if (fits) send();
 });
 // The Back button shows the page as it was left.
 addEventListener("pageshow", () => setBusy(false));

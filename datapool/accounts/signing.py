@@ -1,0 +1,49 @@
+"""The pool's secret key, and the e-mailed links that are signed with it."""
+
+import os
+import secrets
+from contextlib import suppress
+from datetime import timedelta
+from tempfile import NamedTemporaryFile
+
+from itsdangerous import BadData, SignatureExpired, URLSafeTimedSerializer
+
+from datapool.accounts.actors import Actor
+from datapool.errors import BadLink
+from datapool.settings import Settings
+
+# As long as a provision can wait for an answer.
+LINK_LIFETIME = timedelta(days=14)
+
+
+def secret_key(settings: Settings) -> str:
+    if settings.secret_key:
+        return settings.secret_key
+    path = settings.home / "secret-key"
+    if not path.exists():
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # The file appears whole and private, and of two processes that start together one wins.
+        with NamedTemporaryFile(dir=path.parent, buffering=0) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_hex(32).encode())
+            os.fsync(draft.fileno())
+            path.hardlink_to(draft.name)
+    return path.read_text()
+
+
+def sign_link(settings: Settings, provision_id: int, mail_id: int) -> str:
+    """It names no run, so it outlives a provision's being staged again."""
+    return _serializer(settings).dumps([provision_id, mail_id])
+
+
+def link_holder(settings: Settings, link: str) -> Actor:
+    try:
+        provision_id, mail_id = _serializer(settings).loads(link, int(LINK_LIFETIME.total_seconds()))
+    except SignatureExpired:
+        raise BadLink(f"This link has expired: a link works for {LINK_LIFETIME.days} days.") from None
+    except BadData:
+        raise BadLink("This link is not valid. Perhaps only a part of it was copied.") from None
+    return Actor(f"the link in e-mail {mail_id}", "link", provision_id=provision_id)
+
+
+def _serializer(settings: Settings) -> URLSafeTimedSerializer:
+    return URLSafeTimedSerializer(secret_key(settings), salt="provision link")

@@ -1,0 +1,72 @@
+"""All of a provision's findings as an XLSX workbook, in flat memory."""
+
+from functools import lru_cache
+from itertools import chain, islice
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+from xlsxwriter import Workbook
+
+from datapool.pool import Pool
+from datapool.provisions.models import Provision
+from datapool.reports.labels import field_label
+from datapool.reports.reviews import all_findings
+from datapool.validators.framework import CHECKS
+
+# Excel's limit, less the heading.
+ROWS_A_SHEET = 1_048_575
+_WIDTHS = {
+    "Line": 10,
+    "Record": 22,
+    "Severity": 10,
+    "New or known": 16,
+    "Check": 24,
+    "Field": 28,
+    "Value": 24,
+    "Message": 80,
+}
+
+
+def write_findings(pool: Pool, provision: Provision, file: IO[bytes]) -> None:
+    label = lru_cache(field_label)
+    with (
+        TemporaryDirectory(prefix="datapool-") as scratch,
+        Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as workbook,
+    ):
+        rows = all_findings(pool, provision)
+        following = list(islice(rows, 1))
+        while following or not workbook.worksheets():
+            sheet = _add_sheet(workbook, f"Findings {len(workbook.worksheets()) + 1}", _WIDTHS)
+            row = 0
+            for row, (one, known) in enumerate(islice(chain(following, rows), ROWS_A_SHEET), 1):
+                if one.line:
+                    sheet.write_number(row, 0, one.line)
+                what = (one.key, one.severity, "known" if known else "new", one.check)
+                texts = (*what, one.field and label(one.field), one.value, str(one.message))
+                for column, text in enumerate(texts, 1):
+                    _write_text(sheet, row, column, text)
+            sheet.autofilter(0, 0, row, len(_WIDTHS) - 1)
+            following = list(islice(rows, 1))
+
+        sheet = _add_sheet(workbook, "What to do", {"Check": 24, "Findings": 10, "Title": 50, "Remedy": 100})
+        counts = provision.summary.findings | provision.summary.questions
+        for row, (code, count) in enumerate(sorted(counts.items()), 1):
+            sheet.write_row(row, 0, (code, count, CHECKS[code].title, CHECKS[code].remedy))
+
+
+def _add_sheet(workbook: Any, name: str, widths: dict[str, int]) -> Any:
+    sheet, bold = workbook.add_worksheet(name), workbook.add_format({"bold": True})
+    for column, (heading, width) in enumerate(widths.items()):
+        sheet.set_column(column, column, width)
+        sheet.write_string(0, column, heading, bold)
+    sheet.freeze_panes(1, 0)
+    return sheet
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str | None) -> None:
+    """Never as a formula, a number or a link."""
+    if text and text.startswith("<r>"):
+        # XlsxWriter would take it for its own markup. In pieces, of which it wants three, it is escaped.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    elif text:
+        sheet.write_string(row, column, text)
