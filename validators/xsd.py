@@ -41,18 +41,17 @@ class Validation:
 
     def of_record(self, markup: Markup, line: int) -> Iterator[Breach]:
         source = markup.whole
-        if markup.features and self._all_valid({_A_FEATURE, *markup.features}):
+        if markup.features and self._all_valid([_A_FEATURE, *markup.features]):
             source = markup.source.replace(_STAND_IN, _A_FEATURE + b"</FEATURE>", 1)
         transaction = self._parse(source)
         if b"xmlns" in source:
             self._adopt(transaction)
         if len(source) > LARGE_RECORD_BYTES:
             _shorten_runs(transaction)
-        line_shift = line - 1 - self._start.count(b"\n")
         for error, element in self._errors(transaction):
             # The transaction is ours, and lacks the file's attributes.
             if element is not transaction:
-                yield explain(self.schema, error, element, line_shift)
+                yield explain(self.schema, error, element, line - 1 - self._start.count(b"\n"))
 
     def of_header(self) -> Iterator[Breach]:
         top = deepcopy(self.dialect.top)
@@ -62,11 +61,13 @@ class Validation:
             if element is not top or error.type_name != "SCHEMAV_ELEMENT_CONTENT":
                 yield explain(self.schema, error, element, 0)
 
-    def _all_valid(self, features: set[bytes]) -> bool:
+    def _all_valid(self, features: list[bytes]) -> bool:
         """Each spelling is validated once, and one valid feature then stands for the run."""
+        if self._valid_features.issuperset(features):
+            return True
         if len(self._valid_features) > KEPT_SPELLINGS:
             self._valid_features.clear()
-        for feature in features - self._valid_features:
+        for feature in set(features) - self._valid_features:
             if not self.schema.validator.validate(self._parse(feature + b"</FEATURE>")[0]):
                 return False
             self._valid_features.add(feature)

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import xmlschema
@@ -17,6 +19,7 @@ MAX_XSD_BYTES = 2 * 1024**2
 SHOWN_CHOICES = 12
 
 _XS = "{http://www.w3.org/2001/XMLSchema}"
+_CODE = re.compile(r"[A-Za-z0-9]{3}")
 _EXTENSION_TYPE = re.compile(r"udx[A-Z]+|[a-z]+USER_DEFINED_EXTENSIONS")
 
 
@@ -49,10 +52,12 @@ def read_xsd(source: bytes) -> Xsd:
         )
     etree.strip_elements(root, f"{_XS}annotation")
     _open_extensions(root)
+    described = etree.tostring(root).decode()
+    _quicken_code_lists(root)
     xsd = etree.tostring(root)
     try:
         etree.XMLSchema(etree.fromstring(xsd))
-        model = xmlschema.XMLSchema(xsd.decode(), validation="lax", allow="none")
+        model = xmlschema.XMLSchema(described, validation="lax", allow="none")
     except (etree.XMLSchemaParseError, xmlschema.XMLSchemaException) as error:
         raise UnreadableFile(f"This XSD is faulty: {str(error)[:200]}") from None
     return Xsd(name, namespace, transactions, msgpack.encode(Packed(xsd, msgpack.encode(_shapes(model)))))
@@ -77,6 +82,25 @@ def _open_extensions(root: etree._Element) -> None:
         if not len(declared) and _EXTENSION_TYPE.fullmatch(declared.get("name", "")):
             anything = {"processContents": "skip", "minOccurs": "0", "maxOccurs": "unbounded"}
             etree.SubElement(etree.SubElement(declared, f"{_XS}sequence"), f"{_XS}any", anything)
+
+
+def _quicken_code_lists(root: etree._Element) -> None:
+    """libxml2 tries an enumeration value by value, which for languages is most of its work."""
+    for restriction in root.iterfind(f"{_XS}simpleType/{_XS}restriction"):
+        codes = [facet.get("value", "") for facet in restriction.iterfind(f"{_XS}enumeration")]
+        prefix, _, base = restriction.get("base", "").rpartition(":")
+        is_string = f"{{{restriction.nsmap.get(prefix or None)}}}{base}" == f"{_XS}string"
+        if is_string and len(codes) == len(restriction) > SHOWN_CHOICES and all(map(_CODE.fullmatch, codes)):
+            del restriction[:]
+            etree.SubElement(restriction, f"{_XS}pattern", value=_any_of(sorted(set(codes))))
+
+
+def _any_of(codes: list[str]) -> str:
+    """A pattern that branches letter by letter. The codes are sorted, and of one length."""
+    if len(codes) == 1:
+        return codes[0]
+    branches = (first + _any_of([code[1:] for code in same]) for first, same in groupby(codes, itemgetter(0)))
+    return f"({'|'.join(branches)})"
 
 
 def _shapes(model: xmlschema.XMLSchemaBase) -> list[Shape]:

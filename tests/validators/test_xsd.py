@@ -1,3 +1,4 @@
+import itertools
 import re
 
 import pytest
@@ -87,6 +88,17 @@ def test_the_spelling_of_a_file_changes_no_finding(check, namespace, spelling):
     assert [(one.check, one.field, one.line) for one in found] == expected
 
 
+def test_a_long_code_list_takes_exactly_its_codes(tmp_path, check):
+    codes = ["".join(letters) for letters in itertools.product("abC1", repeat=3)]
+    listed = "".join(f'<xs:enumeration value="{code}"/>' for code in codes[::3])
+    units = f'<xs:simpleType name="unit"><xs:restriction base="xs:string">{listed}</xs:restriction></xs:simpleType>'
+    add(tmp_path, xsd(first=units).replace(b'"ORDER_UNIT" type="xs:string"', b'"ORDER_UNIT" type="unit"'))
+    tried = [*codes, "aa", "aaaa", " aaa"]
+    found = of_xsd(check(catalogue(*(article(f"A{n}", unit=code) for n, code in enumerate(tried)))))
+    assert {one.value for one in found} == set(tried) - set(codes[::3])
+    assert "must be one of: aaa, aa1," in str(found[0].message)
+
+
 def test_the_root_and_the_header_are_checked(check):
     found = of_xsd(check(catalogue(article("A"), currency=None).replace(' version="2005"', "")))
     assert [(one.check, one.line, str(one.message)) for one in found] == [
@@ -137,4 +149,6 @@ def test_the_official_files_judge_real_catalogues_and_our_samples(corpus, offici
         etree.fromstring(path.read_bytes().replace(b"<BMECAT", f'<BMECAT xmlns="{NAMESPACE}"'.encode()))
     )
     lines = {error.line for error in whole.error_log if "USER_DEFINED_EXTENSIONS" not in error.message}
+    first_record = path.read_bytes().partition(b"<SUPPLIER_PID")[0].count(b"\n")
+    lines = {line for line in lines if line >= first_record}
     assert {one.line for one in checked(official, path).findings["xsd-record"]} == lines
