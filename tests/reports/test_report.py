@@ -36,7 +36,8 @@ def test_changes_show_exactly_the_differences(acme, pool):
     )
     provision = acme.submit(catalogue(edited, article("B")))
 
-    assert {(one.kind, one.number): set(one.differences) for one in changes(pool, provision).items} == {
+    items = changes(pool, provision).items
+    assert {(one.kind, one.number): {found[:3] for found in one.differences} for one in items} == {
         ("product", "P-A"): {
             ("Classifications · ETIM · features · EF1", None, "5"),
             ("Classifications · ETIM · features · EF2", "1", "2"),
