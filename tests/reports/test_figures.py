@@ -95,9 +95,10 @@ def test_the_workbook_keeps_text_as_text_and_goes_on_in_another_sheet(acme, pool
 
     workbook.write_findings(pool, provision, file := io.BytesIO())
 
-    book = CalamineWorkbook.from_filelike(io.BytesIO(file.getvalue()), load_merged_cells=False)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(file.getvalue()))
     assert book.sheet_names == ["Findings 1", "Findings 2", "What to do"]
-    rows = [row for index in (0, 1) for row in book.get_sheet_by_index(index).to_python()[1:]]
+    sheets = [book.get_sheet_by_index(index, load_merged_cells=False) for index in (0, 1)]
+    rows = [row for sheet in sheets for row in sheet.to_python()[1:]]
     assert [(row[0], row[1], row[6]) for row in rows] == [
         (line, number, "04006381333932") for line, number in enumerate(numbers, 5)
     ]
