@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import msgspec
 from lxml import etree
 
 # Stands where a run of features was cut out of a record.
@@ -23,14 +24,11 @@ class Dialect:
     top: etree._Element
 
 
-class Markup:
-    """A record as it is spelt. A run of plain `features`, each without its end tag, may be cut out."""
+class Markup(msgspec.Struct, gc=False):
+    """A record as it is spelt."""
 
-    __slots__ = ("dialect", "features", "source", "whole")
-
-    def __init__(self, dialect: Dialect, whole: bytes, source: bytes, features: Sequence[bytes] = ()) -> None:
-        self.dialect, self.whole, self.source, self.features = dialect, whole, source, features
-
-    def __eq__(self, other: object) -> bool:
-        """Entries are compared by what they say, however they are spelt."""
-        return isinstance(other, Markup)
+    dialect: Dialect
+    whole: bytes
+    # With the stand-in in place of `features`, which are spelt without their end tags.
+    source: bytes
+    features: Sequence[bytes] = ()

@@ -5,6 +5,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import pytest
+from msgspec.structs import replace
 
 from datapool.errors import UnreadableFile
 from datapool.formats import open_delivery
@@ -29,7 +30,8 @@ def read(upload, overruled=None, **settings):
         with open_delivery(path, Settings(**settings), overruled) as delivery:
             entries, sources = zip(*map(delivery.read, delivery.pieces), strict=True)
     assert [(piece.key, piece.line) for piece in delivery.pieces] == [(one.key, one.line) for one in entries]
-    return Read(delivery, list(entries), list(sources))
+    # Entries are compared by what they say, however they are spelt.
+    return Read(delivery, [replace(entry, markup=None) for entry in entries], list(sources))
 
 
 def only_entry(upload, **options):

@@ -91,7 +91,8 @@ def test_the_spelling_of_a_file_changes_no_finding(check, namespace, spelling):
 def test_a_long_code_list_takes_exactly_its_codes(tmp_path, check):
     codes = ["".join(letters) for letters in itertools.product("abC1", repeat=3)]
     listed = "".join(f'<xs:enumeration value="{code}"/>' for code in codes[::3])
-    units = element("xs:simpleType", element("xs:restriction", listed, base="xs:string"), name="unit")
+    units = element("xs:restriction", listed, base="xs:string")
+    units = f'<xs:simpleType name="unit">{units}</xs:simpleType>'
     add(tmp_path, xsd(first=units).replace(b'"ORDER_UNIT" type="xs:string"', b'"ORDER_UNIT" type="unit"'))
     tried = [*codes, "aa", "aaaa", " aaa"]
     found = of_xsd(check(catalogue(*(article(f"A{n}", unit=code) for n, code in enumerate(tried)))))
