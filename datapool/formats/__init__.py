@@ -10,9 +10,14 @@ from datapool.errors import UnreadableFile
 from datapool.formats import bmecat
 from datapool.formats.delivery import Delivery, ProvisionType
 from datapool.formats.parameters import Parameters
+from datapool.formats.recognition import FileSet, OneFile, with_root
 from datapool.formats.skipping import without_skipped
 from datapool.formats.unpack import unpack
 from datapool.settings import Settings
+
+FORMATS: list[OneFile | FileSet] = [
+    OneFile(with_root("BMECAT"), bmecat.open_catalogue),
+]
 
 
 @contextmanager
@@ -27,7 +32,7 @@ def open_delivery(
     `note` gets parameters.xml before the data is read, since it also says who must hear of a failure.
     """
     with TemporaryDirectory(prefix="datapool-") as scratch:
-        data, source = unpack(upload, Path(scratch), settings.max_unpacked_bytes)
+        data, source = unpack(upload, Path(scratch), settings, FORMATS)
         given = None
         if source is not None:
             # Importing xmlschema would slow down every other upload.
@@ -36,7 +41,7 @@ def open_delivery(
             given = ParameterFile(source)
             note(given.parameters)
             overruled = overruled or given.parameters.type
-        with bmecat.open_catalogue(data, Path(scratch), overruled, settings.max_record_bytes) as delivery:
+        with data.open(Path(scratch), overruled, settings.max_record_bytes) as delivery:
             if not delivery.pieces:
                 raise UnreadableFile(
                     "The catalogue holds no products or articles. Export it again with its records."

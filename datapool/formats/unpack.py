@@ -5,10 +5,15 @@ import re
 import shutil
 import zipfile
 import zlib
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from datapool.errors import UnreadableFile
+from datapool.formats import bmecat
+from datapool.formats.archives.member import Member
+from datapool.formats.recognition import Data, FileSet, OneFile
+from datapool.settings import Settings
 
 SEND_INSTEAD = "Send a BMEcat XML file, bare or in a ZIP archive."
 MAX_PARAMETER_BYTES = 64 * 1024
@@ -36,17 +41,18 @@ _HEAD_BYTES = 64 * 1024
 
 
 class Unpacked(NamedTuple):
-    data: Path
+    data: Data
     parameters: bytes | None = None
 
 
-def unpack(upload: Path, scratch: Path, max_bytes: int) -> Unpacked:
-    with upload.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
+def unpack(upload: Path, scratch: Path, settings: Settings, formats: list[OneFile | FileSet]) -> Unpacked:
+    head = Member("", upload).head()
     if head.startswith(_ZIP):
-        return _unzip(upload, scratch / "unpacked", max_bytes)
+        return _unzip(upload, scratch, settings.max_unpacked_bytes, formats)
+    if found := [data for one in formats for data in one.find([Member("", upload)])]:
+        return Unpacked(found[0])
     if _is_xml(head):
-        return Unpacked(upload)
+        return Unpacked(Data([], partial(bmecat.open_catalogue, upload)))
     if not head.lstrip(_BEFORE_TEXT):
         raise UnreadableFile("The file is empty. Export the catalogue again, and check its size.")
     what = next((name for mark, name in _OTHER_SIGNATURES.items() if head.startswith(mark)), "not XML")
@@ -57,19 +63,17 @@ def _is_xml(head: bytes) -> bool:
     return head.lstrip(_BEFORE_TEXT).startswith(b"<")
 
 
-def _unzip(upload: Path, target: Path, max_bytes: int) -> Unpacked:
+def _unzip(upload: Path, scratch: Path, max_bytes: int, formats: list[OneFile | FileSet]) -> Unpacked:
     try:
         with zipfile.ZipFile(upload) as archive:
             roles = _roles(archive)
-            member, parameters = _the_catalogue(roles["data"]), _parameters(archive, roles["parameters"])
-            # zipfile never yields more than the declared size.
-            if member.file_size > max_bytes:
-                raise UnreadableFile(
-                    f"{member.filename} unpacks to {member.file_size:,} bytes, over the limit of "
-                    f"{max_bytes:,}. Split the catalogue, or ask the pool's operator to raise the limit."
-                )
-            with archive.open(member) as source, target.open("wb") as copy:
-                shutil.copyfileobj(source, copy, 1 << 20)
+            parameters, others = _parameters(archive, roles["parameters"]), roles["data"] + roles["other"]
+            if sum(member.file_size for member in others) > max_bytes:
+                raise UnreadableFile(f"The ZIP archive unpacks to over the limit of {max_bytes:,}.")
+            members = [Member(one.filename, scratch / str(number)) for number, one in enumerate(others)]
+            for one, member in zip(others, members, strict=True):
+                with archive.open(one) as source, member.path.open("wb") as copy:
+                    shutil.copyfileobj(source, copy, 1 << 20)
     except NotImplementedError:
         raise UnreadableFile(_UNUSUAL) from None
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError):
@@ -79,7 +83,7 @@ def _unzip(upload: Path, target: Path, max_bytes: int) -> Unpacked:
         if error.errno == errno.EINVAL:
             raise UnreadableFile(_DAMAGED) from None
         raise
-    return Unpacked(target, parameters)
+    return Unpacked(_the_catalogue([data for one in formats for data in one.find(members)]), parameters)
 
 
 def _roles(archive: zipfile.ZipFile) -> dict[str, list[zipfile.ZipInfo]]:
@@ -96,11 +100,11 @@ def _roles(archive: zipfile.ZipFile) -> dict[str, list[zipfile.ZipInfo]]:
     return roles
 
 
-def _the_catalogue(catalogues: list[zipfile.ZipInfo]) -> zipfile.ZipInfo:
+def _the_catalogue(catalogues: list[Data]) -> Data:
     if not catalogues:
         raise UnreadableFile(f"The ZIP archive holds no BMEcat file. {SEND_INSTEAD}")
     if len(catalogues) > 1:
-        names = ", ".join(member.filename for member in catalogues[:5])
+        names = ", ".join(data.members[0].name for data in catalogues[:5])
         raise UnreadableFile(f"The ZIP archive holds several catalogues ({names}). Send one at a time.")
     return catalogues[0]
 

@@ -1,0 +1,66 @@
+"""How a format finds its data among an upload's files."""
+
+import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from datapool.formats.archives.member import Member
+from datapool.formats.delivery import Delivery, ProvisionType
+
+Opened: TypeAlias = AbstractContextManager[Delivery]
+
+# White space, byte order marks, and the zero bytes of UTF-16.
+BEFORE_TEXT = b" \t\r\n\xef\xbb\xbf\xff\xfe\x00"
+_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
+_SCHEMA = re.compile(rb"<\w++:schema\s")
+
+
+class Data(NamedTuple):
+    """What gives one delivery."""
+
+    members: list[Member]
+    # Takes a scratch folder, the overruled type and the limit on a record's bytes.
+    open: Callable[[Path, ProvisionType | None, int], Opened]
+
+
+class OneFile(NamedTuple):
+    """A format whose file is known by its first bytes."""
+
+    recognises: Callable[[bytes], bool]
+    open: Callable[[Path, Path, ProvisionType | None, int], Opened]
+
+    def find(self, members: list[Member]) -> list[Data]:
+        return [Data([one], partial(self.open, one.path)) for one in members if self.recognises(one.head())]
+
+
+class FileSet(NamedTuple):
+    """A format of several files, which prescribes their names. It gets those without their folders."""
+
+    recognises: Callable[[list[str]], bool]
+    open: Callable[[dict[str, Path], ProvisionType | None, int], Opened]
+
+    def find(self, members: list[Member]) -> list[Data]:
+        paths = {member.file_name: member.path for member in members}
+        if not self.recognises(list(paths)):
+            return []
+        own = [member for member in members if self.recognises([member.file_name])]
+        return [Data(own, lambda _, overruled, limit: self.open(paths, overruled, limit))]
+
+
+def is_xml(head: bytes) -> bool:
+    return head.lstrip(BEFORE_TEXT).startswith(b"<")
+
+
+def with_root(name: str) -> Callable[[bytes], bool]:
+    """Recognises XML by its root element, with any prefix and in any letter case."""
+    root = re.compile(rb"<(?:[\w.-]++:)?%b[\s/>]" % name.encode(), re.IGNORECASE)
+
+    def recognises(head: bytes) -> bool:
+        text = _COMMENT.sub(b"", head.replace(b"\x00", b"")) if is_xml(head) else b""
+        # A schema's documentation may quote the root element.
+        return bool(root.search(text)) and not _SCHEMA.search(text)
+
+    return recognises
