@@ -75,8 +75,9 @@ def _has_host(url: str) -> bool:
 def relation_to_itself(entry: Entry, _: Rules) -> Iterator[Breach]:
     if entry.product:
         product = entry.product.record
-        if own := [one.type or "" for one in product.relations if one.number == entry.key]:
-            # Nothing is held, so that the article's other relations still follow the file.
-            product.relations = [one for one in product.relations if one.number != entry.key]
-            message = say("Its relation of type {type} is left out.", type=", ".join(sorted(set(own)))[:200])
-            yield Breach(message, "relations", entry.key)
+        for relation in product.relations:
+            if relation.number == entry.key:
+                # Nothing is held, so that the article's other relations still follow the file.
+                product.relations = [one for one in product.relations if one.number != entry.key]
+                yield Breach(say("The relation is left out."), "relations", entry.key)
+                return

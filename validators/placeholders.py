@@ -19,7 +19,7 @@ _WORDS = frozenset(
 )
 # Articles with one manufacturer's number share a product, so more is suspect there.
 _NO_MANUFACTURER_NUMBER = _WORDS | {
-    *("na", "nan", "x", "xx", "geen", "ohne", "keine", "diverse", "divers", "various", "dummy"),
+    *("na", "nan", "xx", "geen", "ohne", "keine", "diverse", "divers", "various", "dummy"),
     *("0" * times for times in range(2, 16)),
 }
 _LONGEST = max(map(len, _NO_MANUFACTURER_NUMBER))

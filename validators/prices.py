@@ -82,16 +82,18 @@ def missing_price(entry: Entry, _: Rules) -> Iterator[Breach]:
     )
 )
 def negative_price(entry: Entry, _: Rules) -> Iterator[Breach]:
-    if (article := entry.article) and (wrong := [one for one in article.record.prices if _is_negative(one)]):
-        article.record.prices = [one for one in article.record.prices if not _is_negative(one)]
-        article.held |= {f"prices.{price.type}" for price in wrong}
-        for price in wrong:
+    if not (article := entry.article):
+        return
+    sound, wrong = [], set()
+    for price in article.record.prices:
+        if price.amount and price.amount[0] == "-":
+            wrong.add(f"prices.{price.type}")
             problem = say("The {type} price is below zero", type=price.type)
             yield Breach(say(_KEPT, problem=problem), "prices.amount", price.amount)
-
-
-def _is_negative(price: Price) -> bool:
-    return price.amount is not None and price.amount[0] == "-"
+        else:
+            sound.append(price)
+    if wrong:
+        article.record.prices, article.held = sound, article.held | wrong
 
 
 @on_entries(

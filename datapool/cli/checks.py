@@ -1,3 +1,5 @@
+import io
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +32,11 @@ def check(file: Path, overruled: Any, strict: bool, show_all: bool, as_json: boo
     from datapool.reports import reviews
     from datapool.validators.framework import Rules
 
+    if not file.is_file():
+        raise click.BadParameter("It is read more than once, so it must be a file and not a pipe.")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A build log's encoding may lack a supplier's characters, and that must not change the exit code.
+        sys.stdout.reconfigure(errors="backslashreplace")
     settings = load_settings()
     shown = None if show_all else reviews.SHOWN_MESSAGES if as_json else SHOWN_MESSAGES
     result = check_file(file, settings, Rules(Reference(settings.home)), shown, overruled)

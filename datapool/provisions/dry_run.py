@@ -45,9 +45,9 @@ class DryRun:
     def severities(self) -> set[str]:
         """Without questions that need no more asking. An answer may refuse records, as an error does."""
         settled = {code for code, answer in self.answers.items() if answer.choice != "map" or answer.mapping}
-        found = {some[0].severity for code, some in self.findings.items() if code not in settled}
+        found: set[str] = {some[0].severity for code, some in self.findings.items() if code not in settled}
         asks = CONFLICTING_DUPLICATES.code in self.findings.keys() - settled
-        return {*found, "error"} if self.refused and not asks else set(found)
+        return {*found, "error"} if self.refused and not asks else found
 
 
 class _Unknowable(NothingOutside):

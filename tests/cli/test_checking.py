@@ -1,6 +1,7 @@
 """`check` as a supplier's build script runs it, and the commands that go with checks."""
 
 import json
+import os
 
 import pytest
 
@@ -11,9 +12,9 @@ from tests.parcels import parcel
 
 @pytest.fixture
 def check(tmp_path):
-    def checked(content, *options):
+    def checked(content, *options, **settings):
         (tmp_path / "upload").write_bytes(content.encode() if isinstance(content, str) else content)
-        done = run("check", "upload", *options, folder=tmp_path, home=tmp_path / "home")
+        done = run("check", "upload", *options, folder=tmp_path, home=tmp_path / "home", **settings)
         assert [path.name for path in tmp_path.iterdir()] == ["upload"]
         return done
 
@@ -53,8 +54,17 @@ def test_a_person_is_told_where_and_what_to_do(check):
     assert "B, line 6, prices.amount" in said and "What to do" in said and "2 records" in said
 
 
-def test_a_missing_file_is_a_mistake_in_the_command(tmp_path):
-    assert run("check", "absent.xml", folder=tmp_path, home=tmp_path / "home").returncode == 2
+def test_a_log_in_ascii_does_not_change_the_exit_code(check):
+    done = check(catalogue(article("A", unit="Stück")), PYTHONIOENCODING="ascii")
+
+    assert done.returncode == 0 and "St\\xfcck is read as C62" in done.stdout
+
+
+@pytest.mark.parametrize("name", ["absent.xml", "pipe"])
+def test_what_is_no_file_is_a_mistake_in_the_command(tmp_path, name):
+    os.mkfifo(tmp_path / "pipe")
+
+    assert run("check", name, folder=tmp_path, home=tmp_path / "home").returncode == 2
 
 
 def test_answer(acme, pool, tmp_path):

@@ -53,7 +53,7 @@ def test_successor_cycles_are_found_through_master(acme):
         update(article("C", refers("A", "followup")), article("S", refers("S", "followup")))
     )
 
-    assert found(acme, provision) == [("successor-cycle", "C"), ("successor-cycle", "S")]
+    assert found(acme, provision) == [("relation-to-itself", "S"), ("successor-cycle", "C")]
 
 
 def test_another_gtin_or_order_unit_is_a_warning(acme):
