@@ -8,8 +8,10 @@ from sqlalchemy.orm import Session
 from datapool.accounts.models import AuditEvent
 from datapool.errors import Forbidden
 
-Role: TypeAlias = Literal["operator", "uploader", "reviewer", "consumer"]
+Role: TypeAlias = Literal["operator", "administrator", "reviewer", "uploader", "consumer"]
 ROLES: tuple[Role, ...] = get_args(Role)
+REVIEWING_ROLES: tuple[Role, ...] = ("reviewer", "administrator")
+SUPPLIER_ROLES: tuple[Role, ...] = ("uploader", *REVIEWING_ROLES)
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,15 @@ class Actor:
 
     @property
     def may_upload(self) -> bool:
-        return self.role in ("operator", "uploader", "reviewer")
+        return self.is_operator or self.role in SUPPLIER_ROLES
 
     @property
     def may_review(self) -> bool:
-        return self.role in ("operator", "reviewer")
+        return self.is_operator or self.role in REVIEWING_ROLES
+
+    @property
+    def may_administer(self) -> bool:
+        return self.role in ("operator", "administrator")
 
     def speaks_for(self, supplier_id: int) -> bool:
         return self.is_operator or self.supplier_id == supplier_id
@@ -54,6 +60,10 @@ class Actor:
     def require_reviewer(self) -> None:
         if not self.may_review:
             raise Forbidden("Only a reviewer can do this. Ask one of your company's reviewers.")
+
+    def require_administrator(self) -> None:
+        if not self.may_administer:
+            raise Forbidden("Only a supplier's administrator or the pool's operator can do this.")
 
     def audit(
         self,

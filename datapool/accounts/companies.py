@@ -24,11 +24,19 @@ def email_address(text: str) -> str:
     return address
 
 
+def is_code(text: str) -> bool:
+    return bool(_CODE.fullmatch(text))
+
+
+def short_note(text: str) -> str:
+    return "".join(filter(str.isprintable, " ".join(text.split())))[:100]
+
+
 def add_supplier(
     pool: Pool, actor: Actor, code: str, name: str, glns: Sequence[str] = (), contacts: Sequence[str] = ()
 ) -> Supplier:
     actor.require_operator()
-    if not _CODE.fullmatch(code):
+    if not is_code(code):
         raise PoolError("A supplier's code is up to 32 letters, digits, dots, hyphens and underscores.")
     with pool.transaction() as session:
         if session.scalar(select(Supplier).filter_by(code=code)):
@@ -72,7 +80,7 @@ def change_supplier(
 
 
 def find_supplier(session: Session, actor: Actor, code: str) -> Supplier:
-    supplier = session.scalar(select(Supplier).filter_by(code=code)) if _CODE.fullmatch(code) else None
+    supplier = session.scalar(select(Supplier).filter_by(code=code)) if is_code(code) else None
     if not supplier or not actor.speaks_for(supplier.id):
         raise NotFound(f"There is no supplier {code}. The operator adds one with `datapool supplier add`.")
     return supplier

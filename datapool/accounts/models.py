@@ -24,6 +24,7 @@ class Supplier(Base):
     automatic_publishing: Mapped[bool] = mapped_column(default=False)
     # When it is asked a question.
     thresholds: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    suspended_at: Mapped[datetime | None]
     glns: Mapped[list["Gln"]] = relationship(cascade="all, delete-orphan")
 
 
@@ -55,7 +56,9 @@ class Consumer(Base):
 class User(Base):
     __tablename__ = "users"
     __table_args__ = (
-        CheckConstraint("(supplier_id IS NOT NULL) = (role IN ('uploader', 'reviewer'))", name="supplier"),
+        CheckConstraint(
+            "(supplier_id IS NOT NULL) = (role IN ('uploader', 'reviewer', 'administrator'))", name="supplier"
+        ),
         CheckConstraint("(consumer_id IS NOT NULL) = (role = 'consumer')", name="consumer"),
     )
 
@@ -64,9 +67,21 @@ class User(Base):
     role: Mapped[str]
     supplier_id: Mapped[int | None] = mapped_column(ForeignKey("suppliers.id"))
     consumer_id: Mapped[int | None] = mapped_column(ForeignKey("consumers.id"))
-    password_hash: Mapped[str]
+    # Null until an invited person has chosen one.
+    password_hash: Mapped[str | None]
     # Names the user in session cookies. A new password gets a new key, which ends every session.
     session_key: Mapped[str] = mapped_column(unique=True)
+
+
+class PasswordLink(Base):
+    """An invitation or a reset. The link is the seed signed with the secret key, and is stored nowhere."""
+
+    __tablename__ = "password_links"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"), index=True)
+    seed: Mapped[str] = mapped_column(unique=True)
+    expires_at: Mapped[datetime]
 
 
 class Token(Base):
@@ -79,7 +94,24 @@ class Token(Base):
     label: Mapped[str]
     supplier_id: Mapped[int | None] = mapped_column(ForeignKey("suppliers.id"))
     consumer_id: Mapped[int | None] = mapped_column(ForeignKey("consumers.id"))
-    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"))
+    # What it is for.
+    note: Mapped[str] = mapped_column(default="")
+    created_by: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class SshKey(Base):
+    __tablename__ = "ssh_keys"
+    __table_args__ = (UniqueConstraint("supplier_id", "fingerprint"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    supplier_id: Mapped[int] = mapped_column(ForeignKey("suppliers.id"))
+    kind: Mapped[str]
+    # As `ssh-keygen -l` prints it.
+    fingerprint: Mapped[str]
+    note: Mapped[str]
+    created_by: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 

@@ -30,7 +30,7 @@ def add_token(
     if user is None or user != actor.email:
         actor.require_operator()
     secret = f"dp_{secrets.token_hex(24)}"
-    token = Token(digest=_digest(secret), label=secret[:LABEL_LENGTH])
+    token = Token(digest=digest_of(secret), label=secret[:LABEL_LENGTH], created_by=actor.name)
     with pool.transaction() as session:
         if supplier is not None:
             token.supplier_id = find_supplier(session, actor, supplier).id
@@ -63,21 +63,24 @@ def revoke_token(pool: Pool, actor: Actor, label: str) -> None:
 
 def actor_by_token(pool: Pool, secret: str) -> Actor | None:
     with pool.transaction() as session:
-        token = session.scalar(select(Token).filter_by(digest=_digest(secret)))
+        token = session.scalar(select(Token).filter_by(digest=digest_of(secret)))
         if not token:
             return None
         if token.user_id:
             return actor_of(session.get_one(User, token.user_id))
         if token.supplier_id:
-            supplier = session.get_one(Supplier, token.supplier_id)
-            return Actor(f"token {token.label} of {supplier.code}", "uploader", supplier_id=supplier.id)
+            return actor_of_supplier_token(token, session.get_one(Supplier, token.supplier_id))
         consumer = session.get_one(Consumer, token.consumer_id)
         return Actor(f"token {token.label} of {consumer.name}", "consumer", consumer_id=consumer.id)
+
+
+def actor_of_supplier_token(token: Token, supplier: Supplier) -> Actor:
+    return Actor(f"token {token.label} of {supplier.code}", "uploader", supplier_id=supplier.id)
 
 
 def _own(actor: Actor) -> Select[Token]:
     return select(Token).where(Token.user_id.is_not(None), Token.user_id == actor.user_id)
 
 
-def _digest(secret: str) -> bytes:
-    return hashlib.sha256(secret.encode()).digest()
+def digest_of(secret: str) -> bytes:
+    return hashlib.sha256(secret.encode(errors="replace")).digest()

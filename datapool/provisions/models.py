@@ -180,7 +180,10 @@ class Mail(Base):
     __table_args__ = (Index(None, "due_at", postgresql_where=text("due_at IS NOT NULL")),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    provision_id: Mapped[int] = mapped_column(ForeignKey("provisions.id"))
+    # Null in an invitation or a password reset.
+    provision_id: Mapped[int | None] = mapped_column(ForeignKey("provisions.id"))
+    # Its link is filled in on the way out, so the stored text never holds it.
+    password_link_id: Mapped[int | None] = mapped_column(ForeignKey("password_links.id", ondelete="SET NULL"))
     event: Mapped[str]
     recipients: Mapped[list[str]]
     created_at: Mapped[datetime] = mapped_column(default=now)

@@ -111,6 +111,7 @@ def upgrade() -> None:
         sa.Column("supersede", sa.Boolean(), nullable=False),
         sa.Column("automatic_publishing", sa.Boolean(), nullable=False),
         sa.Column("thresholds", postgresql.JSONB(), nullable=False),
+        sa.Column("suspended_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("suppliers_pkey")),
         sa.UniqueConstraint("code", name=op.f("suppliers_code_key")),
     )
@@ -201,19 +202,32 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("supplier_id", "check", name=op.f("remembered_choices_pkey")),
     )
     op.create_table(
+        "ssh_keys",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("supplier_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["supplier_id"], ["suppliers.id"], name=op.f("ssh_keys_supplier_id_fkey")),
+        sa.PrimaryKeyConstraint("id", name=op.f("ssh_keys_pkey")),
+        sa.UniqueConstraint("supplier_id", "fingerprint", name=op.f("ssh_keys_supplier_id_fingerprint_key")),
+    )
+    op.create_table(
         "users",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("email", sa.Text(), nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
         sa.Column("supplier_id", sa.Integer(), nullable=True),
         sa.Column("consumer_id", sa.Integer(), nullable=True),
-        sa.Column("password_hash", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=True),
         sa.Column("session_key", sa.Text(), nullable=False),
         sa.CheckConstraint(
             "(consumer_id IS NOT NULL) = (role = 'consumer')", name=op.f("users_consumer_check")
         ),
         sa.CheckConstraint(
-            "(supplier_id IS NOT NULL) = (role IN ('uploader', 'reviewer'))",
+            "(supplier_id IS NOT NULL) = (role IN ('uploader', 'reviewer', 'administrator'))",
             name=op.f("users_supplier_check"),
         ),
         sa.ForeignKeyConstraint(["consumer_id"], ["consumers.id"], name=op.f("users_consumer_id_fkey")),
@@ -222,6 +236,19 @@ def upgrade() -> None:
         sa.UniqueConstraint("email", name=op.f("users_email_key")),
         sa.UniqueConstraint("session_key", name=op.f("users_session_key_key")),
     )
+    op.create_table(
+        "password_links",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("seed", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("password_links_user_id_fkey"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("password_links_pkey")),
+        sa.UniqueConstraint("seed", name=op.f("password_links_seed_key")),
+    )
+    op.create_index(op.f("password_links_user_id_index"), "password_links", ["user_id"], unique=False)
     op.create_table(
         "provisions",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -288,20 +315,25 @@ def upgrade() -> None:
         sa.Column("supplier_id", sa.Integer(), nullable=True),
         sa.Column("consumer_id", sa.Integer(), nullable=True),
         sa.Column("user_id", sa.Integer(), nullable=True),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.CheckConstraint(
             "num_nonnulls(supplier_id, consumer_id, user_id) = 1", name=op.f("tokens_owner_check")
         ),
         sa.ForeignKeyConstraint(["consumer_id"], ["consumers.id"], name=op.f("tokens_consumer_id_fkey")),
         sa.ForeignKeyConstraint(["supplier_id"], ["suppliers.id"], name=op.f("tokens_supplier_id_fkey")),
-        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("tokens_user_id_fkey")),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("tokens_user_id_fkey"), ondelete="CASCADE"
+        ),
         sa.PrimaryKeyConstraint("id", name=op.f("tokens_pkey")),
         sa.UniqueConstraint("digest", name=op.f("tokens_digest_key")),
     )
     op.create_table(
         "mails",
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("provision_id", sa.Integer(), nullable=False),
+        sa.Column("provision_id", sa.Integer(), nullable=True),
+        sa.Column("password_link_id", sa.Integer(), nullable=True),
         sa.Column("event", sa.Text(), nullable=False),
         sa.Column("recipients", postgresql.ARRAY(sa.Text()), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
@@ -312,6 +344,12 @@ def upgrade() -> None:
         sa.Column("subject", sa.Text(), nullable=True),
         sa.Column("text", sa.Text(), nullable=True),
         sa.Column("html", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["password_link_id"],
+            ["password_links.id"],
+            name=op.f("mails_password_link_id_fkey"),
+            ondelete="SET NULL",
+        ),
         sa.ForeignKeyConstraint(["provision_id"], ["provisions.id"], name=op.f("mails_provision_id_fkey")),
         sa.PrimaryKeyConstraint("id", name=op.f("mails_pkey")),
     )
