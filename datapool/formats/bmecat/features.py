@@ -14,6 +14,7 @@ from datapool.records.markup import STAND_IN
 from datapool.records.model import ETIM, Classification, Feature
 
 UNNAMED_SYSTEM = "unnamed"
+MAX_SYSTEM_LENGTH = 500
 _ETIM_SYSTEM = re.compile(r"ETIM[-_ ]?(?:(\d{1,3})(?:\.(\d{1,3}))?|(DYNAMIC))?|(DYNAMIC)", re.IGNORECASE)
 
 
@@ -29,22 +30,25 @@ class _Block(msgspec.Struct):
 
 
 def read_features(reading: Reading, _: Any, element: Element) -> None:
-    system = values.line(child_text(element, "REFERENCE_FEATURE_SYSTEM_NAME")) or UNNAMED_SYSTEM
-    etim = _ETIM_SYSTEM.fullmatch(system)
+    system, release = _system(child_text(element, "REFERENCE_FEATURE_SYSTEM_NAME")[:MAX_SYSTEM_LENGTH])
     block = _Block()
-    reading.fill(block, element, _ETIM_BLOCK if etim else _BLOCK)
+    reading.fill(block, element, _ETIM_BLOCK if system == ETIM else _BLOCK)
     features = block.features
     if len(block.order) == len(features):
         features = [features[place] for place in sorted(block.order, key=block.order.__getitem__)]
     if features or block.code or block.name:
-        classification = Classification(_release(etim) if etim else None, block.code, block.name, features)
-        reading.classifications.append((ETIM if etim else system, classification))
+        reading.classifications.append((system, Classification(release, block.code, block.name, features)))
 
 
-def _release(system: re.Match[str]) -> str | None:
-    if system[1]:
-        return f"{int(system[1])}.{int(system[2] or 0)}"
-    return "DYNAMIC" if system[3] or system[4] else None
+@lru_cache(maxsize=256)
+def _system(spelt: str) -> tuple[str, str | None]:
+    """Its name, and for ETIM its release."""
+    name = values.line(spelt) or UNNAMED_SYSTEM
+    if not (etim := _ETIM_SYSTEM.fullmatch(name)):
+        return name, None
+    if etim[1]:
+        return ETIM, f"{int(etim[1])}.{int(etim[2] or 0)}"
+    return ETIM, "DYNAMIC" if etim[3] or etim[4] else None
 
 
 def by_system(blocks: list[tuple[str, Classification]]) -> dict[str, Classification]:

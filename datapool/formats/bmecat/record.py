@@ -136,7 +136,9 @@ def _settle(reading: Reading) -> None:
     article.prices = _distinct(article.prices)
     article.packaging = _unordered(article.packaging)
     product.relations = _unordered(product.relations)
-    product.media = sorted(_distinct(product.media), key=lambda media: (media.order is None, media.order))
+    if len({media.source for media in product.media}) < len(product.media):
+        product.media = _distinct(product.media)
+    product.media.sort(key=lambda media: (media.order is None, media.order))
 
 
 def _distinct(items: list[T]) -> list[T]:

@@ -27,6 +27,7 @@ Convert: TypeAlias = Callable[[str], Any]
 # Found anywhere else than in their place, these show that an end tag has slipped.
 _SECTIONS = frozenset({"PRODUCT", "PRODUCT_DETAILS", "PRODUCT_ORDER_DETAILS", "PRODUCT_PRICE_DETAILS"})
 _EXTENSIONS = "USER_DEFINED_EXTENSIONS"
+_USUAL_VALUES = 500
 
 
 class Reading:
@@ -63,7 +64,7 @@ class Reading:
         """Like `fill`, and MASTER's part stays if a value is unreadable. `{}` stands for the field."""
         known = len(flaws := self.entry.flaws)
         self.fill(target, element, rules)
-        for flaw in flaws[known:]:
+        for flaw in flaws and flaws[known:]:
             if flaw.kind == "value":
                 held = part.format(flaw.field)
                 owner.hold(held)
@@ -141,16 +142,22 @@ def unless_repeated(found: dict[str, list[Any]]) -> dict[str, Any]:
 
 def value(field: str, convert: Convert = values.line) -> Rule:
     """The first such element fills the field, and a different second one is kept."""
+    # Most fields have few values, such as units and tax rates.
+    usual: dict[str | None, Any] = {}
 
     def rule(reading: Reading, target: Any, element: Element) -> None:
         if len(element):
             return reading.keep(element)
-        try:
-            converted = convert(element.text or "")
-        except ValueError as problem:
-            return reading.flaw("value", element, field, str(problem))
-        present = getattr(target, field)
-        if not present:
+        if (text := element.text) in usual:
+            converted = usual[text]
+        else:
+            try:
+                converted = convert(text or "")
+            except ValueError as problem:
+                return reading.flaw("value", element, field, str(problem))
+            if len(usual) < _USUAL_VALUES and len(text or "") < _USUAL_VALUES:
+                usual[text] = converted
+        if not (present := getattr(target, field)):
             setattr(target, field, converted)
             if element.keys():
                 reading.keep_attributes(element, "lang")
