@@ -62,8 +62,10 @@ def codes(code_list: CodeList) -> frozenset[str]:
     return frozenset(list_currencies() if code_list == "currency" else STATUS_NAMES)
 
 
-def is_code(text: str) -> bool:
-    return any(text in codes(code_list) for code_list in _SYNONYMS)
+def fits(code: str, fields: list[str]) -> bool:
+    """Whether it is a code for one of these fields, or for any field if none is named."""
+    named = [code_list for code_list in _SYNONYMS if any(code_list in field for field in fields)]
+    return any(code in codes(code_list) for code_list in named or _SYNONYMS)
 
 
 @cache

@@ -11,12 +11,12 @@ from datapool.accounts.companies import find_supplier
 from datapool.database import now
 from datapool.errors import Conflict, Forbidden, PoolError
 from datapool.pool import Pool
-from datapool.provisions.models import UNDECIDED, Provision, RememberedChoice, State
+from datapool.provisions.models import UNDECIDED, Provision, RememberedChoice, State, findings
 from datapool.provisions.queries import load
 from datapool.provisions.review import require_current
 from datapool.provisions.states import move
 from datapool.provisions.summary import Summary
-from datapool.validators.codes import is_code
+from datapool.validators.codes import fits
 from datapool.validators.framework import CHECKS, Answer, Check
 from datapool.validators.questions import UNKNOWN_VALUE
 
@@ -62,6 +62,7 @@ def answer(
         question = _asked(summary, code)
         applied = summary.answers.get(code) or Answer(question.harmless)
         given = _settled(question, given, applied)
+        _check_codes(session, provision, given.mapping)
 
         provision.answers = provision.answers | {code: msgspec.to_builtins(given)}
         detail = f"{code}: {given.choice}" + (f", except {len(given.exceptions)}" if given.exceptions else "")
@@ -97,11 +98,21 @@ def _settled(question: Check, given: Answer, applied: Answer) -> Answer:
         return Answer(given.choice, exceptions)
     if not (mapping := applied.mapping | given.mapping):
         raise PoolError("Say which code each value stands for, such as bundle=BE.")
-    if wrong := [code for code in mapping.values() if not is_code(code)]:
-        raise PoolError(
-            f"{wrong[0]} is not a unit, currency or status code. Codes are in capitals, such as C62."
-        )
     return Answer(given.choice, exceptions, mapping)
+
+
+def _check_codes(session: Session, provision: Provision, mapping: Mapping[str, str]) -> None:
+    """Each code must be in the list of the field in which its value was found."""
+    met = select(findings.c.value, findings.c.field).distinct()
+    met = met.filter_by(run_id=provision.run_id, check=UNKNOWN_VALUE.code).where(
+        findings.c.value.in_(mapping)
+    )
+    fields: dict[str, list[str]] = {value: [] for value in mapping}
+    for value, field in session.execute(met):
+        fields[value].append(field)
+    for value, code in mapping.items():
+        if not fits(code, fields[value]):
+            raise PoolError(f"{code} is not a code for {value}. Codes are in capitals, such as C62 or EUR.")
 
 
 def _remember(session: Session, actor: Actor, provision: Provision, code: str, given: Answer) -> None:

@@ -3,7 +3,7 @@
 from datapool.phrases import Phrase, say
 from datapool.provisions.models import Provision
 from datapool.provisions.summary import Summary
-from datapool.validators.package import DROPPED_MUTATION
+from datapool.validators.package import DROPPED_MUTATION, UNKNOWN_PARAMETER
 from datapool.validators.questions import DRASTIC_CHOICES
 
 
@@ -22,6 +22,9 @@ def why_not_automatically(provision: Provision, summary: Summary, has_open_quest
         return say("A choice made in advance removes many records or accepts a price jump.")
     if DROPPED_MUTATION.code in summary.findings:
         return say("An earlier mutation was never published.")
+    # A misspelt element may have been meant to keep a part of MASTER as it is.
+    if UNKNOWN_PARAMETER.code in summary.findings:
+        return say("parameters.xml holds something unknown.")
     if summary.refused * 100 > threshold * summary.delivered:
         return say(
             "{refused} of {delivered} records are refused, which is over the threshold of {threshold}%.",

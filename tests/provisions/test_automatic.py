@@ -1,3 +1,6 @@
+import io
+import zipfile
+
 import pytest
 
 from datapool.accounts.actors import COMMAND_LINE, Actor
@@ -63,6 +66,17 @@ def test_never_after_a_dropped_mutation(automatic, pool):
     review.withdraw(pool, COMMAND_LINE, automatic.upload(update(article("E"))).id)
 
     assert "earlier mutation" in held(automatic.submit(catalogue(*FOUR)))
+
+
+def test_never_with_a_misspelt_parameter(automatic):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as packing:
+        packing.writestr("catalogue.xml", catalogue(*FOUR))
+        packing.writestr(
+            "parameters.xml", "<UCProcessParameters><SkipLoadPrice>true</SkipLoadPrice></UCProcessParameters>"
+        )
+
+    assert "something unknown" in held(automatic.submit(archive.getvalue()))
 
 
 def test_never_a_restore(automatic):

@@ -308,6 +308,7 @@ def test_wrong_answers_are_refused(acme, rival, pool):
         (link, "unknown-value", Answer("remove"), False, PoolError),
         (link, "unknown-value", Answer("map"), False, PoolError),
         (link, "unknown-value", Answer("map", mapping={"heap": "pile"}), False, PoolError),
+        (link, "unknown-value", Answer("map", mapping={"heap": "EUR"}), False, PoolError),
         (link, "unknown-value", Answer("keep"), True, Forbidden),
         (stranger, "unknown-value", Answer("keep"), False, NotFound),
     ]:
