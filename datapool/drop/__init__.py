@@ -1,0 +1,1 @@
+"""The drop: FTP and SFTP servers on which each supplier has a folder."""
