@@ -21,6 +21,14 @@ class Conflict(PoolError):
     """The action does not fit the present state."""
 
 
+class TooLarge(PoolError):
+    """A file or a request past a stated limit."""
+
+
+class QueueFull(PoolError):
+    """A supplier has as many provisions queued as the pool allows."""
+
+
 class UnreadableFile(PoolError):
     """A delivered file that cannot be processed at all."""
 

@@ -26,6 +26,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=lambda name: PR
     public_url: str | None = None
     secret_key: str | None = None
 
+    drop_host: str | None = None
+    ftp_port: Port | None = None
+    sftp_port: Port | None = None
+    ftp_passive_ports: Annotated[str, msgspec.Meta(pattern=r"^[0-9]{1,5}-[0-9]{1,5}$")] | None = None
+    ftp_public_address: str | None = None
+    ftp_certificate: Path | None = None
+    ftp_key: Path | None = None
+    sftp_host_key: Path | None = None
+
     smtp_url: Annotated[str, msgspec.Meta(pattern=r"^smtp(s|\+starttls)?://.")] | None = None
     mail_from: str = "datapool@localhost"
 
@@ -37,13 +46,29 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=lambda name: PR
     skip_unchanged: bool = True
 
     max_upload_bytes: Positive = 2 * 1024**3
+    max_drop_bytes: Positive = 20 * 1024**3
+    max_queued_provisions: Positive = 500
     max_unpacked_bytes: Positive = 20 * 1024**3
+    max_archive_members: Positive = 500_000
     max_record_bytes: Positive = 32 * 1024**2
 
     @property
     def url(self) -> str:
         """Where people reach the pool: e-mails link to it."""
         return (self.public_url or f"http://{self.host}:{self.port}").rstrip("/")
+
+    @property
+    def ftp_address(self) -> tuple[str, int]:
+        return self.drop_host or self.host, self.ftp_port or self._beside_port(121)
+
+    @property
+    def sftp_address(self) -> tuple[str, int]:
+        return self.drop_host or self.host, self.sftp_port or self._beside_port(222)
+
+    def _beside_port(self, distance: int) -> int:
+        """The drop's ports follow the web's, so that one setting makes room for a second pool."""
+        port = self.port if self.port > 1024 else 8000 + self.port
+        return port + distance if port + distance <= 65535 else port - distance
 
     def today(self) -> date:
         return datetime.now(self.time_zone).date()

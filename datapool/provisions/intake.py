@@ -1,22 +1,35 @@
 """The ways into a lane: an uploaded file, or the reverse of a published provision."""
 
+import filecmp
 import re
 import shutil
 from contextlib import closing
+from datetime import datetime
 from typing import BinaryIO
 
-from sqlalchemy import select
+from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import Actor
 from datapool.accounts.companies import find_supplier
-from datapool.accounts.models import DEFAULT_CHANNEL, Channel
-from datapool.errors import Conflict, NotFound
+from datapool.accounts.models import DEFAULT_CHANNEL, Channel, Supplier
+from datapool.errors import Conflict, NotFound, PoolError, QueueFull
 from datapool.formats.delivery import ProvisionType
 from datapool.pool import Pool
 from datapool.provisions.models import Provision, State
-from datapool.provisions.queries import load
-from datapool.storage import Upload
+from datapool.provisions.queries import load, uploaded_file
+from datapool.storage import Upload, incoming_folder, untouched_since, upload_path
+
+
+class KeyReused(PoolError):
+    """An idempotency key that came with another file before."""
+
+
+class _Repeat(PoolError):
+    """Refuses the file, and ends the transaction before the two files are compared."""
+
+    def __init__(self, earlier: Provision) -> None:
+        self.earlier = earlier
 
 
 def submit_file(
@@ -33,6 +46,21 @@ def submit_file(
         return submit(pool, actor, supplier, upload, name, overruled, channel)
 
 
+def admit(
+    pool: Pool,
+    actor: Actor,
+    supplier: str,
+    channel: str = DEFAULT_CHANNEL,
+    idempotency_key: str | None = None,
+) -> None:
+    """Refuses what `submit` would refuse whatever the file, so that it need not be sent first."""
+    actor.require_uploader()
+    with pool.transaction() as session:
+        supplier_id = _find_channel(session, actor, supplier, channel).supplier_id
+        if not _sent_before(session, supplier_id, idempotency_key):
+            _require_room(pool, session, supplier_id)
+
+
 def submit(
     pool: Pool,
     actor: Actor,
@@ -41,18 +69,24 @@ def submit(
     name: str,
     overruled: ProvisionType | None = None,
     channel: str = DEFAULT_CHANNEL,
+    idempotency_key: str | None = None,
 ) -> Provision:
-    """Once this returns, the file is on disk and its provision is queued."""
+    """Once this returns, the file is on disk and its provision is queued. A repeat gives the first again."""
     actor.require_uploader()
-    with upload.keep() as size, pool.transaction() as session:
-        supplier_id = find_supplier(session, actor, supplier).id
-        channel_id = session.scalar(select(Channel.id).filter_by(supplier_id=supplier_id, name=channel))
-        if not channel_id:
-            raise NotFound(f"Supplier {supplier} has no channel {channel}.")
-        provision = Provision(supplier_id=supplier_id, channel_id=channel_id, type=overruled)
-        provision.file_name, provision.file_key, provision.file_size = _plain_name(name), upload.key, size
-        _enqueue(session, actor, provision)
-    pool.wake("lanes", supplier_id)
+    try:
+        with upload.keep() as size, pool.transaction() as session:
+            found = _find_channel(session, actor, supplier, channel)
+            _take_turns(session, found.supplier_id)
+            if earlier := _sent_before(session, found.supplier_id, idempotency_key):
+                session.expunge_all()  # Or the rollback would expire it.
+                raise _Repeat(earlier)
+            provision = Provision(supplier_id=found.supplier_id, channel_id=found.id, type=overruled)
+            provision.file_name, provision.file_key, provision.file_size = _plain_name(name), upload.key, size
+            provision.idempotency_key = idempotency_key
+            _enqueue(pool, session, actor, provision)
+    except _Repeat as repeat:
+        return _if_same(pool, repeat.earlier, upload, channel)
+    pool.wake("lanes", provision.supplier_id)
     return provision
 
 
@@ -66,12 +100,60 @@ def restore(pool: Pool, actor: Actor, provision_id: int) -> Provision:
             )
         provision = Provision(supplier_id=published.supplier_id, channel_id=published.channel_id)
         provision.type, provision.format, provision.restores_id = "mutation", "restore", published.id
-        _enqueue(session, actor, provision)
+        _take_turns(session, provision.supplier_id)
+        _enqueue(pool, session, actor, provision)
     pool.wake("lanes", provision.supplier_id)
     return provision
 
 
-def _enqueue(session: Session, actor: Actor, provision: Provision) -> None:
+def remove_abandoned(pool: Pool, before: datetime) -> None:
+    """The uploads that killed processes have left."""
+    for path in untouched_since(before, incoming_folder(pool.settings)):
+        with pool.transaction() as session:
+            if not session.scalar(select(exists().where(Provision.file_key == path.name))):
+                upload_path(pool.settings, path.name).unlink(missing_ok=True)
+        path.unlink(missing_ok=True)
+
+
+def _find_channel(session: Session, actor: Actor, supplier: str, name: str) -> Channel:
+    supplier_id = find_supplier(session, actor, supplier).id
+    channel = session.scalar(select(Channel).filter_by(supplier_id=supplier_id, name=name))
+    if not channel:
+        raise NotFound(f"Supplier {supplier} has no channel {name}.")
+    return channel
+
+
+def _take_turns(session: Session, supplier_id: int) -> None:
+    """Of two uploads that race, the second must see the first's key and its place in the queue."""
+    session.execute(select(Supplier.id).filter_by(id=supplier_id).with_for_update(key_share=True))
+
+
+def _sent_before(session: Session, supplier_id: int, key: str | None) -> Provision | None:
+    query = select(Provision).filter_by(supplier_id=supplier_id, idempotency_key=key)
+    return session.scalar(query) if key else None
+
+
+def _if_same(pool: Pool, earlier: Provision, upload: Upload, channel: str) -> Provision:
+    if earlier.channel.name != channel or not filecmp.cmp(uploaded_file(pool, earlier), upload.path, False):
+        raise KeyReused(
+            f"This idempotency key made provision {earlier.id}, from another file or on another channel. "
+            "Give each delivery a key of its own."
+        )
+    return earlier
+
+
+def _require_room(pool: Pool, session: Session, supplier_id: int) -> None:
+    most = pool.settings.max_queued_provisions
+    queued = select(func.count()).where(Provision.supplier_id == supplier_id, Provision.state == State.queued)
+    if session.scalars(queued).one() >= most:
+        raise QueueFull(
+            f"The queue is full: the limit is {most:,} queued provisions for one supplier. "
+            "Approve, reject or withdraw earlier ones, then send this again."
+        )
+
+
+def _enqueue(pool: Pool, session: Session, actor: Actor, provision: Provision) -> None:
+    _require_room(pool, session, provision.supplier_id)
     provision.uploaded_by, provision.uploader_email = actor.name, actor.email
     session.add(provision)
     session.flush()

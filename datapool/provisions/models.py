@@ -53,6 +53,7 @@ class Provision(Base):
             unique=True,
             postgresql_where=text("state IN ('processing', 'waiting', 'staged', 'approved')"),
         ),
+        UniqueConstraint("supplier_id", "idempotency_key"),
         Index(None, "supplier_id", "id"),
         Index(None, "state"),
     )
@@ -69,6 +70,8 @@ class Provision(Base):
     file_name: Mapped[str | None]
     file_key: Mapped[str | None]
     file_size: Mapped[int | None] = mapped_column(BigInteger)
+    # By which the sender can repeat its upload without doubling it.
+    idempotency_key: Mapped[str | None]
     # Set in place of a file: the provision that this one reverses.
     restores_id: Mapped[int | None] = mapped_column(ForeignKey("provisions.id"))
     uploaded_by: Mapped[str]

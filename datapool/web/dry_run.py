@@ -7,7 +7,6 @@ from datapool.accounts.companies import find_supplier, list_suppliers
 from datapool.provisions.dry_run import check_file
 from datapool.provisions.preferences import rules_for
 from datapool.reports.reviews import SHOWN_MESSAGES, dry_run_reviews
-from datapool.storage import upload_path
 from datapool.web import uploads
 from datapool.web.context import the_actor, the_pool
 from datapool.web.parameters import read
@@ -32,7 +31,7 @@ def receive() -> str:
     unpacked = min(pool.settings.max_unpacked_bytes, uploads.MAX_DRY_RUN_BYTES)
     settings = replace(pool.settings, cores=1, max_unpacked_bytes=unpacked)
     upload.file.flush()
-    result = check_file(upload_path(settings, upload.key), settings, rules, SHOWN_MESSAGES, choices.overruled)
+    result = check_file(upload.path, settings, rules, SHOWN_MESSAGES, choices.overruled)
     reviews = dry_run_reviews(result)
     return render_template(
         "dry_run.html",

@@ -102,6 +102,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("run_id", "batch", name=op.f("sources_pkey")),
     )
     op.create_table(
+        "stored_files",
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("record_id", sa.BigInteger(), nullable=False),
+        sa.Column("name", sa.Text(collation="C"), nullable=False),
+        sa.Column("supplier_id", sa.Integer(), nullable=False),
+        sa.Column("sha256", sa.Text(collation="C"), nullable=False),
+        sa.Column("type", sa.Text(collation="C"), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("run_id", "record_id", "name", name=op.f("stored_files_pkey")),
+    )
+    op.create_index(
+        op.f("stored_files_supplier_id_name_run_id_record_id_index"),
+        "stored_files",
+        ["supplier_id", "name", "run_id", "record_id"],
+        unique=False,
+    )
+    op.create_table(
         "suppliers",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("code", sa.Text(), nullable=False),
@@ -147,6 +164,7 @@ def upgrade() -> None:
         sa.Column("product_id", sa.BigInteger(), nullable=True),
         sa.Column("identity", sa.Text(collation="C"), nullable=True),
         sa.Column("words", sa.Text(), nullable=False),
+        sa.Column("missing_files", sa.Integer(), nullable=True),
         sa.Column("document", sa.Text(), nullable=False),
         sa.Column("restricted", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("run_id", "record_id", name=op.f("versions_pkey")),
@@ -277,6 +295,7 @@ def upgrade() -> None:
         sa.Column("file_name", sa.Text(), nullable=True),
         sa.Column("file_key", sa.Text(), nullable=True),
         sa.Column("file_size", sa.BigInteger(), nullable=True),
+        sa.Column("idempotency_key", sa.Text(), nullable=True),
         sa.Column("restores_id", sa.Integer(), nullable=True),
         sa.Column("uploaded_by", sa.Text(), nullable=False),
         sa.Column("uploader_email", sa.Text(), nullable=True),
@@ -295,6 +314,9 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["restores_id"], ["provisions.id"], name=op.f("provisions_restores_id_fkey")),
         sa.ForeignKeyConstraint(["supplier_id"], ["suppliers.id"], name=op.f("provisions_supplier_id_fkey")),
         sa.PrimaryKeyConstraint("id", name=op.f("provisions_pkey")),
+        sa.UniqueConstraint(
+            "supplier_id", "idempotency_key", name=op.f("provisions_supplier_id_idempotency_key_key")
+        ),
     )
     op.create_index(
         "one_provision_holds_the_lane",
