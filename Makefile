@@ -23,11 +23,13 @@ lint: .venv/installed-dev ## Check style, types and the direction of imports
 benchmark: .venv/installed-benchmark ## Time the pool beside its peer; ARGS goes to the benchmark
 	$(BIN)/python -m benchmarks $(ARGS)
 
+# pyftpdlib is published as source only, and pip resolves for another Python from wheels alone.
 pins: python ## Pin the newest versions that work on the oldest supported Python
 	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT \
 	&& $(PYTHON) -m venv "$$scratch" \
+	&& "$$scratch/bin/pip" wheel --quiet --no-deps --wheel-dir "$$scratch/wheels" pyftpdlib \
 	&& "$$scratch/bin/pip" install --quiet --no-compile --python-version 3.11.0 --only-binary :all: \
-		--target "$$scratch/packages" '.[dev,benchmark]' \
+		--find-links "$$scratch/wheels" --target "$$scratch/packages" '.[dev,benchmark]' \
 	&& "$$scratch/bin/pip" freeze --path "$$scratch/packages" --exclude datapool > "$$scratch/pins" \
 	&& { echo '# Written by `make pins`.'; cat "$$scratch/pins"; } > constraints.txt
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -95,12 +95,15 @@ def _resident_bytes(process: psutil.Process) -> int:
 
 @contextmanager
 def running_pool(home: Path) -> Iterator[RunningPool]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    with ExitStack() as probes:
+        ports = {
+            name: probes.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+            for name in ("port", "ftp_port", "sftp_port")
+        }
     environment = {name: value for name, value in os.environ.items() if not name.startswith("DATAPOOL_")}
-    environment |= {"DATAPOOL_HOME": str(home), "DATAPOOL_PORT": str(port)}
+    environment |= {f"DATAPOOL_{name.upper()}": str(value) for name, value in {"home": home, **ports}.items()}
     with (
-        open_pool(Settings(home=home, port=port)) as pool,
+        open_pool(Settings(home=home, **ports)) as pool,
         subprocess.Popen([DATAPOOL, "serve"], env=environment, stdout=subprocess.PIPE) as server,
     ):
         try:

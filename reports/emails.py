@@ -1,7 +1,9 @@
-"""Writing a provision's e-mails, as text and as HTML."""
+"""Writing e-mails, as text and as HTML."""
 
+from datetime import datetime
 from functools import cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
@@ -25,37 +27,54 @@ from datapool.validators.framework import CHECKS
 
 MESSAGES_IN_MAIL = 5
 FILL_RATES_IN_MAIL = 15
+# Stands for a password link in the stored text.
+LINK_NOT_KEPT = "#the-link-is-not-kept"
 
 
 def write(pool: Pool, mail: Mail, provision: Provision) -> None:
-    summary, ended_badly = provision.summary, mail.event in ("rejected", "failed")
-    deciding = mail.event in ("waiting", "staged", "reminder")
-    # Nobody has seen the report of what is published automatically.
-    with_report = deciding or (mail.event == "published" and provision.automatic)
-    asked = [] if ended_badly else questions(pool, provision, MESSAGES_IN_MAIL)
-    unanswered = [one for one in asked if one.is_open and provision.state == State.waiting]
-    signed = bool(unanswered) or not _all_have_accounts(pool, mail, provision)
+    asks = mail.event not in ("rejected", "failed") and provision.state == State.waiting
+    signed = asks or not _all_have_accounts(pool, mail, provision)
     link = {"link": sign_link(pool.settings, provision.id, mail.id)} if signed else {}
+    # Nobody has seen the report of what is published automatically.
+    context = _context(pool, provision, mail.event, link, in_full=provision.automatic)
+    mail.subject = f"[{provision.supplier.code}] {context['headline']}: {provision.title}"
+    mail.text = _templates().get_template("report.txt").render(context)
+    mail.html = _templates().get_template("report.html").render(context)
+
+
+def present_report(pool: Pool, provision: Provision) -> str:
+    """The HTML of a mail about its present state, with links that need signing in."""
+    context = _context(pool, provision, provision.state.value, {}, in_full=True)
+    return _templates().get_template("report.html").render(context)
+
+
+def _context(
+    pool: Pool, provision: Provision, event: str, link: dict[str, str], in_full: bool
+) -> dict[str, Any]:
+    summary, no_result = provision.summary, event in ("rejected", "failed", "queued", "processing")
+    deciding = event in ("waiting", "staged", "reminder")
+    with_report = deciding or (event in ("approved", "published") and in_full)
+    asked = [] if no_result else questions(pool, provision, MESSAGES_IN_MAIL)
+    unanswered = [one for one in asked if one.is_open and provision.state == State.waiting]
 
     def url(page: str = "", **parameters: str) -> str:
         return f"{report_url(pool, provision)}{page}?{urlencode(parameters | link)}".rstrip("?")
 
-    headline = _headline(mail.event, provision)
-    context = {
-        "headline": headline,
-        "event": mail.event,
+    return {
+        "headline": _headline(event, provision),
+        "event": event,
         "provision": provision,
         "url": url,
-        "link_days": LINK_LIFETIME.days if signed else None,
+        "link_days": LINK_LIFETIME.days if link else None,
         "lapses_on": (provision.state_since + LAPSE_AFTER).astimezone(pool.settings.time_zone).date(),
         "deciding": deciding and provision.state in UNDECIDED,
         "with_report": with_report,
         "verdict": verdict(provision) if deciding and provision.state in UNDECIDED else None,
         "unanswered": unanswered,
         "answered": [one for one in asked if one.answer and not one.is_open],
-        "quality": None if ended_badly or provision.restores_id else quality(summary),
+        "quality": None if no_result or provision.restores_id else quality(summary),
         "not_run": [CHECKS[code] for code in summary.not_run if with_report],
-        "outcomes": {kind: summary.outcomes(kind) for kind in OUTCOMES if not ended_badly},
+        "outcomes": {kind: summary.outcomes(kind) for kind in OUTCOMES if not no_result},
         "fill_rates": {
             kind: [
                 rate
@@ -65,13 +84,24 @@ def write(pool: Pool, mail: Mail, provision: Provision) -> None:
             for kind in OUTCOMES
             if with_report
         },
-        "reviews": reviews(pool, provision, MESSAGES_IN_MAIL)
-        if with_report or mail.event == "failed"
-        else [],
+        "reviews": reviews(pool, provision, MESSAGES_IN_MAIL) if with_report or event == "failed" else [],
     }
-    mail.subject = f"[{provision.supplier.code}] {headline}: {provision.title}"
-    mail.text = _templates().get_template("report.txt").render(context)
-    mail.html = _templates().get_template("report.html").render(context)
+
+
+def write_about_password(
+    pool: Pool, mail: Mail, user: User, company: str | None, sender: str | None, until: datetime
+) -> None:
+    reason = _templates().get_template("password_reason.txt")
+    headline = "Choose a new password" if mail.event == "reset" else "You are invited to the data pool"
+    context = {
+        "headline": headline,
+        "reason": reason.render(user=user, company=company, sender=sender, pool_url=pool.settings.url),
+        "link": LINK_NOT_KEPT,
+        "until": f"{until.astimezone(pool.settings.time_zone):%-d %b %Y, %H:%M %Z}",
+    }
+    mail.subject = headline
+    mail.text = _templates().get_template("password.txt").render(context)
+    mail.html = _templates().get_template("password.html").render(context)
 
 
 def _headline(event: str, provision: Provision) -> Phrase:
@@ -81,6 +111,9 @@ def _headline(event: str, provision: Provision) -> Phrase:
     if event == "reminder" and provision.state == State.waiting:
         return say("Provision {id} still has questions for you", id=number)
     return {
+        "queued": say("Provision {id} is queued", id=number),
+        "processing": say("Provision {id} is being processed", id=number),
+        "approved": say("Provision {id} is approved", id=number),
         "waiting": say("Provision {id} has questions for you", id=number),
         "staged": say("Provision {id} is ready for review", id=number),
         "reminder": say("Provision {id} still awaits a decision", id=number),

@@ -2,6 +2,7 @@
 
 import os
 import socket
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -68,3 +69,15 @@ def corpus():
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+@pytest.fixture
+def free_ports():
+    """For `serve`, as its environment."""
+    with ExitStack() as probes:
+        return {
+            f"DATAPOOL_{name}": str(
+                probes.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+            )
+            for name in ("PORT", "FTP_PORT", "SFTP_PORT")
+        }

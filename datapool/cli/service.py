@@ -6,11 +6,14 @@ from datapool.settings import load_settings
 
 @click.command()
 def serve() -> None:
-    """Run the web pages, the API, the workers and the scheduler."""
+    """Run the web pages, the API, the drop, the workers and the scheduler."""
     from datapool.service.serve import serve
 
     pool = the_pool(log_to_terminal=True)
-    serve(pool, lambda: click.echo(f"datapool is serving at {pool.settings.url}. Ctrl-C stops it."))
+    drop = f"FTP on port {pool.settings.ftp_address[1]} and SFTP on port {pool.settings.sftp_address[1]}"
+    serve(
+        pool, lambda: click.echo(f"datapool is serving at {pool.settings.url}, with {drop}. Ctrl-C stops it.")
+    )
 
 
 @click.command()

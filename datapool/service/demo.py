@@ -23,6 +23,8 @@ from datapool.settings import Settings
 SEED, CATALOGUE_SIZE = 1, 240
 CONSUMER = "Demo Installations"
 _REVIEWED, _ASKED = COMPANIES[:2]
+# Its lane is free.
+_DELIVERING = COMPANIES[2]
 _LOGINS: list[tuple[Role, str, str | None]] = [
     ("reviewer", f"reviewer@{_REVIEWED.code}.example", _REVIEWED.code),
     ("uploader", f"uploader@{_REVIEWED.code}.example", _REVIEWED.code),
@@ -36,7 +38,15 @@ def demo_settings(settings: Settings) -> Settings:
     """On loopback, sending no mail, and by default beside a real pool and not in it."""
     usual = Settings().home
     home = usual.with_name(f"{usual.name}-demo") if settings.home == usual else settings.home
-    return replace(settings, home=home, host="127.0.0.1", public_url=None, smtp_url=None)
+    return replace(
+        settings,
+        home=home,
+        host="127.0.0.1",
+        drop_host=None,
+        ftp_public_address=None,
+        public_url=None,
+        smtp_url=None,
+    )
 
 
 def prepare_demo(pool: Pool) -> str:
@@ -64,6 +74,8 @@ def prepare_demo(pool: Pool) -> str:
         if not queries.list_provisions(pool, COMMAND_LINE, supplier=company.code, limit=1):
             _deliver_catalogues(pool, company)
     token = tokens.add_token(pool, COMMAND_LINE, consumer=CONSUMER)
+    drop_token = tokens.add_token(pool, COMMAND_LINE, supplier=_DELIVERING.code)
+    (host, ftp_port), (_, sftp_port) = pool.settings.ftp_address, pool.settings.sftp_address
     return "\n".join(
         [
             f"\nThe demo is at {pool.settings.url}. Sign in as a reviewer.",
@@ -71,6 +83,8 @@ def prepare_demo(pool: Pool) -> str:
             *logins,
             f"\nThe API:  curl -H 'Authorization: Bearer {token}' \\",
             f"            '{pool.settings.url}/api/v1/articles?q=breaker'",
+            f"The drop: curl -T FILE ftp://{_DELIVERING.code}:{drop_token}@{host}:{ftp_port}/",
+            f"          sftp -P {sftp_port} {_DELIVERING.code}@{host}  (the same password)",
             f"The data: DATAPOOL_HOME={pool.settings.home}\nCtrl-C stops it.",
         ]
     )

@@ -1,5 +1,6 @@
 """`datapool serve`: one process that starts the others, keeps them alive, and sweeps."""
 
+import itertools
 import logging
 import multiprocessing
 import os
@@ -8,6 +9,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable
+from datetime import timedelta
 from functools import partial
 from multiprocessing.process import BaseProcess
 
@@ -17,8 +19,11 @@ from redis import RedisError
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import configure_mappers
 
+from datapool.database import now
+from datapool.drop import ftp, sftp, shelf
 from datapool.errors import PoolError
 from datapool.pool import Pool
+from datapool.provisions import intake
 from datapool.service import jobs
 from datapool.web import create_app
 
@@ -27,14 +32,23 @@ log = logging.getLogger(__name__)
 SWEEP_SECONDS = 2
 GRACE_SECONDS = 5
 WEB_THREADS = 8
+TIDY_SECONDS = 600
+ABANDONED_AFTER = timedelta(days=1)
 
 
 def serve(pool: Pool, announce: Callable[[], None]) -> None:
     """Runs until Ctrl-C or SIGTERM."""
     configure_mappers()  # Once here, and not again in every forked job.
-    with _listen(pool.settings.host, pool.settings.port) as listener:
+    settings = pool.settings
+    with (
+        _listen(settings.host, settings.port, "PORT") as web_listener,
+        _listen(*settings.ftp_address, "FTP_PORT") as ftp_listener,
+        _listen(*settings.sftp_address, "SFTP_PORT") as sftp_listener,
+    ):
         roles = [
-            partial(_run_web, create_app(pool), listener, pool.settings.cores),
+            partial(_run_web, create_app(pool), web_listener, settings.cores),
+            partial(ftp.prepare(pool), ftp_listener),
+            partial(sftp.prepare(pool), sftp_listener),
             partial(jobs.run_worker, pool, "mail"),
             *[partial(jobs.run_worker, pool, "lanes")] * pool.settings.workers,
         ]
@@ -43,8 +57,8 @@ def serve(pool: Pool, announce: Callable[[], None]) -> None:
         try:
             children += map(_start, roles)
             announce()
-            while True:
-                _sweep(pool)
+            for turn in itertools.count():
+                _sweep(pool, tidy=turn % (TIDY_SECONDS // SWEEP_SECONDS) == 0)
                 time.sleep(SWEEP_SECONDS)
                 children = [
                     child if child.is_alive() else _start(role)
@@ -56,19 +70,22 @@ def serve(pool: Pool, announce: Callable[[], None]) -> None:
             _stop(children)
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int, setting: str) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise PoolError(
-            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another DATAPOOL_PORT."
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another DATAPOOL_{setting}."
         ) from None
 
 
-def _sweep(pool: Pool) -> None:
+def _sweep(pool: Pool, tidy: bool) -> None:
     try:
         jobs.sweep(pool)
-    except (OperationalError, RedisError) as error:
+        if tidy:
+            intake.remove_abandoned(pool, now() - ABANDONED_AFTER)
+            shelf.remove_abandoned(pool.settings, now() - ABANDONED_AFTER)
+    except (OperationalError, RedisError, OSError) as error:
         log.warning("Could not sweep: %s", error)
 
 

@@ -3,12 +3,15 @@
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from ftplib import FTP
 from pathlib import Path
+from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
 import psutil
@@ -22,9 +25,9 @@ from tests.catalogues import article, catalogue
 
 
 @contextmanager
-def started(command, home, port):
+def started(command, home, ports):
     """Yields the process and what it has printed."""
-    environment = os.environ | {"DATAPOOL_HOME": str(home), "DATAPOOL_PORT": str(port)}
+    environment = os.environ | {"DATAPOOL_HOME": str(home)} | ports
     datapool = Path(sys.executable).with_name("datapool")
     with subprocess.Popen([datapool, command], env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:
@@ -45,14 +48,14 @@ def eventually(condition):
         time.sleep(0.05)
 
 
-def test_the_pool_finds_work_that_redis_lost_and_replaces_dead_workers(acme, pool, free_port):
+def test_the_pool_finds_work_that_redis_lost_and_replaces_dead_workers(acme, pool, free_ports):
     provision = acme.upload(catalogue(article("A")))
     pool.redis.flushdb()
 
     def is_now(state):
         return lambda: queries.get_provision(pool, COMMAND_LINE, provision.id).state == state
 
-    with started("serve", pool.settings.home, free_port) as (server, _):
+    with started("serve", pool.settings.home, free_ports) as (server, _):
         eventually(is_now("staged"))
         eventually(lambda: outbox.mailbox(pool, COMMAND_LINE))
         for child in server.children(recursive=True):
@@ -66,12 +69,26 @@ def test_the_pool_finds_work_that_redis_lost_and_replaces_dead_workers(acme, poo
     assert psutil.wait_procs(children, timeout=10)[1] == []
 
 
-def test_the_demo_serves_published_catalogues_and_stops_its_servers(tmp_path, free_port):
-    with started("demo", tmp_path, free_port) as (_, welcome):
+def test_the_demo_serves_published_catalogues_and_stops_its_servers(tmp_path, free_ports):
+    with started("demo", tmp_path, free_ports) as (_, welcome):
         token, url = re.search(r"Bearer (\w+)'.*?'(http://127\.0\.0\.1:\S+)'", welcome, re.DOTALL).groups()
         reply = build_opener(ProxyHandler({})).open(
             Request(url, headers={"Authorization": f"Bearer {token}"})
         )
 
+        drop = urlsplit(re.search(r"ftp://\S+", welcome)[0])
+        with FTP() as ftp:
+            ftp.connect(drop.hostname, drop.port)
+            ftp.login(drop.username, drop.password)
+            assert "latest.html" in ftp.nlst("reports")
+
         assert "breaker" in json.load(reply)["items"][0]["texts"]["en"]["short"]
     assert not list(tmp_path.rglob("postmaster.pid"))
+
+
+def test_a_busy_drop_port_is_named(pool, free_ports):
+    environment = os.environ | free_ports | {"DATAPOOL_HOME": str(pool.settings.home)}
+    with socket.create_server(("127.0.0.1", int(free_ports["DATAPOOL_SFTP_PORT"]))):
+        command = [Path(sys.executable).with_name("datapool"), "serve"]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 1 and "Choose another DATAPOOL_SFTP_PORT" in done.stderr

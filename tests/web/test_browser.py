@@ -47,15 +47,17 @@ def inbox():
 
 
 @pytest.fixture
-def address(pool, inbox, free_port):
-    settings = {"HOME": pool.settings.home, "PORT": free_port, "MAX_UPLOAD_BYTES": 10 * 1024}
+def address(pool, inbox, free_ports):
+    settings = {"HOME": pool.settings.home, "MAX_UPLOAD_BYTES": 10 * 1024}
     settings["SMTP_URL"] = f"smtp://127.0.0.1:{inbox.server.port}"
-    environment = os.environ | {f"DATAPOOL_{name}": str(value) for name, value in settings.items()}
+    environment = (
+        os.environ | free_ports | {f"DATAPOOL_{name}": str(value) for name, value in settings.items()}
+    )
     command = [Path(sys.executable).with_name("datapool"), "serve"]
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert "is serving" in server.stdout.readline()
-            yield f"http://127.0.0.1:{free_port}"
+            yield f"http://127.0.0.1:{free_ports['DATAPOOL_PORT']}"
         finally:
             server.terminate()
 
