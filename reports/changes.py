@@ -6,10 +6,11 @@ from sqlalchemy import Text, cast, select
 
 from datapool.consumers.catalogue import MAX_POOL_ID
 from datapool.master.tables import versions
+from datapool.media.store import is_picture
 from datapool.pool import Pool
 from datapool.provisions.models import Provision
 from datapool.records import documents
-from datapool.records.model import Kind, title_of
+from datapool.records.model import AnyRecord, Kind, Product, title_of
 from datapool.reference import Reference
 from datapool.reports.change_search import Wanted, find_changes
 from datapool.reports.differences import Difference, differences
@@ -18,6 +19,7 @@ from datapool.reports.scans import in_index_order
 PAGE_SIZE = 25
 # A record can have thousands of features.
 SHOWN_DIFFERENCES = 300
+SHOWN_PICTURES = 6
 
 
 class Change(NamedTuple):
@@ -28,6 +30,8 @@ class Change(NamedTuple):
     title: str
     differences: list[Difference]
     not_shown: int
+    # The hashes of the stored pictures that it gains.
+    pictures: list[str]
 
 
 class ChangePage(NamedTuple):
@@ -83,6 +87,12 @@ def changes(
                 title_of(record),
                 found[:SHOWN_DIFFERENCES],
                 not_shown,
+                sorted(_pictures(record) - _pictures(before))[:SHOWN_PICTURES],
             )
         )
     return ChangePage(items, following)
+
+
+def _pictures(record: AnyRecord | None) -> set[str]:
+    media = record.media if isinstance(record, Product) else []
+    return {one.stored.sha256 for one in media if one.stored and is_picture(one.stored)}

@@ -112,7 +112,10 @@ def _named(item: Any) -> tuple[str, Any]:
             item, "values", "unit", "name" if item.name else "code"
         )
     if isinstance(item, Media):
-        return item.source or "", _rest(item, "source").strip(" ()") or "listed"
+        stored = item.stored
+        file = f"file of {stored.size:,} bytes, checksum {stored.sha256[:8]}" if stored else ""
+        said = [_rest(item, "source", "stored").strip(" ()"), file]
+        return item.source or "", ", ".join(filter(None, said)) or "listed"
     if isinstance(item, Relation):
         return f"{word(item.type or '')} {item.number}", _rest(item, "type", "number").strip(
             " ()"

@@ -12,7 +12,7 @@ from datapool.provisions.answers import given_answers, open_questions
 from datapool.provisions.models import Provision
 from datapool.reports.reviews import first_findings
 from datapool.reports.scans import in_index_order
-from datapool.validators.framework import CHECKS, Answer, Check, Finding
+from datapool.validators.framework import CHECKS, Answer, Check, Placed
 from datapool.validators.questions import UNKNOWN_VALUE
 
 # The inner query names only what the index of keys has, so that no other index tempts the planner.
@@ -27,7 +27,7 @@ _AFFECTED = text("""
 class Asked(NamedTuple):
     check: Check
     total: int
-    examples: list[Finding]
+    examples: list[Placed]
     # Given, preset or remembered.
     answer: Answer | None
     is_open: bool

@@ -12,7 +12,7 @@ from datapool.provisions.dry_run import DryRun
 from datapool.provisions.models import Provision, findings
 from datapool.provisions.summary import Summary
 from datapool.reports.scans import in_index_order
-from datapool.validators.framework import CHECKS, SEVERITIES, Check, Finding, Severity
+from datapool.validators.framework import CHECKS, SEVERITIES, Check, Finding, Placed, Severity
 
 SHOWN_MESSAGES = 250
 FEWEST_SHOWN = 5
@@ -28,16 +28,16 @@ class Review(NamedTuple):
     total: int
     # How many no recent published report had. These come first in `findings`.
     new: int
-    findings: list[Finding]
+    findings: list[Placed]
 
     @property
-    def rows(self) -> list[tuple[Finding, bool]]:
+    def rows(self) -> list[tuple[Placed, bool]]:
         """Each finding, with whether it is known."""
         return [(finding, position >= self.new) for position, finding in enumerate(self.findings)]
 
 
 class FindingsPage(NamedTuple):
-    rows: list[tuple[Finding, bool]]
+    rows: list[tuple[Placed, bool]]
     next: str | None
 
 
@@ -52,7 +52,7 @@ def reviews(pool: Pool, provision: Provision, shown: int | None = SHOWN_MESSAGES
     return sorted(found, key=_order)
 
 
-def review_of(summary: Summary, code: str, shown: list[Finding]) -> Review:
+def review_of(summary: Summary, code: str, shown: list[Placed]) -> Review:
     new = summary.new_findings.get(code, 0)
     return Review(CHECKS[code], summary.severities[code], summary.findings[code], new, shown)
 
@@ -77,7 +77,8 @@ def findings_page(pool: Pool, provision: Provision, code: str, cursor: str | Non
     with in_index_order(pool) as connection:
         for stretch in stretches:
             rows += connection.execute(stretch.limit(SHOWN_MESSAGES + 1 - len(rows)))
-    shown = [(_finding(row), row.known) for row in rows[:SHOWN_MESSAGES]]
+    files = provision.summary.data_files
+    shown = [(_finding(row, files), row.known) for row in rows[:SHOWN_MESSAGES]]
     if not pages or len(rows) <= SHOWN_MESSAGES:
         return FindingsPage(shown, None)
     *passed, following = [(int(row.known), row.line or 0) for row in rows]
@@ -99,16 +100,21 @@ def _order(review: Review) -> tuple[Any, ...]:
 
 def first_findings(
     connection: Connection, provision: Provision, code: str, shown: int | None
-) -> list[Finding]:
+) -> list[Placed]:
     """New ones first, and each group in the file's order."""
-    return [_finding(row) for row in connection.execute(_of(provision).filter_by(check=code).limit(shown))]
+    rows, files = (
+        connection.execute(_of(provision).filter_by(check=code).limit(shown)),
+        provision.summary.data_files,
+    )
+    return [_finding(row, files) for row in rows]
 
 
-def all_findings(pool: Pool, provision: Provision) -> Iterator[tuple[Finding, bool]]:
+def all_findings(pool: Pool, provision: Provision) -> Iterator[tuple[Placed, bool]]:
     """Each with whether it is known, in flat memory."""
+    files = provision.summary.data_files
     with in_index_order(pool) as connection:
         for row in connection.execution_options(yield_per=2000).execute(_of(provision)):
-            yield _finding(row), row.known
+            yield _finding(row, files), row.known
 
 
 def _of(provision: Provision) -> Select[*tuple[Any, ...]]:
@@ -116,6 +122,6 @@ def _of(provision: Provision) -> Select[*tuple[Any, ...]]:
     return select(findings).filter_by(run_id=provision.run_id).order_by(*in_order)
 
 
-def _finding(row: Row[*tuple[Any, ...]]) -> Finding:
+def _finding(row: Row[*tuple[Any, ...]], data_files: list[str]) -> Placed:
     _, check, severity, message, key, field, value, line, _ = row
-    return Finding(check, severity, _decode_phrase(message), key, field, value, line)
+    return Placed.of(Finding(check, severity, _decode_phrase(message), key, field, value, line), data_files)

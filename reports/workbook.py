@@ -29,6 +29,7 @@ _WIDTHS = {
 
 def write_findings(pool: Pool, provision: Provision, file: IO[bytes]) -> None:
     label = lru_cache(field_label)
+    widths = _WIDTHS | ({"File": 30} if provision.summary.data_files else {})
     with (
         TemporaryDirectory(prefix="datapool-") as scratch,
         Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as workbook,
@@ -36,16 +37,16 @@ def write_findings(pool: Pool, provision: Provision, file: IO[bytes]) -> None:
         rows = all_findings(pool, provision)
         following = list(islice(rows, 1))
         while following or not workbook.worksheets():
-            sheet = _add_sheet(workbook, f"Findings {len(workbook.worksheets()) + 1}", _WIDTHS)
+            sheet = _add_sheet(workbook, f"Findings {len(workbook.worksheets()) + 1}", widths)
             row = 0
             for row, (one, known) in enumerate(islice(chain(following, rows), ROWS_A_SHEET), 1):
                 if one.line:
                     sheet.write_number(row, 0, one.line)
                 what = (one.key, one.severity, "known" if known else "new", one.check)
-                texts = (*what, one.field and label(one.field), one.value, str(one.message))
+                texts = (*what, one.field and label(one.field), one.value, str(one.message), one.file)
                 for column, text in enumerate(texts, 1):
                     _write_text(sheet, row, column, text)
-            sheet.autofilter(0, 0, row, len(_WIDTHS) - 1)
+            sheet.autofilter(0, 0, row, len(widths) - 1)
             following = list(islice(rows, 1))
 
         sheet = _add_sheet(workbook, "What to do", {"Check": 24, "Findings": 10, "Title": 50, "Remedy": 100})

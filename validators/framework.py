@@ -1,6 +1,6 @@
 """What a check is, what it may look at, and the catalogue of them all."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, NamedTuple, TypeAlias
 
@@ -8,6 +8,7 @@ import msgspec
 
 from datapool.phrases import Phrase, say
 from datapool.records.entry import Entry
+from datapool.records.places import locate
 from datapool.reference import Reference
 
 Severity: TypeAlias = Literal["fatal", "question", "error", "warning", "action"]
@@ -43,6 +44,22 @@ class Finding(msgspec.Struct, gc=False, array_like=True):
     field: str | None = None
     value: str | None = None
     line: int | None = None
+
+
+class Placed(Finding, gc=False):
+    """A finding as it is shown. Among several data files it names its own, and the line within that."""
+
+    file: str | None = None
+
+    @classmethod
+    def of(cls, finding: Finding, data_files: Sequence[str]) -> "Placed":
+        placed = cls(*msgspec.structs.astuple(finding))
+        placed.file, placed.line = locate(finding.line, data_files)
+        return placed
+
+    @property
+    def place(self) -> str:
+        return ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,7 @@ def _show_findings(console: Console, review: Review) -> None:
     heading = f"{review.severity}: {check.title} ({check.code}, {review.total:,})"
     console.print(heading, style=_COLOURS[review.severity])
     for finding in review.findings:
-        parts = [finding.key, f"line {finding.line}" if finding.line else None, finding.field]
+        parts = [finding.key, finding.place, finding.field]
         place = ", ".join(filter(None, parts))
         value = f" Value: {finding.value}" if finding.value not in (None, finding.key) else ""
         console.print(_printable(f"  {place}{': ' if place else ''}{finding.message}{value}"))

@@ -1,6 +1,6 @@
 """Look-up and search in MASTER, and who may see what of it."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Collection, Generator, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -13,10 +13,11 @@ from datapool.accounts.actors import Actor
 from datapool.accounts.models import Supplier
 from datapool.errors import NotFound
 from datapool.master.tables import records, versions
+from datapool.media.store import is_picture
 from datapool.pool import Pool
 from datapool.provisions.models import Publication
 from datapool.records import documents, values
-from datapool.records.model import EXPIRED, AnyRecord, Kind
+from datapool.records.model import EXPIRED, AnyRecord, Kind, Product
 from datapool.records.words import compact, words
 
 MAX_QUERY_WORDS = 12
@@ -41,6 +42,7 @@ class Query:
 class Published(msgspec.Struct):
     """A record as one actor may see it."""
 
+    pool_url: str
     id: int
     supplier: str
     supplier_name: str
@@ -56,8 +58,17 @@ class Published(msgspec.Struct):
     def json(self) -> bytes:
         """The same object in the API and in an export."""
         head = {"id": self.id, "supplier": self.supplier, "modified_at": self.modified_at.astimezone(UTC)}
-        body = documents.to_json(self.record) if self.restricted else self.document.encode()
+        plain = not self.restricted and '"stored":' not in self.document
+        body = self.document.encode() if plain else documents.to_json(self._with_addresses())
         return b"%b,%b" % (msgspec.json.encode(head)[:-1], body[1:])
+
+    def _with_addresses(self) -> AnyRecord:
+        record = self.record
+        for file in (media.stored for media in record.media) if isinstance(record, Product) else ():
+            if file:
+                file.url = f"{self.pool_url}/api/v1/products/{self.id}/media/{file.sha256}"
+                file.thumbnail_url = f"{file.url}/thumbnail" if is_picture(file) else None
+        return record
 
 
 class Page(NamedTuple):
@@ -72,7 +83,7 @@ def find_records(pool: Pool, actor: Actor, query: Query, after: int = 0, limit: 
     page = ids.order_by(records.c.id).limit(limit + 1).subquery()
     with pool.engine.connect() as connection:
         rows = connection.execute(_published(actor).join(page, page.c.id == records.c.id)).all()
-    items = [Published(*row) for row in rows[:limit]]
+    items = [Published(pool.settings.url, *row) for row in rows[:limit]]
     return Page(items, items[-1].id if len(rows) > limit else None)
 
 
@@ -83,7 +94,13 @@ def get_record(pool: Pool, actor: Actor, record_id: int, kind: Kind | None = Non
         row = connection.execute(query.where(records.c.kind == kind) if kind else query).first()
     if not row:
         raise NotFound(f"There is no {kind or 'record'} {record_id}.")
-    return Published(*row)
+    return Published(pool.settings.url, *row)
+
+
+def products_by_id(pool: Pool, actor: Actor, ids: Collection[int]) -> dict[int, Published]:
+    query = _published(actor).where(*_visible(actor), records.c.id.in_(ids))
+    with pool.engine.connect() as connection:
+        return {row.id: Published(pool.settings.url, *row) for row in connection.execute(query)}
 
 
 def stream_records(pool: Pool, actor: Actor, query: Query) -> Generator[Published]:
@@ -91,7 +108,7 @@ def stream_records(pool: Pool, actor: Actor, query: Query) -> Generator[Publishe
     with pool.engine.connect() as connection:
         statement = _published(actor).where(*_filters(actor, query))
         for row in connection.execution_options(yield_per=500).execute(statement):
-            yield Published(*row)
+            yield Published(pool.settings.url, *row)
 
 
 def _visible(actor: Actor) -> list[ColumnElement[bool]]:

@@ -1,14 +1,16 @@
 """From an uploaded file to a delivery. A new format is one package that yields entries."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
+from typing import NoReturn
 
 from datapool.errors import UnreadableFile
 from datapool.formats import bmecat
-from datapool.formats.delivery import Delivery, ProvisionType
+from datapool.formats.delivery import Delivery, Piece, ProvisionType
+from datapool.formats.joining import join, naming
 from datapool.formats.parameters import Parameters
 from datapool.formats.recognition import FileSet, OneFile, with_root
 from datapool.formats.skipping import without_skipped
@@ -18,6 +20,14 @@ from datapool.settings import Settings
 FORMATS: list[OneFile | FileSet] = [
     OneFile(with_root("BMECAT"), bmecat.open_catalogue),
 ]
+
+
+def _no_piece(piece: Piece) -> NoReturn:
+    raise LookupError(piece)
+
+
+# A mutation whatever the uploader says: with no records, a complete one would remove them all.
+_FILES_ALONE = Delivery("Pictures and documents", "mutation", frozenset({"product"}), {}, [], _no_piece)
 
 
 @contextmanager
@@ -31,8 +41,8 @@ def open_delivery(
 
     `note` gets parameters.xml before the data is read, since it also says who must hear of a failure.
     """
-    with TemporaryDirectory(prefix="datapool-") as scratch:
-        data, source = unpack(upload, Path(scratch), settings, FORMATS)
+    with TemporaryDirectory(prefix="datapool-") as scratch, ExitStack() as open_files:
+        data, source, enclosures = unpack(upload, Path(scratch), settings, FORMATS)
         given = None
         if source is not None:
             # Importing xmlschema would slow down every other upload.
@@ -41,12 +51,18 @@ def open_delivery(
             given = ParameterFile(source)
             note(given.parameters)
             overruled = overruled or given.parameters.type
-        with data.open(Path(scratch), overruled, settings.max_record_bytes) as delivery:
-            if not delivery.pieces:
-                raise UnreadableFile(
-                    "The catalogue holds no products or articles. Export it again with its records."
-                )
-            if given:
-                flaws = given.flaws + delivery.flaws
-                delivery = replace(delivery, parameters=given.for_type(delivery.type), flaws=flaws)
-            yield without_skipped(delivery)
+        parts = []
+        for one in data:
+            name, own_scratch = one.members[0].name, Path(mkdtemp(dir=scratch))
+            with naming(name if len(data) > 1 else None):
+                part = open_files.enter_context(one.open(own_scratch, overruled, settings.max_record_bytes))
+                if not part.pieces and not part.withdrawn:
+                    raise UnreadableFile(
+                        "The catalogue holds no products or articles. Export it again with its records."
+                    )
+            parts.append((name, part))
+        delivery = replace(join(parts) if parts else _FILES_ALONE, enclosures=enclosures)
+        if given:
+            flaws = given.flaws + delivery.flaws
+            delivery = replace(delivery, parameters=given.for_type(delivery.type), flaws=flaws)
+        yield without_skipped(delivery)

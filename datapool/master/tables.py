@@ -29,6 +29,8 @@ versions = Table(
     Column("product_id", BigInteger),
     Column("identity", Code),
     Column("words", Text, nullable=False),
+    # How many of a product's media have neither a URL nor a stored file.
+    Column("missing_files", Integer),
     # JSON, held as text so that PostgreSQL need not parse it on the way in.
     Column("document", Text, nullable=False),
     Column("restricted", Text),
@@ -60,6 +62,20 @@ records = Table(
     Index(None, "product_id", postgresql_where=text("product_id IS NOT NULL")),
     # New words wait in a list of up to 256 MB, which searches read too, and are sorted in after publishing.
     Index(None, "words", postgresql_using="gin", postgresql_with={"gin_pending_list_limit": 262_144}),
+)
+
+# The stored files of each version, so that a product can name one that came with another.
+stored_files = Table(
+    "stored_files",
+    Base.metadata,
+    Column("run_id", Integer, primary_key=True),
+    Column("record_id", BigInteger, primary_key=True),
+    Column("name", Code, primary_key=True),
+    Column("supplier_id", Integer, nullable=False),
+    Column("sha256", Code, nullable=False),
+    Column("type", Code, nullable=False),
+    Column("size", BigInteger, nullable=False),
+    Index(None, "supplier_id", "name", "run_id", "record_id"),
 )
 
 

@@ -12,11 +12,14 @@ from datapool.errors import UnreadableFile
 from datapool.formats import open_delivery
 from datapool.formats.delivery import Delivery
 from datapool.formats.parameters import Parameters
+from datapool.phrases import say
 from datapool.pool import Pool
 from datapool.provisions.models import Provision
 from datapool.provisions.queries import uploaded_file
-from datapool.validators.framework import Finding
+from datapool.records.places import line_before, locate
+from datapool.validators.framework import Finding, Rules
 from datapool.validators.package import check_sender, unreadable
+from datapool.validators.structure import check_top
 
 
 class Fatal(Exception):
@@ -38,9 +41,25 @@ def opened(pool: Pool, session: Session, provision: Provision) -> Iterator[Deliv
             relevant = (Gln.supplier_id == provision.supplier_id) | Gln.gln.in_(delivery.supplier_glns)
             owners = {row.gln: row.supplier_id for row in session.scalars(select(Gln).where(relevant))}
             session.commit()
+            names = [one.name for one in delivery.data_files]
             wrong = check_sender(delivery.supplier_glns, owners, provision.supplier_id)
+            if wrong and names:
+                name, line = locate(wrong.line, names)
+                wrong.message.values["line"] = wrong.line = line
+                wrong.message = say("{file}: {problem}", file=name, problem=wrong.message)
             if wrong and not delivery.parameters.accept_any_gln:
                 raise Fatal(wrong)
             yield delivery
     except UnreadableFile as error:
         raise Fatal(unreadable(error)) from None
+
+
+def check_tops(delivery: Delivery, rules: Rules) -> list[Finding]:
+    """The root and the header of each data file."""
+    if not delivery.data_files:
+        return list(check_top(delivery.schema, rules))
+    return [
+        msgspec.structs.replace(finding, line=(finding.line or 0) + line_before(position))
+        for position, file in enumerate(delivery.data_files)
+        for finding in check_top(file.schema, rules)
+    ]

@@ -56,6 +56,8 @@ class Summary(msgspec.Struct):
     price_moves: dict[int, int] = {}
     # How many records were not parsed, because they had not changed.
     skipped: int = 0
+    # If there are several, see `records.places`.
+    data_files: list[str] = []
 
     # By check: all findings, those that no published report had, and the severity they had in this run.
     findings: dict[str, int] = {}

@@ -60,6 +60,18 @@ class Classification(Model):
     features: list[Feature] = []
 
 
+class StoredFile(Model):
+    """A picture or document that the pool holds."""
+
+    sha256: str
+    # By its content.
+    type: str
+    size: int
+    # Only in what a consumer gets.
+    url: str | None = None
+    thumbnail_url: str | None = None
+
+
 class Media(Model):
     source: str | None = None
     type: str | None = None
@@ -70,6 +82,7 @@ class Media(Model):
     captions: dict[Language, str] = {}
     alt_texts: dict[Language, str] = {}
     order: int | None = None
+    stored: StoredFile | None = None
 
 
 class Relation(Model):

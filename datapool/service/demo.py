@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from msgspec.structs import replace
 
@@ -17,6 +18,7 @@ from datapool.provisions.models import SUBJECTS
 from datapool.provisions.reference_data import add_reference
 from datapool.reference import Reference
 from datapool.samples import COMPANIES, Company, SampleProduct
+from datapool.samples.pictures import files_of
 from datapool.service.follow import follow
 from datapool.settings import Settings
 
@@ -113,9 +115,14 @@ def _deliver_catalogues(pool: Pool, company: Company) -> None:
 
 
 def _deliver(pool: Pool, company: Company, products: Iterable[SampleProduct], name: str) -> int:
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / f"{company.code}-{name}.xml"
+    products, archive = list(products), io.BytesIO()
+    files = {file: content for product in products for file, content in files_of(product).items()}
+    with TemporaryDirectory() as folder, ZipFile(archive, "w", ZIP_DEFLATED) as packing:
+        path = Path(folder) / "catalogue.xml"
         samples.write_catalogue(path, company, products, categories=True, release=samples.MODEL_RELEASE)
-        with path.open("rb") as file:
-            provision = intake.submit_file(pool, COMMAND_LINE, company.code, file, path.name)
+        packing.write(path, path.name)
+        for file, content in files.items():
+            packing.writestr(f"media/{file}", content, ZIP_STORED)
+    archive.seek(0)
+    provision = intake.submit_file(pool, COMMAND_LINE, company.code, archive, f"{company.code}-{name}.zip")
     return follow(pool, COMMAND_LINE, provision.id).id

@@ -20,6 +20,7 @@ from datapool.web import (
     errors,
     health,
     links,
+    media,
     operating,
     provisions,
     questions,
@@ -53,7 +54,7 @@ def create_app(pool: Pool) -> Flask:
     CSRFProtect(app).exempt(api.blueprint)
 
     for subject in (
-        *(account, api, catalogue, checks, decisions, dry_run, health, operating, provisions),
+        *(account, api, catalogue, checks, decisions, dry_run, health, media, operating, provisions),
         *(questions, reference, report, sign_in, supplier_settings, uploads),
     ):
         app.register_blueprint(subject.blueprint)

@@ -15,11 +15,13 @@ from datapool.provisions.models import Provision
 from datapool.provisions.queries import get_provision
 from datapool.records.model import Kind
 from datapool.reports.status import provision_status
+from datapool.web import media
 from datapool.web.context import the_actor, the_pool
 from datapool.web.parameters import Paging, Text, moment, read_exactly
 from datapool.web.provisions import ListFilters, find_page
 
 blueprint = Blueprint("api", __name__, url_prefix="/api/v1")
+blueprint.register_blueprint(media.blueprint)
 
 DEFAULT_LIMIT, MAX_LIMIT = 100, 1000
 Limit = Annotated[int, msgspec.Meta(ge=1, le=MAX_LIMIT)]

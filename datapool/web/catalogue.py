@@ -6,11 +6,12 @@ import msgspec
 from flask import Blueprint, Response, render_template, request
 
 from datapool.accounts.companies import list_suppliers
-from datapool.consumers.catalogue import Query, find_records, get_record
+from datapool.consumers.catalogue import Published, Query, find_records, get_record, products_by_id
 from datapool.records.model import Article, Product, is_etim
 from datapool.reference import Reference
 from datapool.web.context import the_actor, the_pool
 from datapool.web.parameters import Cursor, Paging, Text, read
+from datapool.web.record_display import pictures
 from datapool.web.security import allow
 
 blueprint = Blueprint("catalogue", __name__)
@@ -36,12 +37,27 @@ def search() -> str:
         q=wanted.q,
         hide_expired=not wanted.expired and wanted.show != "clean-set",
     )
+    page = find_records(the_pool(), the_actor(), query, wanted.cursor, PAGE_SIZE)
     return render_template(
         "catalogue/search.html",
         wanted=wanted,
-        page=find_records(the_pool(), the_actor(), query, wanted.cursor, PAGE_SIZE),
+        page=page,
+        thumbnails=_thumbnails(page.items),
         suppliers=list_suppliers(the_pool(), the_actor()),
     )
+
+
+def _thumbnails(found: list[Published]) -> dict[int, str]:
+    """Of stored pictures only: a list that loaded from suppliers' hosts would tell them who searches."""
+    product_ids = {one.id: getattr(one.record, "product_id", one.id) for one in found}
+    products = products_by_id(the_pool(), the_actor(), set(filter(None, product_ids.values())))
+    first = {
+        product_id: shown[0].small
+        for product_id, published in products.items()
+        if isinstance(record := published.record, Product)
+        and (shown := pictures(record, product_id, stored_only=True))
+    }
+    return {record_id: first[product] for record_id, product in product_ids.items() if product in first}
 
 
 @blueprint.get("/products/<int:record_id>")

@@ -30,7 +30,7 @@ def install(app: Flask) -> None:
         money=record_display.money,
         list_price=record_display.list_price,
         plain_text=record_display.plain_text,
-        web_address=record_display.web_address,
+        media_address=record_display.media_address,
         pictures=record_display.pictures,
     )
     app.jinja_env.globals.update(

@@ -13,6 +13,7 @@ from datapool.web.context import the_pool
 _OPENS = {
     *("report.show", "report.statistics", "report.review", "report.changes"),
     *("report.progress", "report.workbook", "questions.show", "questions.answer"),
+    "media.staged",
 }
 
 

@@ -3,7 +3,11 @@
 import html
 import re
 from datetime import date
+from typing import NamedTuple
 
+from flask import url_for
+
+from datapool.media.store import is_picture
 from datapool.records.model import PUBLIC_PRICE_TYPES, Article, Media, Price, Product
 
 SHOWN_PICTURES = 6
@@ -37,14 +41,32 @@ def web_address(source: str | None) -> str | None:
     return source if source and _WEB_ADDRESS.match(source) else None
 
 
-def pictures(product: Product) -> list[Media]:
+class Picture(NamedTuple):
+    address: str
+    small: str
+    alt_text: str | None
+
+
+def media_address(media: Media, product_id: int) -> str | None:
+    """A stored file beats its URL."""
+    if media.stored:
+        return url_for("media.published", record_id=product_id, sha256=media.stored.sha256, small=False)
+    return web_address(media.source)
+
+
+def pictures(product: Product, product_id: int, stored_only: bool = False) -> list[Picture]:
     """The first that a browser can fetch and show, each once."""
-    found = {
-        media.source: media
-        for media in product.media
-        if web_address(media.source)
-        and (_PICTURE_NAME.search(media.source or "") or _PICTURE_TYPE.match(media.type or ""))
-    }
+    found: dict[str, Picture] = {}
+    for media in product.media:
+        if media.stored:
+            shown = is_picture(media.stored)
+        else:
+            shown = not stored_only and bool(
+                _PICTURE_NAME.search(media.source or "") or _PICTURE_TYPE.match(media.type or "")
+            )
+        if shown and (address := media_address(media, product_id)):
+            small = f"{address}/thumbnail" if media.stored else address
+            found.setdefault(address, Picture(address, small, next(iter(media.alt_texts.values()), None)))
     return list(found.values())[:SHOWN_PICTURES]
 
 

@@ -42,6 +42,6 @@ def _add_headers(response: Response) -> Response:
     # Not `no-referrer`: over HTTPS the CSRF check wants to see our own address.
     # The address of an e-mailed link is a key, so of that only the host is told.
     response.headers["Referrer-Policy"] = "strict-origin" if "link" in request.args else "same-origin"
-    if request.endpoint not in ("static", "bootstrap.static"):
+    if request.endpoint not in ("static", "bootstrap.static") and not response.cache_control.private:
         response.headers["Cache-Control"] = "no-store"
     return response

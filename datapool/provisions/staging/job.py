@@ -39,6 +39,15 @@ class Job:
         return bool(self.recent_reports)
 
     @cached_property
+    def has_files(self) -> bool:
+        """Whether pictures or documents of the supplier's have ever been published."""
+        query = """
+            SELECT FROM publications p, LATERAL (SELECT FROM stored_files WHERE run_id = p.run_id LIMIT 1) f
+            WHERE p.supplier_id = %s LIMIT 1
+        """
+        return self.has_master and bool(self.connection.execute(query, [self.supplier_id]).rowcount)
+
+    @cached_property
     def digest(self) -> bytes:
         """Of all that feeds a record from outside its file. When it changes, nothing is skipped."""
         answer = self.rules.answers.get(UNKNOWN_VALUE.code)

@@ -1,0 +1,87 @@
+"""Several data files as one delivery."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from msgspec import structs
+
+from datapool.errors import UnreadableFile
+from datapool.formats.delivery import DataFile, Delivery, Piece
+from datapool.records.entry import Entry, Flaw
+from datapool.records.places import line_before
+
+# Offsets put the pieces in order, so each file has a stretch of its own.
+_BYTES_A_FILE = 1 << 48
+
+
+@contextmanager
+def naming(file_name: str | None) -> Iterator[None]:
+    try:
+        yield
+    except UnreadableFile as error:
+        raise UnreadableFile(f"{file_name}: {error}" if file_name else str(error), error.line) from None
+
+
+def join(parts: list[tuple[str, Delivery]]) -> Delivery:
+    if len(parts) == 1:
+        return parts[0][1]
+    _require_alike(parts)
+
+    def read(piece: Piece) -> tuple[Entry, bytes]:
+        position, offset = divmod(piece.offset, _BYTES_A_FILE)
+        (name, part), lines = parts[position], line_before(position)
+        with naming(name):
+            entry, source = part.read(structs.replace(piece, line=piece.line - lines, offset=offset))
+        entry.line += lines
+        entry.flaws = _shifted(entry.flaws, lines)
+        entry.spellings = {value: (spelt, line + lines) for value, (spelt, line) in entry.spellings.items()}
+        return entry, source
+
+    pieces, flaws = [], []
+    glns: dict[str, int] = {}
+    for position, (_, part) in enumerate(parts):
+        lines, start = line_before(position), position * _BYTES_A_FILE
+        pieces += [
+            structs.replace(one, line=one.line + lines, offset=one.offset + start) for one in part.pieces
+        ]
+        flaws += _shifted(part.flaws, lines)
+        glns = {gln: line + lines for gln, line in part.supplier_glns.items()} | glns
+    return replace(
+        parts[0][1],
+        kinds=frozenset().union(*(part.kinds for _, part in parts)),
+        supplier_glns=glns,
+        # An article may name a product of a later file.
+        pieces=sorted(pieces, key=lambda piece: piece.kind == "article"),
+        read=read,
+        flaws=flaws,
+        data_files=[DataFile(name, part.schema) for name, part in parts],
+    )
+
+
+def _shifted(flaws: list[Flaw], lines: int) -> list[Flaw]:
+    return [structs.replace(flaw, line=flaw.line + lines) for flaw in flaws]
+
+
+def _require_alike(parts: list[tuple[str, Delivery]]) -> None:
+    """Nothing says which of two files is the later, so one cannot amend the other."""
+    by_type = {part.type: name for name, part in reversed(parts)}
+    if len(by_type) > 1:
+        raise UnreadableFile(
+            f"{by_type['complete']} is a complete catalogue, and {by_type['mutation']} is a mutation. "
+            "Send the catalogue first, and the mutation in an upload of its own."
+        )
+    # A catalogue would remove the articles of a file that has only their products, and the other way round.
+    by_kinds = {part.kinds: name for name, part in reversed(parts)}
+    if "complete" in by_type and len(by_kinds) > 1 and not parts[0][1].has_own_products:
+        raise UnreadableFile(
+            f"{' and '.join(sorted(by_kinds.values()))} hold different kinds of record, so they cannot be "
+            "one complete provision. Send each in an upload of its own."
+        )
+    named = [(name, part.supplier_glns.keys()) for name, part in parts if part.supplier_glns]
+    for name, glns in named:
+        if glns.isdisjoint(named[0][1]):
+            raise UnreadableFile(
+                f"{named[0][0]} names the supplier with GLN {min(named[0][1])}, and {name} with "
+                f"{min(glns)}. Send one supplier's files at a time."
+            )

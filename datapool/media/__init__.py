@@ -1,0 +1,1 @@
+"""Suppliers' pictures and documents: kept once by content, and made small for pages."""

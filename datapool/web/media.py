@@ -1,0 +1,61 @@
+"""Stored pictures and documents. They are suppliers' bytes on our host, so nothing in them may run."""
+
+import mimetypes
+import re
+from urllib.parse import unquote
+
+from flask import Blueprint, Response, send_file
+
+from datapool.consumers.files import published_media, staged_media
+from datapool.errors import NotFound
+from datapool.media.store import INLINE_TYPES, file_path
+from datapool.media.thumbnails import THUMBNAIL_TYPE, thumbnail
+from datapool.records.model import Media
+from datapool.web.context import the_actor, the_pool
+
+blueprint = Blueprint("media", __name__)
+
+FILE = "/products/<int:record_id>/media/<sha256>"
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox"
+_UNFIT_IN_A_NAME = re.compile(r"[^\w .,()+-]")
+
+
+@blueprint.get(FILE, defaults={"small": False})
+@blueprint.get(f"{FILE}/thumbnail", defaults={"small": True})
+def published(record_id: int, sha256: str, small: bool) -> Response:
+    return _send(published_media(the_pool(), the_actor(), record_id, sha256), small)
+
+
+@blueprint.get(f"/provisions/<int:provision_id>{FILE}", defaults={"small": False})
+@blueprint.get(f"/provisions/<int:provision_id>{FILE}/thumbnail", defaults={"small": True})
+def staged(provision_id: int, record_id: int, sha256: str, small: bool) -> Response:
+    return _send(staged_media(the_pool(), the_actor(), provision_id, record_id, sha256), small)
+
+
+def _send(media: Media, small: bool) -> Response:
+    file, settings = media.stored, the_pool().settings
+    assert file
+    path = thumbnail(settings, file) if small else file_path(settings, file.sha256)
+    if not path:
+        raise NotFound("The file has no thumbnail.")
+    type_ = THUMBNAIL_TYPE if small else file.type
+    response = send_file(
+        path,
+        type_,
+        as_attachment=type_ not in INLINE_TYPES,
+        download_name=_download_name(media, type_),
+        etag=file.sha256 + ("-small" if small else ""),
+    )
+    response.headers["Content-Security-Policy"] = _POLICY
+    # A browser may keep it, but must ask each time whether it may still be shown.
+    response.headers["Cache-Control"] = "private, no-cache"
+    return response
+
+
+def _download_name(media: Media, type_: str) -> str:
+    given = media.file_name or unquote((media.source or "").partition("?")[0])
+    name = _UNFIT_IN_A_NAME.sub("_", re.split(r"[/\\]", given)[-1])[-150:] or "file"
+    # What passes for a picture must not be saved as a page.
+    if type_ in INLINE_TYPES and mimetypes.guess_type(name)[0] != type_:
+        return f"{name}.{type_.removeprefix('image/')}"
+    return name
