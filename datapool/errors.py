@@ -17,6 +17,10 @@ class BadLink(Forbidden):
     """An e-mailed link that has expired, or is not one of the pool's."""
 
 
+class Suspended(Forbidden):
+    """The operator has suspended the supplier."""
+
+
 class Conflict(PoolError):
     """The action does not fit the present state."""
 

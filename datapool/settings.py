@@ -24,6 +24,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=lambda name: PR
     host: str = "127.0.0.1"
     port: Port = 8000
     public_url: str | None = None
+    trusted_proxies: Annotated[int, msgspec.Meta(ge=0)] = 0
     secret_key: str | None = None
 
     drop_host: str | None = None

@@ -7,10 +7,13 @@ from collections.abc import Sequence
 from datetime import timedelta
 from email.message import EmailMessage
 from email.utils import format_datetime, make_msgid
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy.orm import Session
 
+from datapool.accounts import password_links
 from datapool.accounts.actors import Actor
 from datapool.database import MAX_ID, now
 from datapool.errors import NotFound
@@ -25,6 +28,13 @@ log = logging.getLogger(__name__)
 MAX_ATTEMPTS = 13
 SMTP_TIMEOUT_SECONDS = 20
 _PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
+
+
+class Body(NamedTuple):
+    text: str
+    html: str
+    # An invitation's or a reset's, while it works and has not been sent.
+    password_link: str | None = None
 
 
 def _due() -> ColumnElement[bool]:
@@ -50,7 +60,7 @@ def send_due(pool: Pool) -> None:
             try:
                 if not mail.subject:
                     emails.write(pool, mail, session.get_one(Provision, mail.provision_id))
-                mail.error = _send(pool.settings, mail)
+                mail.error = _send(pool.settings, mail, _body(pool.settings, session, mail))
                 mail.due_at = None
             except Exception as error:  # Whatever is wrong with one mail, the others must go.
                 log.warning("Could not send mail %s", mail.id, exc_info=not isinstance(error, OSError))
@@ -59,16 +69,27 @@ def send_due(pool: Pool) -> None:
                 mail.due_at = now() + wait if mail.attempts < MAX_ATTEMPTS else None
 
 
-def _send(settings: Settings, mail: Mail) -> str | None:
-    """Returns what the server said of any recipients that it refused while taking the others."""
+def _body(settings: Settings, session: Session, mail: Mail) -> Body:
+    text, html = mail.text or "", mail.html or ""
+    if mail.provision_id or mail.sent_at:
+        return Body(text, html)
+    link = password_links.url_of(settings, session, mail.password_link_id)
+    text, html = (one.replace(emails.LINK_NOT_KEPT, link) if link else one for one in (text, html))
+    return Body(text, html, link)
+
+
+def _send(settings: Settings, mail: Mail, body: Body) -> str | None:
+    """Returns what went wrong that trying again would not mend."""
     if not settings.smtp_url or not mail.recipients:
         return None
+    if not mail.provision_id and not body.password_link:
+        return "Its link had been used or had ended before it could be sent."
     message = EmailMessage()
     message["Subject"], message["From"], message["To"] = mail.subject, settings.mail_from, mail.recipients
     message["Date"], message["Auto-Submitted"] = format_datetime(mail.created_at), "auto-generated"
     message["Message-ID"] = make_msgid(domain=urlsplit(settings.url).hostname)
-    message.set_content(mail.text or "", cte="quoted-printable")
-    message.add_alternative(mail.html or "", subtype="html", cte="quoted-printable")
+    message.set_content(body.text, cte="quoted-printable")
+    message.add_alternative(body.html, subtype="html", cte="quoted-printable")
 
     url = urlsplit(settings.smtp_url)
     address, tls = (url.hostname or "", url.port or _PORTS[url.scheme]), ssl.create_default_context()
@@ -100,3 +121,9 @@ def get_mail(pool: Pool, actor: Actor, mail_id: int) -> Mail:
     if not found or found[0].id != mail_id:
         raise NotFound(f"There is no mail {mail_id}.")
     return found[0]
+
+
+def read_mail(pool: Pool, actor: Actor, mail_id: int) -> Body:
+    mail = get_mail(pool, actor, mail_id)
+    with pool.transaction() as session:
+        return _body(pool.settings, session, mail)

@@ -78,8 +78,8 @@ def resets_for(email: str) -> Allowance:
     return Allowance("3 per hour", f"resets for {email}")
 
 
-def invitations_by(email: str) -> Allowance:
-    return Allowance("50 per day", f"invitations by {email}")
+def invitations_for(supplier_id: int | None) -> Allowance:
+    return Allowance("50 per day", f"invitations for {supplier_id}")
 
 
 def _network(address: str) -> str:

@@ -1,4 +1,4 @@
-"""Suppliers and consumers."""
+"""Suppliers."""
 
 import re
 from collections.abc import Sequence
@@ -7,9 +7,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, selectinload
 
 from datapool.accounts.actors import Actor
-from datapool.accounts.models import DEFAULT_CHANNEL, Channel, Consumer, Gln, Supplier
-from datapool.addresses import is_email_address
-from datapool.errors import Conflict, NotFound, PoolError
+from datapool.accounts.models import DEFAULT_CHANNEL, Channel, Gln, Supplier
+from datapool.addresses import MAX_REPORT_ADDRESSES, is_email_address
+from datapool.errors import Conflict, NotFound, PoolError, Suspended
 from datapool.pool import Pool
 from datapool.records import values
 from datapool.validators.identifiers import is_gln
@@ -41,7 +41,7 @@ def add_supplier(
     with pool.transaction() as session:
         if session.scalar(select(Supplier).filter_by(code=code)):
             raise Conflict(f"There is already a supplier {code}. Choose another code.")
-        supplier = Supplier(code=code, name=_name(name), contacts=list(map(email_address, contacts)))
+        supplier = Supplier(code=code, name=company_name(name), contacts=_contacts(contacts))
         _set_glns(session, supplier, glns)
         session.add(supplier)
         session.flush()
@@ -61,28 +61,38 @@ def change_supplier(
     two_people: bool | None = None,
     supersede: bool | None = None,
 ) -> None:
-    actor.require_operator()
+    """The name and the GLNs say who a supplier is, so those are the operator's to change."""
+    actor.require_administrator()
+    if name is not None or glns is not None:
+        actor.require_operator()
     changes = {
-        "name": None if name is None else _name(name),
-        "contacts": None if contacts is None else list(map(email_address, contacts)),
+        "name": None if name is None else company_name(name),
+        "contacts": None if contacts is None else _contacts(contacts),
         "two_people": two_people,
         "supersede": supersede,
     }
     with pool.transaction() as session:
         supplier = find_supplier(session, actor, code)
         for field, value in changes.items():
-            if value is not None:
+            if value not in (None, getattr(supplier, field)):
                 setattr(supplier, field, value)
-                actor.audit(session, "changed supplier", f"{field}: {value}", supplier.id)
-        if glns is not None:
+                shown = ", ".join(value) if isinstance(value, list) else value
+                actor.audit(session, "changed supplier", f"{field}: {shown}", supplier.id)
+        if glns is not None and set(glns) != {one.gln for one in supplier.glns}:
             _set_glns(session, supplier, glns)
             actor.audit(session, "changed supplier", f"GLNs: {', '.join(glns)}", supplier.id)
+
+
+def get_supplier(pool: Pool, actor: Actor, code: str) -> Supplier:
+    with pool.transaction() as session:
+        session.refresh(supplier := find_supplier(session, actor, code), ["glns"])
+    return supplier
 
 
 def find_supplier(session: Session, actor: Actor, code: str) -> Supplier:
     supplier = session.scalar(select(Supplier).filter_by(code=code)) if is_code(code) else None
     if not supplier or not actor.speaks_for(supplier.id):
-        raise NotFound(f"There is no supplier {code}. The operator adds one with `datapool supplier add`.")
+        raise NotFound(f"There is no supplier {code}. The operator adds suppliers.")
     return supplier
 
 
@@ -93,21 +103,33 @@ def list_suppliers(pool: Pool, actor: Actor) -> Sequence[Supplier]:
         return session.scalars(query.filter_by(id=actor.supplier_id) if actor.supplier_id else query).all()
 
 
-def consumer_named(session: Session, actor: Actor, name: str) -> Consumer:
-    """Creates the consumer if it is new."""
-    consumer = session.scalar(select(Consumer).filter_by(name=_name(name)))
-    if not consumer:
-        session.add(consumer := Consumer(name=_name(name)))
-        session.flush()
-        actor.audit(session, "added consumer", consumer.name)
-    return consumer
+def is_suspended(session: Session, supplier_id: int | None, hold: bool = False) -> bool:
+    """With `hold`, no suspension begins before the transaction ends."""
+    if supplier_id is None:
+        return False
+    query = select(Supplier.suspended_at).filter_by(id=supplier_id)
+    if hold:
+        # The weakest lock: it holds up a suspension, and neither uploads nor other changes.
+        session.execute(query.with_for_update(read=True, key_share=True))
+    return session.scalar(query) is not None
 
 
-def _name(text: str) -> str:
+def require_active(session: Session, supplier_id: int | None) -> None:
+    if is_suspended(session, supplier_id):
+        raise Suspended("This supplier is suspended. Only the pool's operator can resume it.")
+
+
+def company_name(text: str) -> str:
     name = values.line(text)
-    if not name or len(name) > 200:
+    if not name or len(name) > 200 or "\0" in name:
         raise PoolError("A company's name is 1 to 200 characters.")
     return name
+
+
+def _contacts(addresses: Sequence[str]) -> list[str]:
+    if len(addresses) > MAX_REPORT_ADDRESSES:
+        raise PoolError(f"A supplier has at most {MAX_REPORT_ADDRESSES} contacts.")
+    return list(dict.fromkeys(map(email_address, addresses)))
 
 
 def _set_glns(session: Session, supplier: Supplier, glns: Sequence[str]) -> None:

@@ -71,6 +71,7 @@ class User(Base):
     password_hash: Mapped[str | None]
     # Names the user in session cookies. A new password gets a new key, which ends every session.
     session_key: Mapped[str] = mapped_column(unique=True)
+    password_links: Mapped[list["PasswordLink"]] = relationship(cascade="all, delete-orphan")
 
 
 class PasswordLink(Base):

@@ -4,10 +4,11 @@ import hashlib
 import secrets
 from collections.abc import Sequence
 
-from sqlalchemy import Select, select
+from sqlalchemy import ColumnElement, Select, select
 
 from datapool.accounts.actors import Actor
-from datapool.accounts.companies import consumer_named, find_supplier
+from datapool.accounts.companies import find_supplier, require_active, short_note
+from datapool.accounts.consumers import consumer_named
 from datapool.accounts.models import Consumer, Supplier, Token, User
 from datapool.accounts.users import actor_of, find_user
 from datapool.errors import NotFound, PoolError
@@ -23,14 +24,19 @@ def add_token(
     supplier: str | None = None,
     consumer: str | None = None,
     user: str | None = None,
+    note: str = "",
 ) -> str:
-    """People make their own personal tokens; the operator makes any."""
+    """People make their own personal tokens, administrators their supplier's, and the operator any."""
     if sum(owner is not None for owner in (supplier, consumer, user)) != 1:
         raise PoolError("A token belongs to one supplier, one consumer or one user.")
-    if user is None or user != actor.email:
+    if supplier is not None:
+        actor.require_administrator()
+    elif user is None or user != actor.email:
         actor.require_operator()
     secret = f"dp_{secrets.token_hex(24)}"
-    token = Token(digest=digest_of(secret), label=secret[:LABEL_LENGTH], created_by=actor.name)
+    token = Token(
+        digest=digest_of(secret), label=secret[:LABEL_LENGTH], note=short_note(note), created_by=actor.name
+    )
     with pool.transaction() as session:
         if supplier is not None:
             token.supplier_id = find_supplier(session, actor, supplier).id
@@ -47,14 +53,19 @@ def add_token(
 
 def personal_tokens(pool: Pool, actor: Actor) -> Sequence[Token]:
     with pool.transaction() as session:
-        return session.scalars(_own(actor).order_by(Token.id)).all()
+        return session.scalars(select(Token).where(_own(actor)).order_by(Token.id)).all()
+
+
+def company_tokens(pool: Pool, actor: Actor, company: Supplier | Consumer) -> Sequence[Token]:
+    owner = Token.supplier_id if isinstance(company, Supplier) else Token.consumer_id
+    with pool.transaction() as session:
+        return session.scalars(_managed(actor).where(owner == company.id).order_by(Token.id)).all()
 
 
 def revoke_token(pool: Pool, actor: Actor, label: str) -> None:
     """`label` is the token, or its first characters as the pool shows them."""
-    query = select(Token) if actor.is_operator else _own(actor)
     with pool.transaction() as session:
-        token = session.scalar(query.filter_by(label=label[:LABEL_LENGTH]))
+        token = session.scalar(_managed(actor).filter_by(label=label[:LABEL_LENGTH]))
         if not token:
             raise NotFound("There is no such token.")
         session.delete(token)
@@ -62,13 +73,17 @@ def revoke_token(pool: Pool, actor: Actor, label: str) -> None:
 
 
 def actor_by_token(pool: Pool, secret: str) -> Actor | None:
+    """Raises `Suspended` for the tokens of a suspended supplier and of its people."""
     with pool.transaction() as session:
         token = session.scalar(select(Token).filter_by(digest=digest_of(secret)))
         if not token:
             return None
         if token.user_id:
-            return actor_of(session.get_one(User, token.user_id))
+            user = session.get_one(User, token.user_id)
+            require_active(session, user.supplier_id)
+            return actor_of(user)
         if token.supplier_id:
+            require_active(session, token.supplier_id)
             return actor_of_supplier_token(token, session.get_one(Supplier, token.supplier_id))
         consumer = session.get_one(Consumer, token.consumer_id)
         return Actor(f"token {token.label} of {consumer.name}", "consumer", consumer_id=consumer.id)
@@ -78,8 +93,16 @@ def actor_of_supplier_token(token: Token, supplier: Supplier) -> Actor:
     return Actor(f"token {token.label} of {supplier.code}", "uploader", supplier_id=supplier.id)
 
 
-def _own(actor: Actor) -> Select[Token]:
-    return select(Token).where(Token.user_id.is_not(None), Token.user_id == actor.user_id)
+def _managed(actor: Actor) -> Select[Token]:
+    if actor.is_operator:
+        return select(Token)
+    if actor.may_administer:
+        return select(Token).where(_own(actor) | (Token.supplier_id == actor.supplier_id))
+    return select(Token).where(_own(actor))
+
+
+def _own(actor: Actor) -> ColumnElement[bool]:
+    return Token.user_id.is_not(None) & (Token.user_id == actor.user_id)
 
 
 def digest_of(secret: str) -> bytes:

@@ -1,8 +1,11 @@
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
 from datapool.cli.common import the_pool
+
+# Repeated here, because importing the tables would slow down every command.
+ROLES = ("operator", "administrator", "reviewer", "uploader", "consumer")
 
 
 @click.group()
@@ -36,22 +39,28 @@ def add_supplier(**options: Any) -> None:
     default=None,
     help="Whether a complete provision rejects unapproved earlier ones.",
 )
-def set_supplier(code: str, **options: Any) -> None:
+@click.option("--suspend/--resume", default=None, help="Stop or restart its sign-ins, uploads and lane.")
+def set_supplier(code: str, suspend: bool | None, **options: Any) -> None:
     """Change a supplier's settings."""
     from datapool.accounts import actors, companies
+    from datapool.provisions import suspension
 
+    pool = the_pool()
     given = {name: value for name, value in options.items() if value not in (None, ())}
-    companies.change_supplier(the_pool(), actors.COMMAND_LINE, code, **given)
+    companies.change_supplier(pool, actors.COMMAND_LINE, code, **given)
+    if suspend is not None:
+        (suspension.suspend if suspend else suspension.resume)(pool, actors.COMMAND_LINE, code)
     click.echo(f"Changed supplier {code}.")
 
 
 @supplier.command("list")
 def list_suppliers() -> None:
-    """List the suppliers: code, name and GLNs."""
+    """List the suppliers: code, name, GLNs, and whether it is suspended."""
     from datapool.accounts import actors, companies
 
     for one in companies.list_suppliers(the_pool(), actors.COMMAND_LINE):
-        click.echo("\t".join([one.code, one.name, " ".join(gln.gln for gln in one.glns)]))
+        glns = " ".join(gln.gln for gln in one.glns)
+        click.echo("\t".join([one.code, one.name, glns, "suspended" if one.suspended_at else "active"]))
 
 
 @click.group()
@@ -61,16 +70,44 @@ def user() -> None:
 
 @user.command("add")
 @click.argument("email")
-@click.option("--role", required=True, type=click.Choice(["operator", "uploader", "reviewer", "consumer"]))
-@click.option("--supplier", metavar="CODE", help="For an uploader or a reviewer.")
+@click.option("--role", required=True, type=click.Choice(ROLES))
+@click.option("--supplier", metavar="CODE", help="For an uploader, a reviewer or an administrator.")
 @click.option("--consumer", metavar="NAME", help="A consumer's company. A new one is created.")
-def add_user(**options: Any) -> None:
+@click.option("--invite", is_flag=True, help="E-mail them a link by which they choose a password.")
+def add_user(invite: bool, **options: Any) -> None:
     """Add a person, and print their generated password."""
     from datapool.accounts import actors, users
 
+    if invite:
+        from datapool.reports import invitations, outbox
+
+        click.echo(invitations.invite(pool := the_pool(), actors.COMMAND_LINE, **options))
+        outbox.send_due(pool)
+        return
     password = users.add_user(the_pool(), actors.COMMAND_LINE, **options)
     click.echo(f"Added {options['email']}. The password is shown only now:", err=True)
     click.echo(password)
+
+
+@user.command("set")
+@click.argument("email")
+@click.option("--role", required=True, type=click.Choice(ROLES))
+def set_user(**options: Any) -> None:
+    """Give one of a supplier's people another role."""
+    from datapool.accounts import actors, people
+
+    people.change_role(the_pool(), actors.COMMAND_LINE, **options)
+    click.echo(f"Changed {options['email']}.")
+
+
+@user.command("remove")
+@click.argument("email")
+def remove_user(email: str) -> None:
+    """Remove a person, which ends their sessions and personal tokens."""
+    from datapool.accounts import actors, people
+
+    people.remove_user(the_pool(), actors.COMMAND_LINE, email)
+    click.echo(f"Removed {email}.")
 
 
 @user.command("reset")
@@ -88,14 +125,15 @@ def token() -> None:
 
 
 @token.command("add")
-@click.option("--supplier", metavar="CODE", help="Reads that supplier's own data.")
+@click.option("--supplier", metavar="CODE", help="Uploads and reads that supplier's own data.")
 @click.option("--consumer", metavar="NAME", help="Reads what is published. A new consumer is created.")
 @click.option("--user", metavar="EMAIL", help="A personal token, with that person's role.")
-def add_token(**owner: str | None) -> None:
+@click.option("--note", default="", help="What it is for.")
+def add_token(**options: Any) -> None:
     """Print a new token."""
     from datapool.accounts import actors, tokens
 
-    click.echo(tokens.add_token(the_pool(), actors.COMMAND_LINE, **owner))
+    click.echo(tokens.add_token(the_pool(), actors.COMMAND_LINE, **options))
 
 
 @token.command("revoke")
@@ -108,4 +146,40 @@ def revoke_token(token: str) -> None:
     click.echo("Revoked.")
 
 
-COMMANDS = [supplier, user, token]
+@click.group()
+def key() -> None:
+    """Manage suppliers' SSH keys for SFTP."""
+
+
+@key.command("add")
+@click.argument("file", type=click.File(encoding="utf-8-sig", errors="replace"))
+@click.option("--supplier", metavar="CODE", required=True)
+def add_key(file: TextIO, supplier: str) -> None:
+    """Add the public key in a .pub file, and print its fingerprint."""
+    from datapool.accounts import actors, ssh_keys
+
+    click.echo(ssh_keys.add_ssh_key(the_pool(), actors.COMMAND_LINE, supplier, file.read(65_536)).fingerprint)
+
+
+@key.command("list")
+@click.option("--supplier", metavar="CODE", required=True)
+def list_keys(supplier: str) -> None:
+    """List a supplier's keys: fingerprint, kind and comment."""
+    from datapool.accounts import actors, ssh_keys
+
+    for one in ssh_keys.list_ssh_keys(the_pool(), actors.COMMAND_LINE, supplier):
+        click.echo("\t".join([one.fingerprint, one.kind, one.note]))
+
+
+@key.command("remove")
+@click.argument("fingerprint")
+@click.option("--supplier", metavar="CODE", required=True)
+def remove_key(fingerprint: str, supplier: str) -> None:
+    """Remove a key."""
+    from datapool.accounts import actors, ssh_keys
+
+    ssh_keys.remove_ssh_key(the_pool(), actors.COMMAND_LINE, supplier, fingerprint)
+    click.echo("Removed.")
+
+
+COMMANDS = [supplier, user, token, key]

@@ -7,9 +7,12 @@ from datapool.settings import load_settings
 @click.command()
 def serve() -> None:
     """Run the web pages, the API, the drop, the workers and the scheduler."""
+    from datapool.accounts.first_operator import set_up_url
     from datapool.service.serve import serve
 
     pool = the_pool(log_to_terminal=True)
+    if url := set_up_url(pool):
+        click.echo(f"This pool has no operator yet. Create the first within 24 hours at {url}", err=True)
     drop = f"FTP on port {pool.settings.ftp_address[1]} and SFTP on port {pool.settings.sftp_address[1]}"
     serve(
         pool, lambda: click.echo(f"datapool is serving at {pool.settings.url}, with {drop}. Ctrl-C stops it.")

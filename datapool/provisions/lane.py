@@ -10,6 +10,7 @@ from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session, aliased
 
 from datapool.accounts.actors import THE_POOL
+from datapool.accounts.companies import is_suspended
 from datapool.accounts.models import Supplier
 from datapool.database import LANE_LOCK, now
 from datapool.errors import Conflict
@@ -55,6 +56,11 @@ def advance(pool: Pool, supplier_id: int, watch: Watcher = lambda _: None) -> No
 
 
 def _step(pool: Pool, session: Session, provision: Provision, watch: Watcher) -> None:
+    # Held, so that nothing is published or lapses once a suspension has been confirmed.
+    if provision.state in (State.approved, *UNDECIDED) and is_suspended(
+        session, provision.supplier_id, hold=True
+    ):
+        return
     if provision.state == State.approved:
         watch(provision)
         publish(session, provision)
@@ -103,7 +109,7 @@ def _due() -> ColumnElement[bool]:
     taken = exists().where(holder.supplier_id == Provision.supplier_id, holder.state.in_(HOLDS_LANE))
     may_supersede = Provision.format.is_(None) & Provision.supplier.has(Supplier.supersede)
     undecided = Provision.state.in_(UNDECIDED)
-    return or_(
+    return Provision.supplier.has(Supplier.suspended_at.is_(None)) & or_(
         Provision.state == State.processing,
         (Provision.state == State.queued) & (~taken | may_supersede),
         (Provision.state == State.approved) & (Provision.publish_at <= now()),
@@ -127,7 +133,11 @@ def unattended_lanes(pool: Pool) -> set[int]:
     """The suppliers with work that is due, and nobody at it."""
     with pool.transaction() as session:
         due = set(session.scalars(select(Provision.supplier_id).where(_due())))
-        return due and due - set(session.scalars(_LEASED, {"lock": LANE_LOCK}))
+        return due and due - leased_lanes(session)
+
+
+def leased_lanes(session: Session) -> set[int]:
+    return set(session.scalars(_LEASED, {"lock": LANE_LOCK}))
 
 
 @contextmanager

@@ -71,7 +71,7 @@ def set_thresholds(pool: Pool, actor: Actor, supplier: str, **changes: Any) -> N
 def allow_automatic_publishing(pool: Pool, actor: Actor, supplier: str, allowed: bool) -> None:
     """It takes the place of the supplier's own review, so not even the operator can switch it on."""
     actor.require_reviewer()
-    if allowed and actor.role != "reviewer":
+    if allowed and actor.is_operator:
         raise Forbidden("Only one of the supplier's own reviewers can switch automatic publishing on.")
     with pool.transaction() as session:
         found = find_supplier(session, actor, supplier)

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from datapool.accounts.actors import Actor
+from datapool.accounts.actors import REVIEWING_ROLES, Actor
 from datapool.accounts.models import User
 from datapool.database import now
 from datapool.errors import Conflict
@@ -53,9 +53,11 @@ def move(
 
 def notify(session: Session, provision: Provision, event: str) -> None:
     """To the report addresses, else the uploader, else the contacts. Reviewers hear of what awaits them."""
-    uploader = [provision.uploader_email] if provision.uploader_email else []
+    # Neither one who was removed nor one who has yet to accept an invitation.
+    people = select(User.email).where(User.password_hash.is_not(None)).order_by(User.id)
+    entitled = people.where((User.supplier_id == provision.supplier_id) | (User.role == "operator"))
+    uploader = list(session.scalars(entitled.filter_by(email=provision.uploader_email)))
     recipients = provision.parameters.report_addresses or uploader or provision.supplier.contacts
     if event in (State.staged, "reminder") or not recipients:
-        reviewers = select(User.email).filter_by(supplier_id=provision.supplier_id, role="reviewer")
-        recipients = [*recipients, *session.scalars(reviewers.order_by(User.id))]
+        recipients = [*recipients, *session.scalars(entitled.where(User.role.in_(REVIEWING_ROLES)))]
     session.add(Mail(provision_id=provision.id, event=event, recipients=list(dict.fromkeys(recipients))))

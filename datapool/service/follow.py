@@ -29,7 +29,7 @@ def follow(pool: Pool, actor: Actor, provision_id: int, watch: Watcher = lambda 
             started = time.monotonic()
         lane_moves = lane.is_due(pool, supplier_id)
         provision = get_provision(pool, actor, provision_id)
-        if _rests(provision, lane_moves):
+        if provision.supplier.suspended_at or _rests(provision, lane_moves):
             break
         watch(provision)
         time.sleep(POLL_SECONDS)

@@ -14,14 +14,18 @@ from datapool.web import (
     api,
     catalogue,
     checks,
+    consumers,
     decisions,
     display,
     dry_run,
     errors,
     health,
     links,
+    machines,
     media,
     operating,
+    passwords,
+    people,
     provisions,
     questions,
     reference,
@@ -29,6 +33,7 @@ from datapool.web import (
     security,
     sign_in,
     supplier_settings,
+    suppliers,
     uploads,
 )
 
@@ -49,12 +54,13 @@ def create_app(pool: Pool) -> Flask:
     security.install(app, pool.settings)
 
     # The order matters: the CSRF check reads the body, so who may send how much is settled before it.
-    sign_in.install(app, pool)
+    sign_in.install(app)
     app.before_request(uploads.admit)
     CSRFProtect(app).exempt(api.blueprint)
 
     for subject in (
         *(account, api, catalogue, checks, decisions, dry_run, health, media, operating, provisions),
+        *(consumers, machines, passwords, people, suppliers),
         *(questions, reference, report, sign_in, supplier_settings, uploads),
     ):
         app.register_blueprint(subject.blueprint)

@@ -17,6 +17,10 @@ def the_actor() -> Actor:
     return cast(Actor, g.actor)
 
 
+def client_address() -> str:
+    return request.remote_addr or ""
+
+
 def in_api() -> bool:
     return request.path.split("/")[1] == "api"
 

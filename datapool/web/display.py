@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from babel.numbers import format_compact_decimal
 from flask import Flask, g, request
 
+from datapool.accounts.users import MIN_PASSWORD_LENGTH
 from datapool.records.model import PUBLIC_PRICE_TYPES, STATUS_NAMES, title_of
 from datapool.reports import labels
 from datapool.validators.framework import CHECKS, SEVERITIES
@@ -41,6 +42,7 @@ def install(app: Flask) -> None:
         PUBLIC_PRICE_TYPES=PUBLIC_PRICE_TYPES,
         CHECKS=CHECKS,
         COMMON_UNITS=labels.UNITS,
+        MIN_PASSWORD_LENGTH=MIN_PASSWORD_LENGTH,
         SEVERITIES=SEVERITIES,
         STATUS_NAMES=STATUS_NAMES,
     )

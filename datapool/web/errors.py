@@ -12,7 +12,7 @@ from redis import RedisError
 from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException
 
-from datapool.errors import BadLink, Conflict, Forbidden, NotFound, PoolError, QueueFull, TooLarge
+from datapool.errors import BadLink, Conflict, Forbidden, NotFound, PoolError, QueueFull, Suspended, TooLarge
 from datapool.web.context import wants_json
 
 log = logging.getLogger(__name__)
@@ -21,6 +21,7 @@ _STATUSES: dict[type[PoolError], int] = {
     NotFound: 404,
     Forbidden: 403,
     BadLink: 403,
+    Suspended: 403,
     Conflict: 409,
     TooLarge: 413,
     QueueFull: 429,

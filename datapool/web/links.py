@@ -32,6 +32,8 @@ def holder(signed_in: Actor | None) -> Actor | None:
     actor = link_holder(the_pool().settings, link)
     if actor.provision_id != provision_id:
         raise BadLink("This link is for another provision.")
+    if get_provision(the_pool(), actor, provision_id).supplier.suspended_at:
+        raise BadLink("This supplier is suspended, and so are its links.")
     g.link = link
     return actor
 

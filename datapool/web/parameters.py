@@ -14,6 +14,7 @@ from datapool.errors import PoolError
 from datapool.web.context import the_pool
 
 Text = Annotated[str, msgspec.Meta(max_length=500)]
+LongText = Annotated[str, msgspec.Meta(max_length=6000)]
 Cursor = Annotated[int, msgspec.Meta(ge=0, le=MAX_POOL_ID)]
 S = TypeVar("S", bound=msgspec.Struct)
 
@@ -23,6 +24,10 @@ _OWN_PATH = re.compile(r"/(?![/\\])[^\x00-\x20\x7f]*")
 
 class Paging(msgspec.Struct):
     cursor: Cursor = 0
+
+
+class Noted(msgspec.Struct):
+    note: Text = ""
 
 
 def read(kind: type[S], given: MultiDict[str, str]) -> S:

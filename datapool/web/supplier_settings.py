@@ -1,12 +1,12 @@
 """A supplier's settings: remembered choices, thresholds, automatic publishing and its channels."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 import msgspec
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from datapool.accounts.companies import find_supplier
+from datapool.accounts.companies import get_supplier
 from datapool.addresses import MAX_REPORT_ADDRESSES
 from datapool.errors import PoolError
 from datapool.formats.parameters import Parameters
@@ -14,7 +14,7 @@ from datapool.provisions import answers, preferences
 from datapool.validators.framework import Thresholds
 from datapool.web.context import the_actor, the_pool
 from datapool.web.errors import flashing
-from datapool.web.parameters import Text, read
+from datapool.web.parameters import LongText, Text, read
 
 blueprint = Blueprint("settings", __name__, url_prefix="/suppliers/<code>/settings")
 
@@ -31,7 +31,7 @@ class ChannelForm(msgspec.Struct):
     channel: Text
     automatic: bool = False
     error_threshold: float | None = None
-    addresses: Annotated[str, msgspec.Meta(max_length=6000)] = ""
+    addresses: LongText = ""
     language: Literal["en", "nl"] | None = None
 
 
@@ -42,8 +42,7 @@ def _admit() -> None:
 
 @blueprint.get("")
 def show(code: str) -> str:
-    with the_pool().transaction() as session:
-        supplier = find_supplier(session, the_actor(), code)
+    supplier = get_supplier(the_pool(), the_actor(), code)
     return render_template(
         "settings.html",
         supplier=supplier,

@@ -73,6 +73,11 @@ def operator(app, pool):
 
 
 @pytest.fixture
+def administrator(app, pool, acme):
+    return Visitor(app, pool, "administrator@acme.example", "administrator", "acme")
+
+
+@pytest.fixture
 def reviewer(app, pool, acme):
     return Visitor(app, pool, "reviewer@acme.example", "reviewer", "acme")
 
@@ -84,8 +89,8 @@ def uploader(app, pool, acme):
 
 @pytest.fixture
 def outsider(app, pool, rival):
-    """Another supplier's reviewer."""
-    return Visitor(app, pool, "reviewer@rival.example", "reviewer", "rival")
+    """Another supplier's administrator."""
+    return Visitor(app, pool, "administrator@rival.example", "administrator", "rival")
 
 
 @pytest.fixture
