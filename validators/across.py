@@ -28,14 +28,14 @@ UNKNOWN_RELATION = declare(
     "unknown-relation",
     7,
     "warning",
-    "A relation names an article that you do not deliver",
-    "Check the number, or deliver that article too. The relation is published as it is.",
+    "A relation names a record that you do not deliver",
+    "Check the number, or deliver that record too. The relation is published as it is.",
 )
 UNKNOWN_SUCCESSOR = declare(
     "unknown-successor",
     7,
     "warning",
-    "A successor is an article that you do not deliver",
+    "A successor is a record that you do not deliver",
     "Deliver the successor, so that buyers can move on to it.",
 )
 SUCCESSOR_CYCLE = declare(
@@ -58,7 +58,7 @@ class Surveyed(msgspec.Struct, gc=False):
 
 
 class Outside(Protocol):
-    """The supplier's articles that are not in the file, and stay."""
+    """The supplier's records of one kind that are not in the file, and stay."""
 
     def having(self, numbers: Collection[str]) -> Collection[str]: ...
     def by_gtin(self, gtins: Collection[str]) -> dict[str, str]: ...

@@ -60,7 +60,7 @@ def _check_digit(part: str) -> int:
         4,
         "error",
         "A record has no number",
-        "Give it your article number.",
+        "Give an article your own number, and a product its manufacturer's.",
         adjustable=False,
     )
 )
@@ -80,7 +80,8 @@ def missing_number(entry: Entry, _: Rules) -> Iterator[Breach]:
     )
 )
 def number_too_long(entry: Entry, _: Rules) -> Iterator[Breach]:
-    for number in (entry.key, entry.product and entry.product.record.number):
+    other = entry.product.record.number if entry.product else None
+    for number in (entry.key, other != entry.key and other):
         if number and len(number) > MAX_NUMBER_LENGTH:
             yield Breach(say("The number has {length} characters.", length=len(number)), "number", number)
 

@@ -15,15 +15,15 @@ UNKNOWN_ARTICLE = declare(
     "unknown-article",
     8,
     "error",
-    "An update names an article that MASTER does not hold",
-    "Check the number, or deliver the whole article first.",
+    "An update names a record that MASTER does not hold",
+    "Check the number, or deliver the whole record first.",
     adjustable=False,
 )
 NOTHING_TO_DELETE = declare(
     "nothing-to-delete",
     8,
     "action",
-    "A delete names an article that MASTER does not hold",
+    "A delete names a record that MASTER does not hold",
     "Nothing, if the number is right.",
     adjustable=False,
 )
@@ -66,16 +66,15 @@ NO_PRODUCT = declare(
 )
 
 
+def without_product(entry: Entry) -> Finding:
+    message = say("Its product is neither loaded from the file nor found in MASTER.")
+    return NO_PRODUCT.finding(message, entry.key, line=entry.line)
+
+
 def check_against_master(entry: Entry, old: Article | None) -> Iterator[Finding]:
-    if not entry.article:
+    if not entry.article or old is None:
         return
     new = entry.article.record
-    if old is None:
-        if not entry.product:
-            yield NO_PRODUCT.finding(
-                say("The article is new, and its product is not loaded."), entry.key, line=entry.line
-            )
-        return
     if old.gtin and new.gtin and old.gtin != new.gtin:
         yield GTIN_CHANGED.finding(
             say("MASTER has {old}.", old=old.gtin), entry.key, "gtin", new.gtin, entry.line

@@ -1,11 +1,13 @@
 """What a format gives the pipeline: a file cut into pieces, each of which can be read alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeAlias
 
 import msgspec
 
+from datapool.formats.enclosures import Enclosures
 from datapool.formats.parameters import Parameters
 from datapool.records.entry import Entry, Flaw
 from datapool.records.markup import Dialect
@@ -15,13 +17,26 @@ ProvisionType: TypeAlias = Literal["complete", "mutation"]
 
 
 class Piece(msgspec.Struct, gc=False):
-    """Where one record lies. Equal digests promise equal entries; None promises nothing."""
+    """Where one record lies. Equal digests promise equal entries; None promises nothing.
+
+    Without a `kind` it holds an article and its product, under the article's number. With one it holds that
+    record alone: a product's key is then `keys.product_key`, and its piece comes before its articles'.
+    """
 
     key: str | None
     line: int
     offset: int
     length: int
     digest: bytes | None
+    kind: Kind | None = None
+    # How an article of its own names its product.
+    product_key: str | None = None
+    product_gtin: str | None = None
+
+
+class DataFile(NamedTuple):
+    name: str
+    schema: Dialect | None
 
 
 @dataclass(frozen=True)
@@ -39,3 +54,38 @@ class Delivery:
     parameters: Parameters = field(default_factory=Parameters)
     # What could not be used outside the records.
     flaws: list[Flaw] = field(default_factory=list)
+    # If there are several. Lines are then counted on through them, see `records.places`.
+    data_files: list[DataFile] = field(default_factory=list)
+    # The archive's other files. None for a bare file.
+    enclosures: Enclosures | None = None
+    # The file says that the whole range is withdrawn, so it needs no records.
+    withdrawn: bool = False
+
+    @property
+    def is_files_alone(self) -> bool:
+        return not self.pieces and not self.withdrawn
+
+    def kinds_of(self, piece: Piece) -> Collection[Kind]:
+        return (piece.kind,) if piece.kind else self.kinds
+
+    def prepare(self) -> None:
+        """Work out once what each forked process would otherwise work out for itself."""
+        _ = self.product_keys and self.sellers
+
+    @cached_property
+    def has_own_products(self) -> bool:
+        """Whether products come and go by themselves, and not with their articles."""
+        return all(piece.kind for piece in self.pieces)
+
+    @cached_property
+    def product_keys(self) -> set[str]:
+        return {piece.key for piece in self.pieces if piece.kind == "product" and piece.key}
+
+    @cached_property
+    def sellers(self) -> dict[str, list[str]]:
+        """By a product's key, the numbers of the articles that name it."""
+        sellers: dict[str, list[str]] = {}
+        for piece in self.pieces:
+            if piece.product_key and piece.key:
+                sellers.setdefault(piece.product_key, []).append(piece.key)
+        return sellers

@@ -1,5 +1,6 @@
 """A delivery without the parts that parameters.xml says to skip. MASTER keeps those as they are."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from datapool.records.model import Article, Product
 _ARTICLE_ONLY = frozenset(Article.__struct_fields__).difference(Product.__struct_fields__)
 _PRODUCT_ONLY = frozenset(Product.__struct_fields__).difference(Article.__struct_fields__)
 # In the source's names for what a reader keeps of a part under `extra`.
-_EXTRA_MARKS = {"prices": "PRICE", "media": "MIME"}
+_EXTRA_MARKS = {"prices": re.compile("PRIC|PRIJS", re.I), "media": re.compile("MIME|ATTACHMENT", re.I)}
 
 
 def without_skipped(delivery: Delivery) -> Delivery:
@@ -28,7 +29,9 @@ def without_skipped(delivery: Delivery) -> Delivery:
     }
     # A piece with no source of its own only puts a product in a category.
     pieces = [piece for piece in delivery.pieces if piece.length or "product" in kinds]
-    if not kinds or not pieces:
+    pieces = [piece for piece in pieces if not piece.kind or piece.kind in kinds]
+    enclosures = None if skips.skip_media or skips.skip_products else delivery.enclosures
+    if not kinds or not (pieces or delivery.withdrawn or (delivery.is_files_alone and enclosures)):
         raise UnreadableFile(
             "parameters.xml skips all that the catalogue holds. Take out a SkipLoad element."
         )
@@ -40,7 +43,7 @@ def without_skipped(delivery: Delivery) -> Delivery:
         _take_out(entry, skips)
         return entry, source
 
-    return replace(delivery, kinds=kinds, pieces=pieces, read=read)
+    return replace(delivery, kinds=kinds, pieces=pieces, read=read, enclosures=enclosures)
 
 
 def _take_out(entry: Entry, skips: Parameters) -> None:
@@ -68,6 +71,6 @@ def _uncover(entry: Entry, owner: Partial[Any] | None, field: str) -> None:
         setattr(owner.record, field, [])
         owner.covered -= {field}
     for partial in entry.partials:
-        for path in [path for path in partial.record.extra if _EXTRA_MARKS[field] in path.upper()]:
+        for path in [path for path in partial.record.extra if _EXTRA_MARKS[field].search(path)]:
             del partial.record.extra[path]
             partial.hold(f"extra.{path}")

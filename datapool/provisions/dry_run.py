@@ -8,17 +8,18 @@ from pathlib import Path
 from datapool.errors import UnreadableFile
 from datapool.formats import open_delivery
 from datapool.formats.delivery import Delivery, Piece, ProvisionType
+from datapool.provisions.opening import check_tops
 from datapool.provisions.staging.batch import in_batches
 from datapool.provisions.staging.duplicates import without_duplicates
 from datapool.provisions.staging.parallel import in_order
+from datapool.provisions.staging.survey import check_whole
 from datapool.settings import Settings
-from datapool.validators.across import NothingOutside, Surveyed, check_across, facts_of
+from datapool.validators.across import NothingOutside, Surveyed, facts_of
 from datapool.validators.classification import check_releases
-from datapool.validators.framework import Answer, Finding, Rules, check_entry, refuses
+from datapool.validators.framework import Answer, Finding, Placed, Rules, check_entry, refuses
 from datapool.validators.package import check_package, presets, unreadable
 from datapool.validators.questions import CONFLICTING_DUPLICATES
 from datapool.validators.reference_data import checks_not_run
-from datapool.validators.structure import check_top
 
 
 @dataclass
@@ -30,8 +31,9 @@ class DryRun:
     records: int = 0
     refused: int = 0
     counts: Counter[str] = field(default_factory=Counter)
-    findings: dict[str, list[Finding]] = field(default_factory=dict)
+    findings: dict[str, list[Placed]] = field(default_factory=dict)
     not_run: list[str] = field(default_factory=list)
+    data_files: list[str] = field(default_factory=list)
     # Those given in advance, by question.
     answers: dict[str, Answer] = field(default_factory=dict)
 
@@ -39,7 +41,7 @@ class DryRun:
         for finding in findings:
             self.counts[finding.check] += 1
             if self.shown is None or self.counts[finding.check] <= self.shown:
-                self.findings.setdefault(finding.check, []).append(finding)
+                self.findings.setdefault(finding.check, []).append(Placed.of(finding, self.data_files))
 
     @property
     def severities(self) -> set[str]:
@@ -63,6 +65,7 @@ def check_file(
     try:
         with open_delivery(path, settings, overruled) as delivery:
             result = DryRun(shown, delivery.format, delivery.type, len(delivery.pieces))
+            result.data_files = [one.name for one in delivery.data_files]
             result.answers = {**rules.answers, **presets(delivery.parameters.choices)}
             for findings in _check(delivery, replace(rules, answers=result.answers), settings.cores, result):
                 result.report(findings)
@@ -80,14 +83,14 @@ def _check(delivery: Delivery, rules: Rules, cores: int, result: DryRun) -> Iter
                 found,
                 None
                 if refuses(found) or entry.intent == "delete"
-                else Surveyed(entry.key or "", entry.line, facts_of(entry)),
+                else Surveyed(piece.key or "", entry.line, facts_of(entry)),
             )
-            for entry, found in checked
+            for piece, (entry, found) in zip(pieces, checked, strict=True)
         ]
 
     result.not_run = checks_not_run(delivery.schema, rules)
     yield rules.weighed(check_package(delivery.supplier_glns, delivery.flaws, delivery.parameters.choices))
-    yield list(check_top(delivery.schema, rules))
+    yield check_tops(delivery, rules)
     distinct = without_duplicates(delivery, rules)
     yield distinct.findings
     surveyed, result.refused = [], len(distinct.refused)
@@ -97,7 +100,8 @@ def _check(delivery: Delivery, rules: Rules, cores: int, result: DryRun) -> Iter
             result.refused += refuses(findings)
             surveyed += [record] if record else []
     outside = NothingOutside() if delivery.type == "complete" else _Unknowable()
-    across = rules.weighed(check_across(surveyed, {piece.key for piece in delivery.pieces}, outside))
-    result.refused += len({finding.key for finding in across if finding.severity == "error"})
+    delivered = {piece.key for piece in delivery.pieces}
+    across, refused = check_whole(delivery, surveyed, delivered, lambda _: outside, rules)
+    result.refused += len(refused)
     yield across
     yield list(check_releases(surveyed, rules))

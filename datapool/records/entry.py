@@ -40,6 +40,7 @@ class Flaw(msgspec.Struct, gc=False):
 class Entry(msgspec.Struct, gc=False):
     """One record of a file. `amend` cannot create a record."""
 
+    # The number that findings show: the article's, or the manufacturer's for a product of its own.
     key: str | None
     line: int
     intent: Literal["store", "amend", "delete"] = "store"

@@ -6,6 +6,7 @@ import msgspec
 
 from datapool.formats.delivery import Delivery, Piece
 from datapool.phrases import say
+from datapool.provisions.staging.attaching import Attacher
 from datapool.provisions.staging.hindsight import Arrival, Hindsight
 from datapool.provisions.staging.identity import (
     Claim,
@@ -16,13 +17,19 @@ from datapool.provisions.staging.identity import (
     shareable_identity,
 )
 from datapool.provisions.staging.job import BATCH_RECORDS, Job
+from datapool.provisions.staging.products import products_named_by
 from datapool.provisions.staging.writer import Link, Replay, Writer
 from datapool.provisions.summary import Summary
 from datapool.records.entry import Entry
 from datapool.records.merge import depends_on_date, merge_article, merge_product
 from datapool.validators.across import Surveyed, facts_of
 from datapool.validators.framework import Finding, check_entry, refuses
-from datapool.validators.master import NOTHING_TO_DELETE, UNKNOWN_ARTICLE, check_against_master
+from datapool.validators.master import (
+    NOTHING_TO_DELETE,
+    UNKNOWN_ARTICLE,
+    check_against_master,
+    without_product,
+)
 from datapool.validators.questions import ask_about_prices, ask_about_product, price_moves
 
 BATCH_BYTES = 2 * 1024**2
@@ -42,6 +49,7 @@ class Outcome(msgspec.Struct):
     summary: Summary = msgspec.field(default_factory=Summary)
     refused: set[str | None] = set()
     deleted: set[str] = set()
+    deleted_products: set[int] = set()
     # Articles that got another product, each with the one that it leaves.
     moved: dict[int, int] = {}
     arrivals: list[Arrival] = []
@@ -51,6 +59,7 @@ class Outcome(msgspec.Struct):
         self.summary.add(other.summary)
         self.refused |= other.refused
         self.deleted |= other.deleted
+        self.deleted_products |= other.deleted_products
         self.moved |= other.moved
         self.arrivals += other.arrivals
         self.surveyed += other.surveyed
@@ -78,13 +87,29 @@ def stage_batch(
 ) -> Outcome:
     batch = _Batch(job, delivery, hindsight)
     sound = [read for read in map(batch.read, pieces) if read]
-    recognised = zip(sound, recognise(job, [read.entry for read in sound], hindsight), strict=True)
-    accepted = [(read, known) for read, known in recognised if batch.fits_master(read, known)]
+    found = recognise(job, delivery, [one.piece for one in sound], [one.entry for one in sound], hindsight)
+    accepted = [pair for pair in zip(sound, found, strict=True) if batch.fits_master(*pair)]
     places = ask([_claim(read, known) for read, known in accepted])
+    _link_to_master(job, [read.piece for read, _ in accepted], places)
+    batch.attacher.attach(
+        [
+            (read.entry.product.record, known.product.record if known.product else None)
+            for (read, known), place in zip(accepted, places, strict=True)
+            if read.entry.product and place.describes
+        ]
+    )
     for (read, known), place in zip(accepted, places, strict=True):
         batch.merge(read, known, place)
     batch.outcome.summary = batch.writer.finish()
     return batch.outcome
+
+
+def _link_to_master(job: Job, pieces: list[Piece], places: list[Place]) -> None:
+    """Articles whose product is not in the file, or was refused, look for it in MASTER."""
+    pairs = zip(pieces, places, strict=True)
+    loose = [(piece, place) for piece, place in pairs if piece.kind == "article" and not place.product_id]
+    for (_, place), product_id in zip(loose, products_named_by(job, [one for one, _ in loose]), strict=True):
+        place.product_id = product_id
 
 
 def _claim(read: Read, known: Known) -> Claim:
@@ -95,7 +120,7 @@ def _claim(read: Read, known: Known) -> Claim:
         needs_article=read.entry.article is not None,
         product_id=known.product.id if known.product else None,
         needs_product=product is not None,
-        identity=shareable_identity(product.record) if product else None,
+        identity=shareable_identity(product.record) if product and not read.piece.kind else None,
     )
 
 
@@ -103,6 +128,7 @@ class _Batch:
     def __init__(self, job: Job, delivery: Delivery, hindsight: Hindsight) -> None:
         self.job, self.delivery, self.hindsight = job, delivery, hindsight
         self.writer, self.outcome = Writer(job), Outcome()
+        self.attacher = Attacher(job, delivery.enclosures)
 
     def read(self, piece: Piece) -> Read | None:
         entry, source = self.delivery.read(piece)
@@ -110,43 +136,64 @@ class _Batch:
         return read if self._passes(read, read.findings, piece.key not in self.hindsight.refused) else None
 
     def fits_master(self, read: Read, known: Known) -> bool:
-        entry, in_master = read.entry, known.article and known.article.live
+        entry, named = read.entry, known.product if read.piece.kind == "product" else known.article
+        in_master = named and named.live
         if entry.intent == "delete":
-            self.outcome.deleted.add(entry.key or "")
+            self.outcome.deleted.add(read.piece.key or "")
+            if known.product and read.piece.kind == "product":
+                self.outcome.deleted_products.add(known.product.id)
             if not in_master:
                 self.writer.report(
                     [NOTHING_TO_DELETE.finding(say("It is not in MASTER."), entry.key, line=entry.line)]
                 )
             return False
         if entry.intent == "amend" and not in_master:
-            why = say("It has been removed.") if known.article else say("It has never been published.")
+            why = say("It has been removed.") if named else say("It has never been published.")
             return self._passes(
                 read, [UNKNOWN_ARTICLE.finding(why, entry.key, "number", entry.key, entry.line)]
             )
         old = known.article.record if known.article else None
-        return self._passes(read, self.job.rules.weighed(check_against_master(entry, old)))
+        findings = list(check_against_master(entry, old))
+        if entry.article and not (old or entry.product or read.piece.kind):
+            findings.append(without_product(entry))
+        return self._passes(read, findings and self.job.rules.weighed(findings))
 
     def _passes(self, read: Read, findings: list[Finding], otherwise_sound: bool = True) -> bool:
         self.writer.report(findings)
         if otherwise_sound and not (findings and refuses(findings)):
             return True
-        self.writer.summary.count(self.delivery.kinds, "refused")
+        self.writer.summary.count(self.delivery.kinds_of(read.piece), "refused")
         self.outcome.refused.add(read.piece.key)
         self.writer.trace_refusal(read.piece, read.source)
         return False
 
     def merge(self, read: Read, known: Known, place: Place) -> None:
-        entry, facts = read.entry, facts_of(read.entry)
+        entry, facts, key = read.entry, facts_of(read.entry), read.piece.key or ""
+        if (
+            read.piece.kind == "article"
+            and not place.product_id
+            and not self._keeps_product(read, known, place)
+        ):
+            return
+        if known.product and known.product.id != place.product_id:
+            known.product = None
         link = Link(place.article_id, known.article.run_id if known.article else None, place.product_id)
         in_full = True
         if entry.product and place.describes:
-            in_full &= self._merge_product(entry, known, link)
+            in_full &= self._merge_product(key, entry, known, link)
         if entry.article:
-            in_full &= self._merge_article(entry, known, link)
-        self.outcome.surveyed.append(Surveyed(entry.key or "", entry.line, facts))
+            in_full &= self._merge_article(key, entry, known, link)
+        self.outcome.surveyed.append(Surveyed(key, entry.line, facts))
         self.writer.trace(read.piece, read.source, link, Replay(facts, read.findings) if in_full else None)
 
-    def _merge_product(self, entry: Entry, known: Known, link: Link) -> bool:
+    def _keeps_product(self, read: Read, known: Known, place: Place) -> bool:
+        """An article whose product is nowhere keeps the one it has. Returns whether it is accepted."""
+        place.product_id = known.article.record.product_id if known.article else None
+        findings = [] if place.product_id else self.job.rules.weighed([without_product(read.entry)])
+        read.findings = read.findings + findings
+        return self._passes(read, findings)
+
+    def _merge_product(self, key: str, entry: Entry, known: Known, link: Link) -> bool:
         """Returns whether the record went in as it was delivered."""
         assert entry.product and link.product_id
         old, altered = known.product, False
@@ -154,15 +201,14 @@ class _Batch:
             findings, altered = ask_about_product(entry, earlier.record, self.job.rules)
             self.writer.report(findings)
         product = merge_product(old.record if old else None, entry.product)
+        product.media = self.attacher.refreshed(product.media)
         identity = identity_of(product, old.identity if old else None)
         link.product_run_id = self.writer.put(link.product_id, old, product, identity)
         if not old and product.gtin and self.job.has_master:
-            self.outcome.arrivals.append(
-                Arrival("product", product.gtin, entry.key or "", product.number, entry.line)
-            )
+            self.outcome.arrivals.append(Arrival("product", product.gtin, key, product.number, entry.line))
         return not altered
 
-    def _merge_article(self, entry: Entry, known: Known, link: Link) -> bool:
+    def _merge_article(self, key: str, entry: Entry, known: Known, link: Link) -> bool:
         assert entry.article and link.article_id
         old, altered = known.article, False
         if earlier := old or known.earlier_article:
@@ -178,7 +224,5 @@ class _Batch:
             article.product_id = link.product_id
         link.article_run_id = self.writer.put(link.article_id, old, article)
         if not old and article.gtin and self.job.has_master:
-            self.outcome.arrivals.append(
-                Arrival("article", article.gtin, entry.key or "", article.number, entry.line)
-            )
+            self.outcome.arrivals.append(Arrival("article", article.gtin, key, article.number, entry.line))
         return not altered and not depends_on_date(entry.article, article)

@@ -11,6 +11,7 @@ import msgspec
 
 from datapool.phrases import say
 from datapool.provisions.staging.job import Job
+from datapool.records.keys import number_of
 from datapool.records.model import Kind
 from datapool.validators.framework import Finding
 from datapool.validators.questions import RENUMBERING
@@ -56,7 +57,7 @@ def find_renumbered(job: Job, arrivals: list[Arrival], leaving: set[int], into: 
             )
             message = say(template, old=old_number or "-", new=arrival.number or "-")
             into.findings.append(
-                RENUMBERING.finding(message, arrival.key, "gtin", arrival.gtin, arrival.line)
+                RENUMBERING.finding(message, number_of(arrival.key), "gtin", arrival.gtin, arrival.line)
             )
 
 

@@ -6,20 +6,19 @@ from typing import Any
 import msgspec
 from psycopg import Connection
 
-from datapool.formats.delivery import Piece
+from datapool.formats.delivery import Delivery, Piece
 from datapool.master import stored
 from datapool.master.stored import Stored
 from datapool.phrases import say
 from datapool.provisions.staging.hindsight import Hindsight
 from datapool.provisions.staging.job import Job
+from datapool.provisions.staging.products import differ, recognise_products
 from datapool.records.entry import Entry
+from datapool.records.keys import SEPARATOR, number_of
 from datapool.records.model import Article, Product
 from datapool.validators.framework import Finding
 from datapool.validators.identifiers import SHARED_PRODUCT
 from datapool.validators.questions import RENUMBERING
-
-# White space, to Python: it cannot occur in a cleaned name or number.
-_SEPARATOR = "\x1f"
 
 
 class Known(msgspec.Struct, gc=False):
@@ -32,9 +31,9 @@ class Known(msgspec.Struct, gc=False):
 
 def identity_of(product: Product, earlier: str | None = None) -> str:
     """Manufacturer and number. A file that leaves one out has not made it another product."""
-    maker, _, number = (earlier or "").partition(_SEPARATOR)
+    maker, _, number = (earlier or "").partition(SEPARATOR)
     maker = product.manufacturer_gln or (product.manufacturer or "").casefold() or maker
-    return f"{maker}{_SEPARATOR}{product.number or number}"
+    return f"{maker}{SEPARATOR}{product.number or number}"
 
 
 def shareable_identity(product: Product) -> str | None:
@@ -46,17 +45,31 @@ def shareable_identity(product: Product) -> str | None:
     )
 
 
-def recognise(job: Job, entries: Sequence[Entry], hindsight: Hindsight) -> list[Known]:
+def recognise(
+    job: Job, delivery: Delivery, pieces: Sequence[Piece], entries: Sequence[Entry], hindsight: Hindsight
+) -> list[Known]:
     if not job.has_master:
         return [Known() for _ in entries]
-    keys = [entry.key for entry in entries if entry.key]
+    keys = [piece.key or "" for piece in pieces]
     articles = stored.by_number(job.connection, job.supplier_id, "article", keys)
-    known = [Known(_same_article(entry, articles.get(entry.key or "", []))) for entry in entries]
-
+    known = [Known(_same_article(one, articles.get(key, []))) for key, one in zip(keys, entries, strict=True)]
     if hindsight.earlier_articles or hindsight.earlier_products:
-        _add_earlier(job, entries, known, hindsight)
+        _add_earlier(job, keys, known, hindsight)
 
-    mapped = _mapped_products(job, keys)
+    records = list(zip(pieces, entries, known, strict=True))
+    if joined := [(entry, one) for piece, entry, one in records if not piece.kind]:
+        _add_products_of_articles(job, [entry for entry, _ in joined], [one for _, one in joined])
+    own = [record for record in records if record[0].kind == "product" and not record[2].product]
+    sought = [
+        (piece.key or "", entry.product.record.gtin if entry.product else None) for piece, entry, _ in own
+    ]
+    for (_, _, one), product in zip(own, recognise_products(job, delivery, sought), strict=True):
+        one.product = product
+    return known
+
+
+def _add_products_of_articles(job: Job, entries: Sequence[Entry], known: Sequence[Known]) -> None:
+    mapped = _mapped_products(job, [entry.key for entry in entries if entry.key])
     current_ids = [_current_product(entry, one, mapped) for entry, one in zip(entries, known, strict=True)]
     current = stored.by_id(job.connection, {product_id for product_id in current_ids if product_id})
     seeking = []
@@ -73,32 +86,26 @@ def recognise(job: Job, entries: Sequence[Entry], hindsight: Hindsight) -> list[
     for product, one, product_id in seeking:
         candidates = sorted(products.get(product.number or "", []), key=lambda other: other.id != product_id)
         one.product = next((other for other in candidates if _same_product(product, other)), None)
-    return known
 
 
-def _add_earlier(job: Job, entries: Sequence[Entry], known: list[Known], hindsight: Hindsight) -> None:
-    keys = [entry.key or "" for entry in entries]
+def _add_earlier(job: Job, keys: list[str], known: list[Known], hindsight: Hindsight) -> None:
     pairs = [(hindsight.earlier_articles.get(key, 0), hindsight.earlier_products.get(key, 0)) for key in keys]
     earlier = stored.by_id(job.connection, set().union(*pairs))
     for key, one, (article_id, product_id) in zip(keys, known, pairs, strict=True):
         one.earlier_article, one.earlier_product = earlier.get(article_id), earlier.get(product_id)
-        if job.rules.choice(RENUMBERING, key) == "renumber":
+        if job.rules.choice(RENUMBERING, number_of(key)) == "renumber":
             one.article, one.product = one.earlier_article or one.article, one.earlier_product
-
-
-def _differ(old: str | None, new: str | None) -> bool:
-    return bool(old and new and old != new)
 
 
 def _same_article(entry: Entry, candidates: list[Stored[Article]]) -> Stored[Article] | None:
     """A removed article returns, unless its number now has another GTIN."""
     gtin = entry.article.record.gtin if entry.article else None
-    return next((one for one in candidates if one.live or not _differ(one.record.gtin, gtin)), None)
+    return next((one for one in candidates if one.live or not differ(one.record.gtin, gtin)), None)
 
 
 def _same_product(product: Product, other: Stored[Product]) -> bool:
     return other.identity == identity_of(product) and (
-        other.live or not _differ(other.record.gtin, product.gtin)
+        other.live or not differ(other.record.gtin, product.gtin)
     )
 
 
@@ -129,11 +136,11 @@ def _current_product(entry: Entry, known: Known, mapped: dict[str, tuple[int, bo
 def _keeps(entry: Entry, known: Known, current: Stored[Product]) -> bool:
     assert entry.product
     delivered = entry.product.record
-    if _differ((current.identity or "").partition(_SEPARATOR)[2], delivered.number):
+    if differ((current.identity or "").partition(SEPARATOR)[2], delivered.number):
         return False
     # Articles that share a product, such as a piece and a box, each have their own GTIN.
     earlier = known.article.record if known.article else current.record
-    return not (entry.article and _differ(earlier.gtin, delivered.gtin))
+    return not (entry.article and differ(earlier.gtin, delivered.gtin))
 
 
 class Claim(msgspec.Struct, gc=False, array_like=True):
@@ -161,21 +168,32 @@ class Register:
         self.describers: dict[int, Piece] = {}
         self._followers: list[tuple[Piece, int]] = []
         self._by_identity: dict[str, int] = {}
+        # Products of their own, by key.
+        self.products: dict[str | None, int] = {}
 
     def place(self, claims: list[Claim]) -> list[Place]:
         wanted = sum(
             (one.needs_article and not one.article_id) + (one.needs_product and not one.product_id)
             for one in claims
         )
-        rows = self._connection.execute(
-            "SELECT array(SELECT nextval('pool_ids') FROM generate_series(1, %s))", [wanted]
-        )
-        fresh = iter(rows.fetchall()[0][0])
+        fresh = self._fresh_ids(wanted)
         return [self._place(claim, fresh) for claim in claims]
+
+    def _fresh_ids(self, expected: int) -> Iterator[int]:
+        query = "SELECT array(SELECT nextval('pool_ids') FROM generate_series(1, %s))"
+        while True:
+            yield from self._connection.execute(query, [expected or 1]).fetchall()[0][0]
 
     def _place(self, claim: Claim, fresh: Iterator[int]) -> Place:
         product_id, describes = None, False
-        if claim.needs_product:
+        if claim.piece.kind == "product":
+            # Of two that are taken for one MASTER product, the second is a new one.
+            taken = claim.product_id in self.describers
+            product_id = next(fresh) if taken or not claim.product_id else claim.product_id
+            describes = self.refer(claim.piece, product_id)
+        elif claim.piece.kind == "article":
+            product_id = self.products.get(claim.piece.product_key)
+        elif claim.needs_product:
             product_id = claim.product_id or self._by_identity.get(claim.identity or "") or next(fresh)
             describes = self.refer(claim.piece, product_id)
             if describes and claim.identity:
@@ -185,6 +203,8 @@ class Register:
 
     def refer(self, piece: Piece, product_id: int) -> bool:
         """Whether this piece describes the product. Skipped pieces refer first, wherever they lie."""
+        if piece.kind == "product":
+            self.products[piece.key] = product_id
         first = self.describers.setdefault(product_id, piece)
         if first is piece:
             return True

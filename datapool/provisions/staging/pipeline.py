@@ -5,16 +5,17 @@ from functools import partial
 from datapool.formats.delivery import Delivery
 from datapool.provisions.staging.batch import Outcome, in_batches, stage_batch
 from datapool.provisions.staging.duplicates import without_duplicates
+from datapool.provisions.staging.files import bar_contested, find_naming, stage_files
 from datapool.provisions.staging.hindsight import Hindsight, find_renumbered
 from datapool.provisions.staging.identity import Register
 from datapool.provisions.staging.job import Job
-from datapool.provisions.staging.outside import RestOfMaster
+from datapool.provisions.staging.outside import outside_of
 from datapool.provisions.staging.parallel import in_order
 from datapool.provisions.staging.removal import ask_about_removal, find_leaving, stage_leaving
 from datapool.provisions.staging.shortcut import skip_unchanged
+from datapool.provisions.staging.survey import check_whole
 from datapool.provisions.staging.writer import Writer, discard
 from datapool.provisions.summary import Summary
-from datapool.validators.across import NothingOutside, check_across
 from datapool.validators.classification import check_releases
 
 
@@ -25,8 +26,9 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
     # Settle numbers that come twice, and pass over what has not changed since the last delivery.
     distinct = without_duplicates(delivery, job.rules)
     writer.report(distinct.findings)
-    writer.summary.count(delivery.kinds, "refused", len(distinct.refused))
-    outcome = Outcome(refused=set(distinct.refused))
+    for piece in distinct.refused:
+        writer.summary.count(delivery.kinds_of(piece), "refused")
+    outcome = Outcome(refused={piece.key for piece in distinct.refused})
     unread = skip_unchanged(
         job, delivery, distinct.pieces, hindsight.refused, register, writer, outcome.surveyed
     )
@@ -34,6 +36,8 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
 
     # Read, check and merge the rest, on all cores.
     batches, done = list(in_batches(unread)), len(delivery.pieces) - len(unread)
+    if job.has_master and unread:
+        delivery.prepare()
     work = partial(stage_batch, job, delivery, hindsight)
     for result, batch in zip(
         in_order(work, batches, job.pool.settings.cores, register.place), batches, strict=True
@@ -49,9 +53,10 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
     delivered = in_file - outcome.deleted
     leaving = find_leaving(job, delivery, delivered, outcome, register.describers, hindsight)
     if first_time:
-        outside = NothingOutside() if delivery.type == "complete" else RestOfMaster(job, in_file)
-        hindsight.findings = job.rules.weighed(check_across(outcome.surveyed, delivered, outside))
-        hindsight.refused = {one.key for one in hindsight.findings if one.severity == "error" and one.key}
+        outside = partial(outside_of, job, delivery, in_file)
+        hindsight.findings, hindsight.refused = check_whole(
+            delivery, outcome.surveyed, delivered, outside, job.rules
+        )
         arrivals = [arrival for arrival in outcome.arrivals if arrival.key not in hindsight.refused]
         find_renumbered(job, arrivals, leaving.ids, hindsight)
         if hindsight.refused or hindsight.earlier_ids:
@@ -66,6 +71,13 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
     writer.report(findings)
     for summary in stage_leaving(job, leaving):
         outcome.summary.add(summary)
+
+    # Give the archive's files to the products that were not read, too.
+    naming = find_naming(job, delivery.enclosures)
+    if bar_contested(delivery.enclosures, naming):
+        discard(job.connection, job.run_id)
+        return stage(job, delivery, hindsight)
+    outcome.summary.add(stage_files(job, delivery, naming, register.describers, outcome.refused))
 
     outcome.summary.add(writer.finish())
     return outcome.summary

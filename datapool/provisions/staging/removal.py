@@ -13,6 +13,7 @@ from datapool.provisions.staging.batch import Outcome
 from datapool.provisions.staging.hindsight import Hindsight
 from datapool.provisions.staging.job import BATCH_RECORDS, Job
 from datapool.provisions.staging.parallel import in_order
+from datapool.provisions.staging.products import recognise_products
 from datapool.provisions.staging.writer import Writer
 from datapool.provisions.summary import Summary
 from datapool.records.model import EXPIRED, Kind, Product
@@ -50,10 +51,12 @@ def find_leaving(
     if "product" not in delivery.kinds:
         return Leaving(articles, set())
 
-    left = {*articles.values(), *outcome.moved.values()}
+    left: set[int | None] = {*outcome.deleted_products}
+    if not delivery.has_own_products:
+        left |= {*articles.values(), *outcome.moved.values()}
     products = _live_products(job, None if complete else [one for one in left if one])
-    products -= {*described, *_products_of(job, outcome.refused)}
-    if "article" in delivery.kinds or not complete:
+    products -= {*described, *refused_products(job, delivery, outcome.refused)}
+    if not delivery.has_own_products and ("article" in delivery.kinds or not complete):
         products -= still_sold(job.connection, products, {*articles, *outcome.moved})
     return Leaving(articles if "article" in delivery.kinds else {}, products)
 
@@ -140,6 +143,11 @@ def _live_products(job: Job, among: list[int] | None) -> set[int]:
         binary=True,
     )
     return set(rows.fetchall()[0][0])
+
+
+def refused_products(job: Job, delivery: Delivery, keys: set[str | None]) -> set[int]:
+    own = [(key, None) for key in delivery.product_keys & keys if key]
+    return {*_products_of(job, keys), *(one.id for one in recognise_products(job, delivery, own) if one)}
 
 
 def _products_of(job: Job, keys: set[str | None]) -> list[int]:

@@ -79,6 +79,8 @@ def _reverse_products(job: Job, run_id: int, links: _Links, ids: list[int], _: o
     writer = Writer(job)
     history = _history(job.connection, run_id, ids)
     sold = links.sold_products.intersection(ids) | still_sold(job.connection, ids, links.restored_articles)
+    # One that is expired under a live article was expired by the supplier's word.
+    revived = links.sold_products.intersection(ids) - still_sold(job.connection, ids, ())
     for now in stored.by_id(job.connection, ids).values():
         after, before = history.get(now.id, (None, None))
         if before and before.live:
@@ -90,7 +92,7 @@ def _reverse_products(job: Job, run_id: int, links: _Links, ids: list[int], _: o
                 writer.put(now.id, now, before.record, before.identity)
             else:
                 retire(writer, now)
-        elif not now.live and now.id in links.sold_products:
+        elif not now.live and now.id in revived and now.run_id >= run_id:
             writer.put(now.id, now, replace(now.record, status_code=REGULAR), now.identity)
         elif after:
             _refuse(writer, now)

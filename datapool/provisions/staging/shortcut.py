@@ -11,6 +11,7 @@ import msgspec
 from datapool.formats.delivery import Delivery, Piece
 from datapool.provisions.staging.identity import Register
 from datapool.provisions.staging.job import Job
+from datapool.provisions.staging.products import products_named_by
 from datapool.provisions.staging.writer import Replay, Writer, shifted
 from datapool.validators.across import Surveyed
 
@@ -33,23 +34,49 @@ def skip_unchanged(
     if not job.pool.settings.skip_unchanged or not job.has_master:
         return pieces
     mappings = _current_mappings(job, pieces)
-    unread = []
+    relinked = _relinked(job, delivery, pieces, mappings)
+    unread, products = [], 0
     for piece in pieces:
         mapping = None if piece.key in refused else mappings.get(piece.digest)
-        # An article that shares a product is skipped only behind the skipped one that describes it.
-        if not mapping or (mapping[1] and not mapping[2] and mapping[1] not in register.describers):
+        if not mapping:
             unread.append(piece)
             continue
-        _, product_id, _, stored_replay = mapping
-        if product_id:
+        _, product_id, describes, stored_replay = mapping
+        if piece.kind != "article":
+            # An article that shares a product is skipped only behind the skipped one that describes it.
+            holds = describes or not product_id or product_id in register.describers
+        elif piece.product_key in delivery.product_keys:
+            holds = register.products.get(piece.product_key, 0) == product_id
+        else:
+            holds = piece.key not in relinked
+        if not holds:
+            unread.append(piece)
+            continue
+        if product_id and piece.kind != "article":
             register.refer(piece, product_id)
+            products += piece.kind == "product"
         replay = _decode_replay(stored_replay)
         surveyed.append(Surveyed(piece.key or "", piece.line, replay.facts))
         if replay.findings:
             writer.report([shifted(finding, piece.line) for finding in replay.findings])
     writer.summary.skipped = len(pieces) - len(unread)
-    writer.summary.count(delivery.kinds & {"article"}, "unchanged", writer.summary.skipped)
+    writer.summary.count(delivery.kinds & {"article"}, "unchanged", writer.summary.skipped - products)
     return unread
+
+
+def _relinked(
+    job: Job, delivery: Delivery, pieces: list[Piece], mappings: dict[bytes | None, tuple[Any, ...]]
+) -> set[str | None]:
+    """The unchanged articles that would now find another product in MASTER."""
+    loose = [
+        piece
+        for piece in pieces
+        if piece.kind == "article"
+        and piece.product_key not in delivery.product_keys
+        and piece.digest in mappings
+    ]
+    found = zip(loose, products_named_by(job, loose), strict=True)
+    return {piece.key for piece, product_id in found if product_id not in (None, mappings[piece.digest][1])}
 
 
 def _current_mappings(job: Job, pieces: list[Piece]) -> dict[bytes | None, tuple[Any, ...]]:

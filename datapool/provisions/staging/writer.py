@@ -14,11 +14,13 @@ from datapool.formats.delivery import Piece
 from datapool.master import tables
 from datapool.master.stored import Stored
 from datapool.provisions import models
+from datapool.provisions.staging.attaching import missing_names, pool_name
 from datapool.provisions.staging.job import Job
 from datapool.provisions.summary import Summary
 from datapool.records import documents
 from datapool.records.fields import RESTRICTED_FIELDS, changed_fields
-from datapool.records.model import EXPIRED, AnyRecord, Article, Kind, kind_of
+from datapool.records.keys import number_of
+from datapool.records.model import EXPIRED, AnyRecord, Article, Kind, Product, kind_of
 from datapool.records.words import search_words
 from datapool.validators.across import Facts
 from datapool.validators.framework import Finding
@@ -53,6 +55,7 @@ class Writer:
         self.summary = Summary()
         self._versions: list[tuple[Any, ...]] = []
         self._traces: list[tuple[Any, ...]] = []
+        self._files: list[tuple[Any, ...]] = []
         self._findings: list[Finding] = []
         self._changed: dict[Kind, list[str]] = {"product": [], "article": []}
         self._gained: list[AnyRecord] = []
@@ -89,10 +92,17 @@ class Writer:
             (
                 *(self.run_id, record_id, kind, change, old and old.run_id, changed, public),
                 *(new.number, new.gtin, new.status_code, product_id, identity, search_words(new)),
+                None if isinstance(new, Article) else self._note_files(record_id, new),
                 *documents.encode(new),
             )
         )
         return self.run_id
+
+    def _note_files(self, record_id: int, product: Product) -> int:
+        """Returns how many are missing."""
+        for name, file in {pool_name(one): one.stored for one in product.media if one.stored}.items():
+            self._files.append((self.run_id, record_id, name, self.job.supplier_id, *astuple(file)[:3]))
+        return len(missing_names(product.media))
 
     def trace(self, piece: Piece, source: bytes, link: Link, replay: Replay | None) -> None:
         """With `replay`, the next run may skip this piece."""
@@ -107,7 +117,7 @@ class Writer:
         self._trace(piece, source if changed else b"", digest, *astuple(link), stored, False)
 
     def trace_refusal(self, piece: Piece, source: bytes) -> None:
-        if piece.key and len(piece.key) <= MAX_NUMBER_LENGTH:
+        if piece.key and len(number_of(piece.key) or "") <= MAX_NUMBER_LENGTH:
             self._trace(piece, source, None, *astuple(Link()), None, True)
 
     def _trace(self, piece: Piece, source: bytes, *columns: object) -> None:
@@ -124,6 +134,7 @@ class Writer:
     def finish(self) -> Summary:
         connection = self.job.connection
         _copy(connection, tables.versions, self._versions)
+        _copy(connection, tables.stored_files, self._files)
         _copy(connection, tables.traces, self._traces)
         if self._source:
             packed = ZstdCompressor(level=1).compress(self._source)
@@ -163,7 +174,7 @@ def _finding_row(run_id: int, finding: Finding, known: bool) -> tuple[Any, ...]:
 
 
 def discard(connection: Connection[Any], run_id: int) -> None:
-    for table in (tables.versions, tables.traces, tables.sources, models.findings):
+    for table in (tables.versions, tables.stored_files, tables.traces, tables.sources, models.findings):
         connection.execute(
             sql.SQL("DELETE FROM {} WHERE run_id = %s").format(sql.Identifier(table.name)), [run_id]
         )
