@@ -62,9 +62,11 @@ def share_of_page(checks: int) -> int:
     return max(FEWEST_SHOWN, SHOWN_MESSAGES // max(1, checks))
 
 
-def findings_page(pool: Pool, provision: Provision, code: str, cursor: str | None) -> FindingsPage:
-    """There is a next page only for a provision that asks for all messages."""
-    pages = provision.parameters.show_all_messages
+def findings_page(
+    pool: Pool, provision: Provision, code: str, cursor: str | None, limit: int | None = None
+) -> FindingsPage:
+    """Without a `limit`, there is a next page only for a provision that asks for all messages."""
+    pages, size = limit or provision.parameters.show_all_messages, limit or SHOWN_MESSAGES
     known, line, skip = map(int, (cursor if pages and cursor else "0-1-0").split("-"))
     alike = _of(provision).filter_by(check=code, known=bool(known))
     # Each stretch is one range of the index, so a late page is as quick as the first.
@@ -76,10 +78,10 @@ def findings_page(pool: Pool, provision: Provision, code: str, cursor: str | Non
     rows: list[Row[*tuple[Any, ...]]] = []
     with in_index_order(pool) as connection:
         for stretch in stretches:
-            rows += connection.execute(stretch.limit(SHOWN_MESSAGES + 1 - len(rows)))
+            rows += connection.execute(stretch.limit(size + 1 - len(rows)))
     files = provision.summary.data_files
-    shown = [(_finding(row, files), row.known) for row in rows[:SHOWN_MESSAGES]]
-    if not pages or len(rows) <= SHOWN_MESSAGES:
+    shown = [(_finding(row, files), row.known) for row in rows[:size]]
+    if not pages or len(rows) <= size:
         return FindingsPage(shown, None)
     *passed, following = [(int(row.known), row.line or 0) for row in rows]
     skip = passed.count(following) + (skip if following == (known, line) else 0)

@@ -32,7 +32,8 @@ def missing_unit(entry: Entry, _: Rules) -> Iterator[Breach]:
     article = entry.article
     if not article or (article.record.ordering and article.record.ordering.unit):
         return
-    if "ordering" in article.covered and not any(flaw.kind == "structure" for flaw in entry.flaws):
+    covered = "ordering" in article.covered and "ordering.unit" not in article.held
+    if covered and not any(flaw.kind == "structure" for flaw in entry.flaws):
         if all(price.unit for price in article.record.prices):
             yield Breach(say("The article has no order unit."), "ordering.unit")
         else:

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 from typing import NoReturn
 
 from datapool.errors import UnreadableFile
-from datapool.formats import bmecat
+from datapool.formats import bmecat, partial_json
 from datapool.formats.delivery import Delivery, Piece, ProvisionType
 from datapool.formats.joining import join, naming
 from datapool.formats.parameters import Parameters
@@ -19,6 +19,7 @@ from datapool.settings import Settings
 
 FORMATS: list[OneFile | FileSet] = [
     OneFile(with_root("BMECAT"), bmecat.open_catalogue),
+    OneFile(partial_json.recognises, partial_json.open_records),
 ]
 
 

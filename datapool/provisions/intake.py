@@ -11,7 +11,7 @@ from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import Actor
-from datapool.accounts.companies import find_supplier
+from datapool.accounts.companies import find_supplier, require_active
 from datapool.accounts.models import DEFAULT_CHANNEL, Channel, Supplier
 from datapool.errors import Conflict, NotFound, PoolError, QueueFull
 from datapool.formats.delivery import ProvisionType
@@ -58,6 +58,7 @@ def admit(
     with pool.transaction() as session:
         supplier_id = _find_channel(session, actor, supplier, channel).supplier_id
         if not _sent_before(session, supplier_id, idempotency_key):
+            require_active(session, supplier_id)
             _require_room(pool, session, supplier_id)
 
 
@@ -154,6 +155,7 @@ def _require_room(pool: Pool, session: Session, supplier_id: int) -> None:
 
 def _enqueue(pool: Pool, session: Session, actor: Actor, provision: Provision) -> None:
     _require_room(pool, session, provision.supplier_id)
+    require_active(session, provision.supplier_id)
     provision.uploaded_by, provision.uploader_email = actor.name, actor.email
     session.add(provision)
     session.flush()

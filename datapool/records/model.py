@@ -4,13 +4,13 @@ Fields without a default are always in a record's JSON; the others only when the
 """
 
 from datetime import date
-from typing import Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
 
 # An exact decimal in its one spelling, see `values.decimal`. As text it survives JSON unrounded.
-DecimalText: TypeAlias = str
-Language: TypeAlias = str
+DecimalText: TypeAlias = Annotated[str, "decimal"]
+Language: TypeAlias = Annotated[str, "language"]
 Kind: TypeAlias = Literal["product", "article"]
 
 PHASING_IN, ON_HOLD, REGULAR, PHASING_OUT, EXPIRED = "84E", "125", "126", "94E", "130"

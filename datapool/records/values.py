@@ -115,6 +115,19 @@ def measure(text: str, language: Language) -> str:
         return text
 
 
+@lru_cache(maxsize=16384)
+def etim_value(text: str) -> str | None:
+    cleaned = line(text)
+    if cleaned is None or cleaned == "-":
+        return None
+    if cleaned.lower() in ("true", "false"):
+        return cleaned.lower()
+    try:
+        return decimal(cleaned)
+    except ValueError:
+        return cleaned
+
+
 def _writes_decimal_commas(language: Language) -> bool:
     try:
         return get_decimal_symbol(Locale.parse(language)) == ","

@@ -74,19 +74,6 @@ def by_system(blocks: list[tuple[str, Classification]]) -> dict[str, Classificat
     return filed
 
 
-@lru_cache(maxsize=16384)
-def _etim_value(text: str) -> str | None:
-    cleaned = values.line(text)
-    if cleaned is None or cleaned == "-":
-        return None
-    if cleaned.lower() in ("true", "false"):
-        return cleaned.lower()
-    try:
-        return values.decimal(cleaned)
-    except ValueError:
-        return cleaned
-
-
 def _etim_feature(reading: Reading, block: _Block, element: Element) -> None:
     """A record can have thousands, so the two usual children are read in place."""
     feature, dashed = Feature(), False
@@ -97,7 +84,7 @@ def _etim_feature(reading: Reading, block: _Block, element: Element) -> None:
         if name == "FNAME" and feature.code is None:
             feature.code = (child.text or "").strip() or None
         elif name == "FVALUE" and not len(child):
-            if (text := _etim_value(child.text or "")) is not None:
+            if (text := values.etim_value(child.text or "")) is not None:
                 feature.values.append(text)
             elif "-" in (child.text or ""):
                 dashed = True

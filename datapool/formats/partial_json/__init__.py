@@ -1,0 +1,88 @@
+"""A few partial records as JSON, in the shape that the API gives them: `{"items": [...]}`."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from datapool.errors import UnreadableFile
+from datapool.formats.delivery import Delivery, Piece, ProvisionType
+from datapool.formats.partial_json.canonical import Misfit
+from datapool.formats.partial_json.record import key_of, read_record
+from datapool.records.entry import Entry
+
+MAX_BYTES = 10 * 1024**2
+TOO_LARGE = f"JSON records are limited to {MAX_BYTES:,} bytes at a time. Send more as a catalogue file."
+
+_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:items|next_cursor)"\s*:')
+_decode = msgspec.json.Decoder(float_hook=Decimal).decode
+
+
+class _List(msgspec.Struct, forbid_unknown_fields=True):
+    items: list[msgspec.Raw]
+    next_cursor: Any = None
+
+
+def recognises(head: bytes) -> bool:
+    return bool(_START.match(head))
+
+
+@contextmanager
+def open_records(path: Path, _: Path, overruled: ProvisionType | None, __: int) -> Iterator[Delivery]:
+    if overruled == "complete":
+        raise UnreadableFile("Partial JSON records are always a mutation. Send them as one.")
+    with path.open("rb") as file:
+        yield read_records(file.read(MAX_BYTES + 1))
+
+
+def read_records(content: bytes) -> Delivery:
+    if len(content) > MAX_BYTES:
+        raise UnreadableFile(TOO_LARGE)
+    pieces, places = [], {}
+    offset, line = 0, 1
+    for position, source in enumerate(_sources(content)):
+        start = content.index(source, offset)
+        line += content.count(b"\n", offset, start)
+        places[start] = f"$.items[{position}]"
+        pieces.append(_piece(source, places[start], start, line))
+        offset, line = start + len(source), line + source.count(b"\n")
+
+    def read(piece: Piece) -> tuple[Entry, bytes]:
+        source = content[piece.offset : piece.offset + piece.length]
+        return read_record(_decode(source), places[piece.offset], piece.line)[0], source
+
+    # A product must come before its articles.
+    pieces.sort(key=lambda piece: piece.kind != "product")
+    kinds = frozenset(piece.kind for piece in pieces if piece.kind)
+    return Delivery("JSON records", "mutation", kinds, {}, pieces, read)
+
+
+def _sources(content: bytes) -> list[bytes]:
+    try:
+        items = msgspec.json.decode(content.removeprefix(codecs.BOM_UTF8), type=_List).items
+    except (ValueError, RecursionError) as error:
+        raise UnreadableFile(f'Send UTF-8 JSON of the form {{"items": [records]}}. {error}.') from None
+    if not items:
+        raise UnreadableFile("$.items holds no records.")
+    return list(map(bytes, items))
+
+
+def _piece(source: bytes, place: str, offset: int, line: int) -> Piece:
+    try:
+        entry, named = read_record(_decode(source), place, line)
+    except Misfit as error:
+        raise UnreadableFile(str(error), line) from None
+    except (ValueError, ArithmeticError, RecursionError) as error:
+        raise UnreadableFile(f"{place} cannot be read as UTF-8 JSON: {error}.", line) from None
+    # Without a digest, since there are too few to be worth skipping.
+    piece = Piece(entry.key, line, offset, len(source), None, "article")
+    if entry.product:
+        piece.kind, piece.key = "product", key_of(entry.product.record)
+    elif named:
+        piece.product_key, piece.product_gtin = key_of(named), named.gtin
+    return piece

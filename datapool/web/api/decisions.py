@@ -1,0 +1,93 @@
+"""Deciding on a provision. Each route answers with the provision as it then is."""
+
+import msgspec
+from flask import Response
+
+from datapool.provisions import answers, review
+from datapool.provisions.queries import get_provision
+from datapool.reports.questions import affected_numbers
+from datapool.validators.framework import Answer
+from datapool.web.api.base import blueprint, read_body
+from datapool.web.api.provisions import status_of
+from datapool.web.context import the_actor, the_pool
+from datapool.web.parameters import Text, moment
+
+
+class Body(msgspec.Struct, forbid_unknown_fields=True):
+    pass
+
+
+class Answering(Body):
+    run: int
+    check: Text
+    choice: Text
+    exceptions: dict[Text, Text] = {}
+    mapping: dict[Text, Text] = {}
+    remember: bool = False
+
+
+class Ticking(Body):
+    run: int
+    subject: Text
+    agreed: bool = True
+
+
+class Approval(Body):
+    run: int
+    when: Text = "now"
+
+
+class Rejection(Body):
+    # Null for a queued provision, which has no run yet.
+    run: int | None
+    reason: str
+
+
+@blueprint.post("/provisions/<int:provision_id>/answer")
+def answer(provision_id: int) -> Response:
+    provision = get_provision(the_pool(), the_actor(), provision_id)
+    body = read_body(Answering)
+    if body.exceptions and body.check in provision.summary.questions:
+        affected_numbers(the_pool(), provision, body.check, body.exceptions)
+    given = Answer(body.choice, body.exceptions, body.mapping)
+    answers.answer(the_pool(), the_actor(), provision_id, body.run, body.check, given, body.remember)
+    return status_of(provision_id)
+
+
+@blueprint.post("/provisions/<int:provision_id>/tick")
+def tick(provision_id: int) -> Response:
+    the_actor().require_reviewer()
+    body = read_body(Ticking)
+    review.tick(the_pool(), the_actor(), provision_id, body.run, body.subject, body.agreed)
+    return status_of(provision_id)
+
+
+@blueprint.post("/provisions/<int:provision_id>/approve")
+def approve(provision_id: int) -> Response:
+    the_actor().require_reviewer()
+    body = read_body(Approval)
+    review.approve(the_pool(), the_actor(), provision_id, body.run, _when(body.when))
+    return status_of(provision_id)
+
+
+@blueprint.post("/provisions/<int:provision_id>/reject")
+def reject(provision_id: int) -> Response:
+    the_actor().require_reviewer()
+    body = read_body(Rejection)
+    # No run has the number 0, so one that has been staged meanwhile is not rejected unseen.
+    review.reject(the_pool(), the_actor(), provision_id, body.reason, body.run or 0)
+    return status_of(provision_id)
+
+
+@blueprint.post("/provisions/<int:provision_id>/withdraw")
+def withdraw(provision_id: int) -> Response:
+    read_body(Body)
+    review.withdraw(the_pool(), the_actor(), provision_id)
+    return status_of(provision_id)
+
+
+def _when(text: str) -> review.When:
+    match text:
+        case "now" | "tomorrow":
+            return text
+    return moment(text, "Unless it is now or tomorrow, `when`")
