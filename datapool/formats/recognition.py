@@ -43,11 +43,18 @@ class FileSet(NamedTuple):
     open: Callable[[dict[str, Path], ProvisionType | None, int], Opened]
 
     def find(self, members: list[Member]) -> list[Data]:
-        paths = {member.file_name: member.path for member in members}
-        if not self.recognises(list(paths)):
-            return []
         own = [member for member in members if self.recognises([member.file_name])]
-        return [Data(own, lambda _, overruled, limit: self.open(paths, overruled, limit))]
+        if len({member.file_name.casefold() for member in own}) == len(own):
+            return [self._data(own, members)] if own else []
+        # A name comes twice, so each folder is a set of its own.
+        return [
+            self._data([one for one in own if one.folder == at], [one for one in members if one.folder == at])
+            for at in sorted({member.folder for member in own})
+        ]
+
+    def _data(self, own: list[Member], near: list[Member]) -> Data:
+        paths = {member.file_name: member.path for member in near}
+        return Data(own, lambda _, overruled, limit: self.open(paths, overruled, limit))
 
 
 def is_xml(head: bytes) -> bool:

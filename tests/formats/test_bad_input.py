@@ -53,7 +53,7 @@ def test_a_damaged_byte_anywhere_is_harmless_or_explained():
         except UnreadableFile as error:
             messages.append(str(error))
     assert len(messages) > len(data) / 2
-    assert [one for one in messages if not re.search(r"line \d|not XML|not BMECAT", one)] == []
+    assert [one for one in messages if not re.search(r"line \d|in no format|not BMECAT", one)] == []
 
 
 @pytest.mark.parametrize(

@@ -117,7 +117,7 @@ def test_what_could_harm_master_fails_with_its_line(elements, words):
         (with_file("<Settings/>"), "must be UCProcessParameters"),
         (with_file(parameters(GeneratedBy=" " * 70_000)), "over the limit of 65,536"),
         (packed({"a.xml": PLAIN, "parameters.xml": EXAMPLE, "old.xml": EXAMPLE}), "several parameter files"),
-        (packed({"parameters.xml": EXAMPLE}), "holds no BMEcat file"),
+        (packed({"parameters.xml": EXAMPLE}), "holds no catalogue"),
         (parcel(PLAIN, SkipLoadProducts=1, SkipLoadArticlesAndPrices=1), "skips all"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -22,9 +22,10 @@ from tests.catalogues import (
 from tests.parcels import checks, overrule, parcel
 from tests.support import Supplier, counts
 
-OLD = [article(number, media("old.jpg")) for number in "ABCD"]
+OLD_PICTURE, NEW_PICTURE = "https://acme.example/old.jpg", "https://acme.example/new.jpg"
+OLD = [article(number, media(OLD_PICTURE)) for number in "ABCD"]
 NEW = catalogue(
-    *(article(number, media("new.jpg"), text="New", prices=price("11")) for number in "ABCE"),
+    *(article(number, media(NEW_PICTURE), text="New", prices=price("11")) for number in "ABCE"),
 )
 AUTOMATIC = {"PublishMethod": "AutoAcceptStagingData", "ErrorThresholdPercentage": 0}
 SKIPS = ["SkipLoadProducts", "SkipLoadArticlesAndPrices", "SkipLoadPrices", "SkipLoadAttachments"]
@@ -136,9 +137,9 @@ def test_a_drastic_preset_only_stages(trusting, data, answers, state):
 @pytest.mark.parametrize(
     ("build", "answers", "expected"),
     [
-        (catalogue, {7000160: 106}, ["old.jpg"]),
+        (catalogue, {7000160: 106}, [OLD_PICTURE]),
         (catalogue, {7000160: 108}, []),
-        (update, {7000161: 166}, ["old.jpg"]),
+        (update, {7000161: 166}, [OLD_PICTURE]),
         (update, {7000161: 165}, []),
         (update, {7000160: 108}, None),
     ],
@@ -196,7 +197,7 @@ def test_skipping_media(stocked):
     provision = stocked.submit(parcel(NEW, SkipLoadAttachments="true"))
     stocked.approve(provision)
 
-    assert sources(stocked) == {f"P-{number}": ["old.jpg"] for number in "ABCD"} | {"P-E": []}
+    assert sources(stocked) == {f"P-{number}": [OLD_PICTURE] for number in "ABCD"} | {"P-E": []}
 
 
 def test_a_skipped_part_leaves_neither_findings_nor_extra_values(acme):
@@ -228,5 +229,5 @@ def test_the_same_data_without_the_skip_is_loaded_in_full(stocked, skip):
     stocked.publish(NEW)
 
     assert amounts(stocked) == {number: ["11"] for number in "ABCE"}
-    assert sources(stocked) == {f"P-{number}": ["new.jpg"] for number in "ABCE"} | {"P-D": ["old.jpg"]}
+    assert sources(stocked) == {f"P-{number}": [NEW_PICTURE] for number in "ABCE"} | {"P-D": [OLD_PICTURE]}
     assert stocked.articles()["E"]["product_id"] == stocked.products()["P-E"]["id"]

@@ -116,7 +116,7 @@ def stage_files(
 
 def _check_files(enclosures: Enclosures, naming: Naming, alone: bool) -> Iterator[Finding]:
     named = {member for fit in naming.fits.values() for member in fit.members}
-    unused = [member for member in enclosures.members if member not in named]
+    unused = sorted(set(enclosures.members) - named, key=lambda one: (not looks_like_data(one), one))
     # To pass over what was meant as data would publish half a delivery.
     if meant := [
         one
