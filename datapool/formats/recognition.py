@@ -43,9 +43,11 @@ class FileSet(NamedTuple):
     open: Callable[[dict[str, Path], ProvisionType | None, int], Opened]
 
     def find(self, members: list[Member]) -> list[Data]:
+        if not self.recognises([member.file_name for member in members]):
+            return []
         own = [member for member in members if self.recognises([member.file_name])]
         if len({member.file_name.casefold() for member in own}) == len(own):
-            return [self._data(own, members)] if own else []
+            return [self._data(own, members)]
         # A name comes twice, so each folder is a set of its own.
         return [
             self._data([one for one in own if one.folder == at], [one for one in members if one.folder == at])
