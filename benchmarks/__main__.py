@@ -10,6 +10,7 @@ import click
 
 from benchmarks.interfaces import time_commands, time_requests
 from benchmarks.running_pool import RunningPool, Timing, running_pool
+from benchmarks.ways_in import time_ways_in
 from datapool import samples
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.accounts.companies import add_supplier
@@ -40,6 +41,7 @@ def main(products: int, seed: int, peer: bool, interfaces: bool) -> None:
             sample = next(samples.products(COMPANY, 1, seed, start=products // 2))
             time_requests(running, first.provision.id, second.provision.id, sample)
             time_commands(running, *files)
+            time_ways_in(running, (SMALL, products), seed)
 
 
 def _write_catalogues(folder: Path, count: int, seed: int) -> tuple[Path, Path]:

@@ -55,10 +55,10 @@ class RunningPool:
         with path.open("rb") as file:
             provision = intake.submit_file(self.pool, COMMAND_LINE, supplier, file, path.name)
         acknowledged = time.perf_counter()
-        peak = self._wait(provision, State.staged)
+        peak = self.wait(provision, State.staged)
         staged = time.perf_counter()
         review.approve(self.pool, COMMAND_LINE, provision.id, None, ticking=SUBJECTS)
-        self._wait(provision, State.published)
+        self.wait(provision, State.published)
         published = time.perf_counter()
         provision = queries.get_provision(self.pool, COMMAND_LINE, provision.id)
         return Timing(provision, staged - acknowledged, published - staged, peak / 1e6)
@@ -70,7 +70,7 @@ class RunningPool:
         )
         return time.perf_counter() - started, done.stdout
 
-    def _wait(self, provision: Provision, wanted: State) -> int:
+    def wait(self, provision: Provision, wanted: State) -> int:
         peak = 0
         with self.pool.connect() as connection:
             connection.autocommit = True

@@ -1,26 +1,38 @@
 """Every route, as each of the cast."""
 
+import io
 import re
+from contextlib import suppress
 
 import pytest
 
+from datapool.accounts import audit, consumers, ssh_keys, tokens, users
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.accounts.signing import sign_link
+from datapool.errors import Conflict
 from datapool.provisions import queries
 from datapool.reports import outbox
+from tests.accounts.keys import KEY, public
 from tests.catalogues import article, catalogue, element, price
 
-CAST = ("operator", "reviewer", "uploader", "outsider", "consumer", "stranger")
-EVERYONE = (200, 200, 200, 200, 200, 302)
-SUPPLIERS = (200, 200, 200, 200, 403, 302)
-OWNERS = (200, 200, 200, 404, 403, 302)
-READERS = (200, 200, 200, 404, 200, 302)
-OPERATOR = (200, 403, 403, 403, 403, 302)
+CAST = ("operator", "administrator", "reviewer", "uploader", "outsider", "consumer", "stranger")
+EVERYONE = (200, 200, 200, 200, 200, 200, 302)
+SUPPLIERS = (200, 200, 200, 200, 200, 403, 302)
+OWNERS = (200, 200, 200, 200, 404, 403, 302)
+READERS = (200, 200, 200, 200, 404, 200, 302)
+REVIEWERS = (200, 200, 200, 403, 404, 403, 302)
+ADMINISTRATORS = (200, 200, 403, 403, 404, 403, 302)
+OPERATOR = (200, 403, 403, 403, 403, 403, 302)
+STRANGERS_TOO = (200,) * 7
+ONLY_BY_LINK = (403,) * 7
 LINKED_TABS = ("", "/questions", "/statistics", "/review", "/changes", "/progress", "/findings.xlsx")
 PAGES = {
-    "/": (302,) * 6,
-    "/sign-in": (302, 302, 302, 302, 302, 200),
-    "/healthz": (200,) * 6,
+    "/": (302,) * 7,
+    "/sign-in": (302, 302, 302, 302, 302, 302, 200),
+    "/healthz": STRANGERS_TOO,
+    "/forgot-password": STRANGERS_TOO,
+    "/password": ONLY_BY_LINK,
+    "/set-up": ONLY_BY_LINK,
     "/account": EVERYONE,
     "/catalogue": EVERYONE,
     "/products/{product}": READERS,
@@ -30,13 +42,59 @@ PAGES = {
     **{f"/provisions/{{provision}}{tab}": OWNERS for tab in (*LINKED_TABS, "/history", "/file")},
     "/checks": EVERYONE,
     "/dry-run": SUPPLIERS,
-    "/settings": (302, 302, 302, 302, 403, 302),
+    "/settings": (302, 302, 302, 302, 302, 403, 302),
     "/suppliers/{supplier}/settings": OWNERS,
+    **{f"/suppliers/{{supplier}}/{tab}": ADMINISTRATORS for tab in ("company", "people", "machines")},
     "/suppliers": OPERATOR,
+    "/suppliers/new": OPERATOR,
+    "/consumers": OPERATOR,
+    "/consumers/{consumer}": OPERATOR,
+    "/operators": OPERATOR,
+    "/lanes": OPERATOR,
+    "/workers": OPERATOR,
+    "/audit-log": OPERATOR,
     "/reference": OPERATOR,
     "/mailbox": OPERATOR,
     "/mailbox/{mail}": OPERATOR,
     "/mailbox/{mail}/html": OPERATOR,
+}
+# Here 200 stands for any answer but a refusal of the sender. Each form is sent with FIELDS.
+FORMS = {
+    "/sign-in": STRANGERS_TOO,
+    "/sign-out": EVERYONE,
+    "/forgot-password": STRANGERS_TOO,
+    "/password": ONLY_BY_LINK,
+    "/set-up": ONLY_BY_LINK,
+    "/account/password": EVERYONE,
+    "/account/tokens": EVERYONE,
+    "/account/tokens/revoke": (200, 200, 404, 404, 404, 404, 302),
+    "/upload": OWNERS,
+    "/dry-run": OWNERS,
+    **{f"/provisions/{{provision}}/{action}": REVIEWERS for action in ("tick", "approve", "reject")},
+    **{f"/provisions/{{provision}}/{action}": OWNERS for action in ("withdraw", "restore", "questions")},
+    "/suppliers/{supplier}/settings/forget": OWNERS,
+    **{
+        f"/suppliers/{{supplier}}/settings/{part}": REVIEWERS
+        for part in ("thresholds", "automatic", "channel")
+    },
+    **{f"/suppliers/{{supplier}}/{part}": ADMINISTRATORS for part in ("company", "people", "machines")},
+    "/suppliers/{supplier}/keys": ADMINISTRATORS,
+    "/suppliers/{supplier}/keys/remove": ADMINISTRATORS,
+    **{f"/people/{action}": ADMINISTRATORS for action in ("role", "link", "remove")},
+    "/suppliers/new": OPERATOR,
+    "/suppliers/{supplier}/suspend": OPERATOR,
+    "/suppliers/{supplier}/resume": OPERATOR,
+    "/consumers": OPERATOR,
+    **{f"/consumers/{{consumer}}{part}": OPERATOR for part in ("", "/name", "/people")},
+    "/operators": OPERATOR,
+    "/checks": OPERATOR,
+    "/reference": OPERATOR,
+    "/reference/remove": OPERATOR,
+}
+FIELDS = {
+    **{"supplier": "acme", "email": "colleague@acme.example", "role": "reviewer", "channel": "default"},
+    **{"run": 1, "subject": "statistics", "when": "now", "reason": "No.", "allowed": "false"},
+    **{"check": "mass-removal", "choice": "keep", "severity": "warning"},
 }
 API = {
     "products": EVERYONE,
@@ -46,6 +104,8 @@ API = {
     "articles/{article}": READERS,
     "provisions": SUPPLIERS,
     "provisions/{provision}": OWNERS,
+    "provisions/{provision}/findings": OWNERS,
+    "provisions/{provision}/questions": OWNERS,
 }
 
 
@@ -59,6 +119,7 @@ def ids(pool, acme):
     return {
         "provision": staged.id,
         "supplier": "acme",
+        "consumer": consumers.add_consumer(pool, COMMAND_LINE, "A shop").id,
         "article": acme.articles()["A"]["id"],
         "product": acme.products()["P-A"]["id"],
         "mail": outbox.mailbox(pool, COMMAND_LINE)[0].id,
@@ -73,6 +134,8 @@ def routes(app, method):
 def test_the_tables_here_name_every_route(app):
     named = [*PAGES, *(f"/api/v1/{path}" for path in API)]
     assert {re.sub("{.*?}", "{}", path) for path in named} == routes(app, "GET")
+    forms = {route for route in routes(app, "POST") if not route.startswith("/api/")}
+    assert {re.sub("{.*?}", "{}", path) for path in FORMS} == forms
 
 
 def test_each_role_opens_what_it_may_and_nothing_else(request, ids):
@@ -86,12 +149,49 @@ def test_each_role_opens_what_it_may_and_nothing_else(request, ids):
         assert cast[-1].get(f"/api/v1/{path.format(**ids)}").status_code == 401, path
 
 
+@pytest.mark.parametrize("path", FORMS)
+def test_each_role_sends_what_it_may_and_a_refusal_changes_nothing(request, pool, ids, path):
+    cast = [
+        (request.getfixturevalue(name), expected) for name, expected in zip(CAST, FORMS[path], strict=True)
+    ]
+    things = {}
+
+    def provide():
+        """What a form removes is put back for the next sender."""
+        things["label"] = tokens.add_token(pool, COMMAND_LINE, supplier="acme")
+        with suppress(Conflict):
+            things["fingerprint"] = ssh_keys.add_ssh_key(pool, COMMAND_LINE, "acme", public(KEY)).fingerprint
+        with suppress(Conflict):
+            users.add_user(pool, COMMAND_LINE, FIELDS["email"], "uploader", "acme")
+
+    for visitor, expected in sorted(cast, key=lambda one: one[1] == 200):
+        provide()
+        file = (
+            {"file": (io.BytesIO(b"<a/>"), "a.xml")} if path in ("/upload", "/dry-run", "/reference") else {}
+        )
+        name = {"name": "nothing"} if path == "/reference/remove" else {}
+        before = audit.find_events(pool, COMMAND_LINE)[0].id
+        response = visitor.post(path.format(**ids), **FIELDS, **things, **file, **name)
+        if expected == 200:
+            # What is missing is then the thing that the form names, and no right.
+            missing = (404,) if path.endswith(("/reference/remove", "/forget")) else ()
+            assert response.status_code in (200, 303, 400, 409, 422, *missing), visitor.email
+        else:
+            assert response.status_code == expected, visitor.email
+            assert audit.find_events(pool, COMMAND_LINE)[0].id == before
+
+
 def test_a_link_opens_its_own_report_and_nothing_else(app, pool, ids, stranger):
     link = {"link": sign_link(pool.settings, ids["provision"], 1)}
-    opens = {"/sign-in", "/healthz", *(f"/provisions/{{provision}}{tab}" for tab in LINKED_TABS)}
+    opens = {
+        "/sign-in",
+        "/healthz",
+        "/forgot-password",
+        *(f"/provisions/{{provision}}{tab}" for tab in LINKED_TABS),
+    }
     for path in PAGES:
         response = stranger.get(path.format(**ids), query_string=link, buffered=True)
-        assert response.status_code == (200 if path in opens else 302), path
+        assert response.status_code == (200 if path in opens else PAGES[path][-1]), path
         assert response.headers["Referrer-Policy"] == "strict-origin"
     for tab in LINKED_TABS:
         earlier = f"/provisions/{ids['provision'] - 1}{tab}"
@@ -155,7 +255,7 @@ def test_each_role_lands_on_its_own_start_page(operator, uploader, consumer):
     assert consumer.texts("/", f"//h1|{navigation}") == ["Catalogue", "Checks", "Catalogue"]
     assert uploader.texts("/", navigation) == ["Provisions", "Upload", "Catalogue", "Checks", "Settings"]
     assert "No provisions yet" in uploader.text("/")
-    assert operator.texts("/", navigation)[4:] == ["Suppliers", "Reference data", "Mailbox"]
+    assert operator.texts("/", navigation)[4:] == ["Manage"]
 
 
 @pytest.mark.parametrize("odd", ["%00", "9" * 40, "-1", "%ff%27%5C:*", "x" * 600], ids=lambda odd: odd[:12])
@@ -168,13 +268,14 @@ def test_odd_parameters_are_never_a_server_error(ids, operator, odd):
         "/provisions/{provision}/questions": ("check", "choice"),
         "/products/{product}": ("cursor",),
         "/mailbox": ("cursor",),
+        "/audit-log": ("supplier", "action", "q", "since", "until", "cursor"),
     }
     for path, names in takes.items():
         for name in names:
             assert operator.get(f"{path.format(**ids)}?{name}={odd}").status_code in (200, 400), (path, name)
     for name in ("supplier", "gtin", "number", "q", "modified_since", "cursor", "limit"):
         assert operator.api(f"articles?{name}={odd}").status_code in (200, 400), name
-    for subject in ("provisions", "products", "articles", "mailbox"):
+    for subject in ("provisions", "products", "articles", "mailbox", "consumers"):
         assert operator.get(f"/{subject}/{odd}").status_code == 404
         assert operator.api(f"{subject}/{odd}").status_code == 404
 

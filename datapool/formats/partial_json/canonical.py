@@ -40,7 +40,7 @@ class Misfit(Exception):
 
 
 @cache
-def field_types(model: type[msgspec.Struct]) -> dict[str, Any]:
+def field_types(model: Any) -> dict[str, Any]:
     """Without the `| None`, since null can stand for any value."""
     hints = get_type_hints(model, include_extras=True)
     return {name: _not_none(hints[name]) for name in model.__struct_fields__}

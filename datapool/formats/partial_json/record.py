@@ -75,7 +75,8 @@ def _named_product(given: Any, place: str) -> Product:
 
 
 def _partial(blank: Any, given: dict[str, Any], place: str) -> Partial[Any]:
-    fields, types = convert_fields(type(blank), given, place), field_types(type(blank))
+    model: Any = type(blank)
+    fields, types = convert_fields(model, given, place), field_types(model)
     covered, held = set(), set()
     for name, value in fields.items():
         if value is None or get_origin(types[name]) is not dict:

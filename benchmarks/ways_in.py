@@ -1,0 +1,102 @@
+"""How long each way in takes beside `datapool submit`, from the start of the upload to the report."""
+
+import re
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import asyncssh
+
+from benchmarks.running_pool import DATAPOOL, RunningPool
+from datapool import samples
+from datapool.accounts import companies, machines, tokens, users
+from datapool.accounts.actors import COMMAND_LINE
+from datapool.drop.keys import certificate_path
+from datapool.provisions import queries, review
+from datapool.provisions.models import State
+
+SUPPLIER, TURNS = "ways-in", 3
+CURL = ["curl", "-q", "--silent", "--show-error", "--fail", "--noproxy", "*"]
+
+
+def time_ways_in(running: RunningPool, counts: Iterable[int], seed: int) -> None:
+    """Each upload is a first load, since it is rejected afterwards."""
+    company = samples.COMPANIES[-1]
+    companies.add_supplier(running.pool, COMMAND_LINE, SUPPLIER, company.name)
+    print(f"\n| Products | Way in | Upload | To the report, median of {TURNS} | Beside `submit` |")
+    print("|---|---|---|---|---|")
+    with TemporaryDirectory(prefix="datapool-ways-in-") as scratch:
+        path = Path(scratch, "catalogue.xml")
+        ways = _ways(running, path)
+        for count in counts:
+            samples.write_catalogue(path, company, samples.products(company, count, seed))
+            turns = [{name: _time(running, send) for name, send in ways.items()} for _ in range(TURNS)]
+            baseline = statistics.median(turn["`datapool submit`"][1] for turn in turns)
+            for name in ways:
+                upload, total = map(statistics.median, zip(*(turn[name] for turn in turns), strict=True))
+                print(
+                    f"| {count:,} | {name} | {upload:.2f} s | {total:.2f} s | {total / baseline - 1:+.0%} |",
+                    flush=True,
+                )
+
+
+def _time(running: RunningPool, send: Callable[[], object]) -> tuple[float, float]:
+    running.settle()
+    started = time.perf_counter()
+    send()
+    sent = time.perf_counter()
+    (provision,) = queries.list_provisions(running.pool, COMMAND_LINE, supplier=SUPPLIER, limit=1)
+    running.wait(provision, State.staged)
+    staged = time.perf_counter()
+    review.reject(running.pool, COMMAND_LINE, provision.id, "It was only timed.")
+    return sent - started, staged - started
+
+
+def _ways(running: RunningPool, path: Path) -> dict[str, Callable[[], object]]:
+    pool, settings = running.pool, running.pool.settings
+
+    def run(*command: object, script: str = "") -> str:
+        options = {"cwd": path.parent, "env": running.environment, "capture_output": True, "text": True}
+        return subprocess.run(list(map(str, command)), input=script, check=True, **options).stdout
+
+    def form_token(page: str) -> str:
+        (token,) = set(
+            re.findall(r'name="csrf_token"[^>]*value="([^"]+)"', run(*browser, settings.url + page))
+        )
+        return f"csrf_token={token}"
+
+    browser, email = [*CURL, "-b", "cookies", "-c", "cookies"], "uploader@ways-in.example"
+    password = users.add_user(pool, COMMAND_LINE, email, "uploader", SUPPLIER)
+    sign_in = [
+        "-d",
+        form_token("/sign-in"),
+        "-d",
+        f"email={email}",
+        "--data-urlencode",
+        f"password={password}",
+    ]
+    run(*browser, *sign_in, f"{settings.url}/sign-in")
+    form = ["-F", form_token("/upload"), "-F", f"supplier={SUPPLIER}", "-F", f"file=@{path.name}"]
+
+    token = tokens.add_token(pool, COMMAND_LINE, supplier=SUPPLIER)
+    post = ["-X", "POST", "-H", f"Authorization: Bearer {token}", "-T", path.name]
+    ftp = ["-T", path.name, f"ftp://{SUPPLIER}:{token}@127.0.0.1:{settings.ftp_address[1]}/"]
+
+    key = asyncssh.generate_private_key("ssh-ed25519")
+    key.write_private_key(path.with_name("key"))
+    path.with_name("key").chmod(0o600)
+    machines.add_ssh_key(pool, COMMAND_LINE, SUPPLIER, key.export_public_key().decode())
+    trust = ["-o", "StrictHostKeyChecking=accept-new", "-o", f"UserKnownHostsFile={path.with_name('hosts')}"]
+    sftp = ["sftp", "-F", "none", "-i", "key", *trust, "-P", settings.sftp_address[1], "-b", "-"]
+
+    return {
+        "`datapool submit`": lambda: run(DATAPOOL, "submit", path, "--supplier", SUPPLIER),
+        "Web form": lambda: run(*browser, *form, f"{settings.url}/upload"),
+        "API": lambda: run(*CURL, *post, f"{settings.url}/api/v1/provisions"),
+        "FTP": lambda: run(*CURL, *ftp),
+        "FTP with TLS": lambda: run(*CURL, "--ssl-reqd", "--cacert", certificate_path(settings), *ftp),
+        "SFTP": lambda: run(*sftp, f"{SUPPLIER}@127.0.0.1", script=f"put {path.name}"),
+    }
