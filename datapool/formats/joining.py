@@ -12,7 +12,7 @@ from datapool.records.entry import Entry, Flaw
 from datapool.records.places import line_before
 
 # Offsets put the pieces in order, so each file has a stretch of its own.
-_BYTES_A_FILE = 1 << 48
+_BYTES_A_FILE = 1 << 52
 
 
 @contextmanager
@@ -27,10 +27,19 @@ def join(parts: list[tuple[str, Delivery]]) -> Delivery:
     if len(parts) == 1:
         return parts[0][1]
     _require_alike(parts)
+    files: list[DataFile] = []
+    shifts = []
+    for name, part in parts:
+        # A part of several files has counted its lines on through them already.
+        shifts.append(line_before(len(files)) - (line_before(0) if part.data_files else 0))
+        folder = name[: name.rfind("/") + 1]
+        files += [one._replace(name=folder + one.name) for one in part.data_files] or [
+            DataFile(name, part.schema)
+        ]
 
     def read(piece: Piece) -> tuple[Entry, bytes]:
         position, offset = divmod(piece.offset, _BYTES_A_FILE)
-        (name, part), lines = parts[position], line_before(position)
+        (name, part), lines = parts[position], shifts[position]
         with naming(name):
             entry, source = part.read(structs.replace(piece, line=piece.line - lines, offset=offset))
         entry.line += lines
@@ -41,7 +50,7 @@ def join(parts: list[tuple[str, Delivery]]) -> Delivery:
     pieces, flaws = [], []
     glns: dict[str, int] = {}
     for position, (_, part) in enumerate(parts):
-        lines, start = line_before(position), position * _BYTES_A_FILE
+        lines, start = shifts[position], position * _BYTES_A_FILE
         pieces += [
             structs.replace(one, line=one.line + lines, offset=one.offset + start) for one in part.pieces
         ]
@@ -55,7 +64,7 @@ def join(parts: list[tuple[str, Delivery]]) -> Delivery:
         pieces=sorted(pieces, key=lambda piece: piece.kind == "article"),
         read=read,
         flaws=flaws,
-        data_files=[DataFile(name, part.schema) for name, part in parts],
+        data_files=files,
     )
 
 
@@ -71,6 +80,8 @@ def _require_alike(parts: list[tuple[str, Delivery]]) -> None:
             f"{by_type['complete']} is a complete catalogue, and {by_type['mutation']} is a mutation. "
             "Send the catalogue first, and the mutation in an upload of its own."
         )
+    if withdrawing := [name for name, part in parts if part.withdrawn]:
+        raise UnreadableFile(f"{withdrawing[0]} withdraws the whole range. Send it in an upload of its own.")
     # A catalogue would remove the articles of a file that has only their products, and the other way round.
     by_kinds = {part.kinds: name for name, part in reversed(parts)}
     if "complete" in by_type and len(by_kinds) > 1 and not parts[0][1].has_own_products:

@@ -44,7 +44,7 @@ def test_a_finding_names_its_file_everywhere(acme, pool, tmp_path):
     file.seek(0)
     row = dict(
         zip(
-            *CalamineWorkbook.from_filelike(file, load_merged_cells=False).get_sheet_by_index(0).to_python(),
+            *CalamineWorkbook.from_filelike(file).get_sheet_by_index(0, load_merged_cells=False).to_python(),
             strict=True,
         )
     )
