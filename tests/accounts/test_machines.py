@@ -1,20 +1,16 @@
 """Signing in to FTP and SFTP."""
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from datapool.accounts import ssh_keys, tokens, users
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.accounts.machines import actor_by_password, actor_by_ssh_key
 from datapool.errors import Conflict, PoolError
+from tests.accounts.keys import KEY, public
 
 HERE, ELSEWHERE = "192.0.2.1", "192.0.2.2"
-KEY = ed25519.Ed25519PrivateKey.generate()
-
-
-def public(key):
-    return key.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).decode()
 
 
 def test_the_password_is_a_token_of_that_very_supplier(pool, acme, rival):

@@ -3,6 +3,7 @@
 import io
 import re
 from contextlib import suppress
+from urllib.parse import parse_qsl
 
 import pytest
 
@@ -91,11 +92,12 @@ FORMS = {
     "/reference": OPERATOR,
     "/reference/remove": OPERATOR,
 }
-FIELDS = {
-    **{"supplier": "acme", "email": "colleague@acme.example", "role": "reviewer", "channel": "default"},
-    **{"run": 1, "subject": "statistics", "when": "now", "reason": "No.", "allowed": "false"},
-    **{"check": "mass-removal", "choice": "keep", "severity": "warning"},
-}
+FIELDS = dict(
+    parse_qsl(
+        "supplier=acme&email=colleague@acme.example&role=reviewer&channel=default&run=1&subject=statistics"
+        "&when=now&reason=No.&allowed=false&check=mass-removal&choice=keep&severity=warning"
+    )
+)
 API = {
     "products": EVERYONE,
     "articles": EVERYONE,
