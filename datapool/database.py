@@ -48,6 +48,8 @@ def migrate(engine: Engine) -> None:
     """Importing Alembic takes longer than most commands, so file names tell whether it is needed."""
     revisions = sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
     with engine.begin() as connection:
+        if (encoding := connection.scalar(text("SHOW server_encoding"))) != "UTF8":
+            raise PoolError(f"The database's encoding is {encoding}. Create it with ENCODING 'UTF8'.")
         current = _revision(connection)
         if current == revisions[-1]:
             return

@@ -31,7 +31,7 @@ class Pool:
         self.addresses = addresses
         self.engine = sqlalchemy.create_engine(
             "postgresql+psycopg://",
-            creator=lambda: psycopg.connect(addresses.database_url),
+            creator=lambda: psycopg.connect(addresses.database_url, client_encoding="utf8"),
             pool_pre_ping=True,
         )
         self.sessions = sessionmaker(self.engine, expire_on_commit=False)
@@ -45,7 +45,7 @@ class Pool:
 
     def connect(self) -> psycopg.Connection[Any]:
         """A plain connection for COPY and bulk queries, where an ORM object a record would be too slow."""
-        return psycopg.connect(self.addresses.database_url, prepare_threshold=None)
+        return psycopg.connect(self.addresses.database_url, client_encoding="utf8", prepare_threshold=None)
 
     @cached_property
     def redis(self) -> "Redis":

@@ -4,24 +4,14 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import text
-
 from datapool.errors import PoolError
 from datapool.pool import Pool
-from datapool.provisions.answers import given_answers, open_questions
+from datapool.provisions.answers import affected, given_answers, open_questions
 from datapool.provisions.models import Provision
 from datapool.reports.reviews import first_findings
 from datapool.reports.scans import in_index_order
 from datapool.validators.framework import CHECKS, Answer, Check, Placed
 from datapool.validators.questions import UNKNOWN_VALUE
-
-# The inner query names only what the index of keys has, so that no other index tempts the planner.
-_AFFECTED = text("""
-    SELECT DISTINCT key FROM unnest(CAST(:keys AS text[])) AS wanted, LATERAL (
-        SELECT key, "check" FROM findings WHERE run_id = :run AND coalesce(key, '') = wanted OFFSET 0
-    ) found
-    WHERE "check" = :code
-""")
 
 
 class Asked(NamedTuple):
@@ -71,9 +61,6 @@ def affected_numbers(pool: Pool, provision: Provision, code: str, lines: Iterabl
     if any("\0" in line for line in typed):
         raise PoolError("No number holds a NUL character.")
     keys = list({*typed, *(part for parts in typed.values() for part in parts)})
-    with pool.engine.connect() as connection:
-        found = set(connection.scalars(_AFFECTED, {"keys": keys, "run": provision.run_id, "code": code}))
-    numbers = [one for line, parts in typed.items() for one in ([line] if line in found else parts)]
-    if strange := [number for number in numbers if number not in found]:
-        raise PoolError(f"This question does not affect {', '.join(strange[:5])}. Check what you typed.")
-    return numbers
+    with pool.transaction() as session:
+        found = affected(session, provision, code, keys)
+    return [one for line, parts in typed.items() for one in ([line] if line in found else parts)]

@@ -1,10 +1,13 @@
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from msgspec.structs import replace
 from sqlalchemy import text
 
 from datapool.database import Base, migrate
 from datapool.errors import PoolError
+from datapool.pool import open_pool
 
 
 def test_the_migrations_give_the_declared_schema(pool):
@@ -23,3 +26,16 @@ def test_a_database_of_a_newer_release_is_not_touched(pool):
     finally:
         with pool.engine.begin() as connection:
             connection.execute(stamp, {"revision": current})
+
+
+@pytest.mark.parametrize("encoding", ["LATIN1", "SQL_ASCII"])
+def test_a_database_that_is_not_in_utf_8_is_refused(pool, encoding):
+    name, url = encoding.lower(), pool.addresses.database_url
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(
+            f"CREATE DATABASE {name} ENCODING {encoding} LOCALE 'C' LOCALE_PROVIDER libc TEMPLATE template0"
+        )
+    settings = replace(pool.settings, database_url=url.replace("/postgres?", f"/{name}?"))
+
+    with pytest.raises(PoolError, match=f"encoding is {encoding}"), open_pool(settings):
+        pass

@@ -63,9 +63,8 @@ def codes(code_list: CodeList) -> frozenset[str]:
 
 
 def fits(code: str, fields: list[str]) -> bool:
-    """Whether it is a code for one of these fields, or for any field if none is named."""
-    named = [code_list for code_list in _SYNONYMS if any(code_list in field for field in fields)]
-    return any(code in codes(code_list) for code_list in named or _SYNONYMS)
+    """Whether it is a code for one of these fields."""
+    return any(code in codes(name) for name in _SYNONYMS if any(name in field for field in fields))
 
 
 @cache

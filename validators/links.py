@@ -24,7 +24,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
         7,
         "warning",
         "Buyers cannot open a picture or document",
-        "Give an http, https or ftp address, or a file name. Until then the product keeps MASTER's media.",
+        "Give an http, https or ftp address, or a file name. Until then the product loses none of its media.",
     )
 )
 def media_address(entry: Entry, _: Rules) -> Iterator[Breach]:

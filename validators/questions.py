@@ -8,6 +8,7 @@ from datetime import date
 from decimal import Decimal
 
 from datapool.phrases import Phrase, say
+from datapool.records.documents import to_json
 from datapool.records.entry import Entry, Partial
 from datapool.records.merge import with_units
 from datapool.records.model import ETIM, Article, Media, Ordering, Price, Product
@@ -102,23 +103,37 @@ def ask_about_prices(
 
 
 def price_moves(delivered: Partial[Article], old: Article, today: date) -> Iterator[Move]:
-    """Each delivered price whose amount per unit is new, with MASTER's like of it."""
+    """Each delivered price whose amount per unit differs from that of its counterpart in MASTER."""
     ordering = delivered.record.ordering if "ordering" in delivered.covered else old.ordering
-    earlier: dict[tuple[str | None, ...], list[Price]] = {}
-    for price in old.prices:
-        earlier.setdefault((price.type, price.currency, price.from_quantity), []).append(price)
-    amounts = {like: {per_unit(price) for price in prices} for like, prices in earlier.items()}
-    for price in with_units(delivered.record.prices, ordering or Ordering()):
-        like = (price.type, price.currency, price.from_quantity)
-        if like in earlier and per_unit(price) not in amounts[like]:
-            before = max(earlier[like], key=lambda one: _likeness(one, price, today))
-            if per_unit(before) > 0:
-                yield before, price, per_unit(price) / per_unit(before)
+    prices = with_units(delivered.record.prices, ordering or Ordering())
+    if prices == old.prices:
+        return
+    held = set(map(to_json, old.prices))
+    # Later ones win: a price that is valid today, else the latest.
+    ranked = sorted(old.prices, key=lambda price: (price.valid_on(today), price.valid_from or date.min))
+    counterparts = {likeness: price for price in ranked for likeness in _likenesses(price)}
+    currencies = {price.currency for price in old.prices}
+    for price in prices:
+        if to_json(price) in held:
+            continue
+        # A price without a currency is taken to be in that of the other.
+        known = price.currency and None not in currencies
+        alike = _likenesses(price)[:-1] if known else _likenesses(price)
+        before = next(filter(None, map(counterparts.get, alike)), None)
+        if before and (was := per_unit(before)) != (becomes := per_unit(price)):
+            yield before, price, becomes / was if was > 0 else Decimal("Infinity")
 
 
-def _likeness(old: Price, new: Price, today: date) -> tuple[bool, bool, bool, date]:
-    same_start = old.valid_from == new.valid_from
-    return old.territories == new.territories, same_start, old.valid_on(today), old.valid_from or date.min
+def _likenesses(price: Price) -> list[tuple[object, ...]]:
+    """What a counterpart must have in common with it, the most first."""
+    step = (price.type, max(Decimal(price.from_quantity or 1), Decimal(1)))
+    territories = tuple(price.territories)
+    return [
+        (*step, price.currency, territories, price.valid_from, price.valid_to),
+        (*step, price.currency, territories),
+        (*step, price.currency),
+        step,
+    ]
 
 
 def per_unit(price: Price) -> Decimal:
@@ -133,7 +148,7 @@ def _describe_jump(before: Price, now: Price, ratio: Decimal) -> Phrase:
         old_quantity=before.quantity,
         new=f"{now.amount} {now.currency or ''}".strip(),
         new_quantity=now.quantity,
-        percent=f"{(ratio - 1) * 100:+.0f}",
+        percent=f"{(ratio - 1) * 100:+.0f}" if ratio.is_finite() else "+∞",
     )
     size = max(ratio, 1 / ratio) if ratio > 0 else 0
     for factor in _FACTOR_HINTS:
@@ -189,4 +204,4 @@ def _with_omitted(new: Product, old: Product) -> list[Media]:
     """If all that is delivered is as MASTER has it, nothing changes, not even the order."""
     listed = {media.source for media in new.media}
     media = new.media + [one for one in old.media if one.source not in listed]
-    return old.media if len(media) == len(old.media) and all(one in old.media for one in new.media) else media
+    return old.media if set(map(to_json, media)) == set(map(to_json, old.media)) else media

@@ -12,6 +12,7 @@ from datapool.pool import Pool
 from datapool.provisions.dry_run import DryRun
 from datapool.provisions.models import Provision, State
 from datapool.provisions.queries import waits_for
+from datapool.provisions.review import note_shown
 from datapool.provisions.summary import OUTCOMES
 from datapool.reports.questions import Asked, questions
 from datapool.reports.reviews import Review, dry_run_reviews, reviews
@@ -52,6 +53,7 @@ def follow_and_show(pool: Pool, provision_id: int, as_json: bool) -> None:
 
 
 def show_provision(pool: Pool, provision: Provision, as_json: bool) -> None:
+    note_shown(pool, provision)
     if as_json:
         click.echo(msgspec.json.format(msgspec.json.encode(provision_status(pool, provision))))
         return

@@ -1,13 +1,25 @@
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from datapool.cli.common import the_pool
 
+if TYPE_CHECKING:
+    from datapool.pool import Pool
+
 provision_id = click.argument("provision_id", metavar="ID", type=int)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the provision as the API does.")
+
+
+def _caught_up(provision_id: int) -> "Pool":
+    from datapool.accounts.actors import COMMAND_LINE
+    from datapool.service.follow import catch_up
+
+    pool = the_pool()
+    catch_up(pool, COMMAND_LINE, provision_id)
+    return pool
 
 
 @click.command()
@@ -39,7 +51,7 @@ def show(provision_id: int, as_json: bool) -> None:
     from datapool.cli.display import show_provision
     from datapool.provisions.queries import get_provision
 
-    pool = the_pool()
+    pool = _caught_up(provision_id)
     show_provision(pool, get_provision(pool, COMMAND_LINE, provision_id), as_json)
 
 
@@ -73,7 +85,7 @@ def answer(provision_id: int, code: str, remember: bool, as_json: bool, **given:
     from datapool.provisions import answers
     from datapool.validators.framework import Answer
 
-    pool = the_pool()
+    pool = _caught_up(provision_id)
     answers.answer(pool, COMMAND_LINE, provision_id, None, code, Answer(**given), remember)
     follow_and_show(pool, provision_id, as_json)
 
@@ -97,17 +109,20 @@ def _when(_: click.Context, __: click.Parameter, text: str) -> str | datetime:
     metavar="WHEN",
     help="now (default), tomorrow, or 2027-03-01T06:00.",
 )
+@click.option(
+    "--run", type=int, help="The run that you reviewed. By default, the last that a command showed."
+)
 @as_json
-def approve(provision_id: int, when: Any, as_json: bool, **ticks: bool) -> None:
+def approve(provision_id: int, run: int | None, when: Any, as_json: bool, **ticks: bool) -> None:
     """Tick, approve and publish a staged provision."""
     from datapool.accounts.actors import COMMAND_LINE
     from datapool.cli.display import follow_and_show
     from datapool.provisions import review
+    from datapool.provisions.queries import get_provision
 
-    pool = the_pool()
-    review.approve(
-        pool, COMMAND_LINE, provision_id, None, when, [name for name, ticked in ticks.items() if ticked]
-    )
+    pool = _caught_up(provision_id)
+    run = run or get_provision(pool, COMMAND_LINE, provision_id).run_shown
+    review.approve(pool, COMMAND_LINE, provision_id, run, when, [name for name, on in ticks.items() if on])
     follow_and_show(pool, provision_id, as_json)
 
 
@@ -121,7 +136,7 @@ def reject(provision_id: int, reason: str, as_json: bool) -> None:
     from datapool.cli.display import follow_and_show
     from datapool.provisions import review
 
-    pool = the_pool()
+    pool = _caught_up(provision_id)
     review.reject(pool, COMMAND_LINE, provision_id, reason)
     follow_and_show(pool, provision_id, as_json)
 

@@ -1,9 +1,10 @@
 """Answers to Level-9 questions: given for one provision, or remembered for a supplier's later ones."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 import msgspec
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, text
 from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import Actor
@@ -18,23 +19,30 @@ from datapool.provisions.states import move
 from datapool.provisions.summary import Summary
 from datapool.validators.codes import fits
 from datapool.validators.framework import CHECKS, Answer, Check
-from datapool.validators.questions import UNKNOWN_VALUE
+from datapool.validators.questions import DRASTIC_CHOICES, UNKNOWN_VALUE
+
+# The inner query names only what the index of keys has, so that no other index tempts the planner.
+_AFFECTED = text("""
+    SELECT DISTINCT key FROM unnest(CAST(:keys AS text[])) AS wanted, LATERAL (
+        SELECT key, "check" FROM findings WHERE run_id = :run AND coalesce(key, '') = wanted OFFSET 0
+    ) found
+    WHERE "check" = :code
+""")
 
 
-def open_questions(summary: Summary, given: Mapping[str, object]) -> list[Check]:
-    """A map made in advance does not answer for a value that it lacks."""
-
+def open_questions(summary: Summary, given: Mapping[str, Any]) -> list[Check]:
     def is_open(code: str) -> bool:
+        if code in given:
+            # Another answer can bring more records under a drastic choice than it was made for.
+            drastic = given[code]["choice"] == DRASTIC_CHOICES.get(code)
+            return drastic and bool(summary.questions[code] > given[code]["records"])
+        # A map made in advance does not answer for a value that it lacks.
         advance = summary.answers.get(code)
         return not advance or (
             advance.choice == "map" and bool(summary.unknown_values.keys() - advance.mapping)
         )
 
-    return [
-        check
-        for code, check in CHECKS.items()
-        if code in summary.questions and code not in given and is_open(code)
-    ]
+    return [check for code, check in CHECKS.items() if code in summary.questions and is_open(code)]
 
 
 def given_answers(provision: Provision) -> dict[str, Answer]:
@@ -62,9 +70,13 @@ def answer(
         question = _asked(summary, code)
         applied = summary.answers.get(code) or Answer(question.harmless)
         given = _settled(question, given, applied)
-        _check_codes(session, provision, given.mapping)
+        if strange := sorted(given.exceptions.keys() - affected(session, provision, code, given.exceptions)):
+            raise PoolError(f"This question does not affect {', '.join(strange[:5])}. Check what you typed.")
+        _check_codes(session, provision, dict(given.mapping.items() - applied.mapping.items()))
 
-        provision.answers = provision.answers | {code: msgspec.to_builtins(given)}
+        provision.answers = provision.answers | {
+            code: msgspec.to_builtins(given) | {"records": summary.questions[code]}
+        }
         detail = f"{code}: {given.choice}" + (f", except {len(given.exceptions)}" if given.exceptions else "")
         actor.audit(session, "answered", detail, provision.supplier_id, provision.id)
         if remember:
@@ -101,6 +113,11 @@ def _settled(question: Check, given: Answer, applied: Answer) -> Answer:
     return Answer(given.choice, exceptions, mapping)
 
 
+def affected(session: Session, provision: Provision, code: str, numbers: Collection[str]) -> set[str]:
+    """Those of the numbers that the question is about."""
+    return set(session.scalars(_AFFECTED, {"keys": list(numbers), "run": provision.run_id, "code": code}))
+
+
 def _check_codes(session: Session, provision: Provision, mapping: Mapping[str, str]) -> None:
     """Each code must be in the list of the field in which its value was found."""
     met = select(findings.c.value, findings.c.field).distinct()
@@ -111,6 +128,8 @@ def _check_codes(session: Session, provision: Provision, mapping: Mapping[str, s
     for value, field in session.execute(met):
         fields[value].append(field)
     for value, code in mapping.items():
+        if not fields[value]:
+            raise PoolError(f"The file has no unknown value {value}. Check what you typed.")
         if not fits(code, fields[value]):
             raise PoolError(f"{code} is not a code for {value}. Codes are in capitals, such as C62 or EUR.")
 

@@ -2,9 +2,10 @@
 
 from datapool.phrases import Phrase, say
 from datapool.provisions.models import Provision
-from datapool.provisions.summary import Summary
+from datapool.provisions.preferences import thresholds_of
+from datapool.provisions.summary import ALWAYS_FILLED, Summary
 from datapool.validators.package import DROPPED_MUTATION, UNKNOWN_PARAMETER
-from datapool.validators.questions import DRASTIC_CHOICES
+from datapool.validators.questions import DRASTIC_CHOICES, is_mass_removal
 
 
 def why_not_automatically(provision: Provision, summary: Summary, has_open_questions: bool) -> Phrase | None:
@@ -20,6 +21,13 @@ def why_not_automatically(provision: Provision, summary: Summary, has_open_quest
         return say("It raised a question.")
     if any(answer.choice == DRASTIC_CHOICES.get(code) for code, answer in summary.answers.items()):
         return say("A choice made in advance removes many records or accepts a price jump.")
+    # Products can also expire by their delivered status, which raises no question.
+    expired, live = (
+        summary.outcomes("product")["expired"],
+        summary.products.filled.before.get(ALWAYS_FILLED, 0),
+    )
+    if is_mass_removal(expired, live, thresholds_of(provision.supplier)):
+        return say("Many products would expire.")
     if DROPPED_MUTATION.code in summary.findings:
         return say("An earlier mutation was never published.")
     # A misspelt element may have been meant to keep a part of MASTER as it is.

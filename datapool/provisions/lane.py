@@ -16,11 +16,12 @@ from datapool.database import LANE_LOCK, now
 from datapool.errors import Conflict
 from datapool.pool import Pool
 from datapool.provisions.models import HOLDS_LANE, UNDECIDED, Provision, State
-from datapool.provisions.opening import Fatal, opened
+from datapool.provisions.opening import Fatal, opened, read_through
 from datapool.provisions.processing import Watcher, fail, process
 from datapool.provisions.publishing import publish
 from datapool.provisions.review import drop
 from datapool.provisions.states import notify
+from datapool.storage import upload_path
 
 log = logging.getLogger(__name__)
 
@@ -86,22 +87,24 @@ def _step(pool: Pool, session: Session, provision: Provision, watch: Watcher) ->
 
 
 def _supersede(pool: Pool, session: Session, provision: Provision) -> None:
-    """Only a file that opens, and is complete, replaces those before it."""
+    """Only a complete file that can be read to its end replaces those before it."""
+    # Having a format marks it as looked at, also if looking kills this process.
     provision.format = "unknown"
     session.commit()
+    earlier = select(Provision).filter_by(channel_id=provision.channel_id).where(Provision.id < provision.id)
+    unapproved = earlier.where(Provision.state.in_([State.queued, *UNDECIDED]))
+    if not session.scalar(select(unapproved.exists())):
+        return
     try:
-        with opened(pool, session, provision):
-            pass
+        with opened(pool, session, provision) as delivery:
+            if delivery.type != "complete":
+                return
+            read_through(delivery, pool.settings.cores)
     except Fatal as fatal:
-        return fail(pool, session, provision, fatal.finding)
-    if provision.type == "complete":
-        earlier = (
-            select(Provision).filter_by(channel_id=provision.channel_id).where(Provision.id < provision.id)
-        )
-        unapproved = earlier.where(Provision.state.in_([State.queued, *UNDECIDED]))
-        for other in session.scalars(unapproved.with_for_update(of=Provision, key_share=True)).all():
-            drop(session, THE_POOL, other, "superseded")
-    return None
+        fail(pool, session, provision, fatal.finding)
+        return
+    for other in session.scalars(unapproved.with_for_update(of=Provision, key_share=True)).all():
+        drop(session, THE_POOL, other, "superseded")
 
 
 def _due() -> ColumnElement[bool]:
@@ -127,6 +130,14 @@ def _next_due(session: Session, supplier_id: int) -> Provision | None:
 def is_due(pool: Pool, supplier_id: int) -> bool:
     with pool.transaction() as session:
         return bool(session.scalar(select(exists().where(Provision.supplier_id == supplier_id, _due()))))
+
+
+def lacks_files(pool: Pool, supplier_id: int) -> bool:
+    """Whether an upload that awaits processing lies in another home than this process's."""
+    waiting = select(Provision.file_key).filter_by(supplier_id=supplier_id)
+    with pool.transaction() as session:
+        keys = session.scalars(waiting.where(Provision.state.in_([State.queued, State.processing])))
+        return any(key and not upload_path(pool.settings, key).exists() for key in keys)
 
 
 def unattended_lanes(pool: Pool) -> set[int]:

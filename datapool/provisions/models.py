@@ -87,6 +87,8 @@ class Provision(Base):
     stored_parameters: Mapped[dict[str, Any]] = mapped_column("parameters", default=dict)
     # Those that people gave, by question.
     answers: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    # The last staged run that the command line showed, and so the one that it means to approve.
+    run_shown: Mapped[int | None]
     # Approved without a person.
     automatic: Mapped[bool] = mapped_column(default=False)
     reminded: Mapped[bool] = mapped_column(default=False)

@@ -10,15 +10,17 @@ from sqlalchemy.orm import Session
 from datapool.accounts.models import Gln
 from datapool.errors import UnreadableFile
 from datapool.formats import open_delivery
-from datapool.formats.delivery import Delivery
+from datapool.formats.delivery import Delivery, Piece
 from datapool.formats.parameters import Parameters
 from datapool.phrases import say
 from datapool.pool import Pool
 from datapool.provisions.models import Provision
 from datapool.provisions.queries import uploaded_file
+from datapool.provisions.staging.batch import in_batches
+from datapool.provisions.staging.parallel import in_order
 from datapool.records.places import line_before, locate
 from datapool.validators.framework import Finding, Rules
-from datapool.validators.package import check_sender, unreadable
+from datapool.validators.package import PROCESSING_FAILED, check_sender, unreadable
 from datapool.validators.structure import check_top
 
 
@@ -34,6 +36,10 @@ def opened(pool: Pool, session: Session, provision: Provision) -> Iterator[Deliv
     def note(parameters: Parameters) -> None:
         provision.stored_parameters = provision.channel.parameters | msgspec.to_builtins(parameters)
 
+    if not uploaded_file(pool, provision).exists():
+        raise Fatal(
+            PROCESSING_FAILED.finding(say("The uploaded file is not in this process's DATAPOOL_HOME."))
+        )
     try:
         with open_delivery(uploaded_file(pool, provision), pool.settings, provision.type, note) as delivery:
             provision.format, provision.type = delivery.format, delivery.type
@@ -52,6 +58,16 @@ def opened(pool: Pool, session: Session, provision: Provision) -> Iterator[Deliv
             yield delivery
     except UnreadableFile as error:
         raise Fatal(unreadable(error)) from None
+
+
+def read_through(delivery: Delivery, cores: int) -> None:
+    """Raises what staging would, if a record is broken."""
+
+    def work(pieces: list[Piece], _: object) -> None:
+        for piece in pieces:
+            delivery.read(piece)
+
+    list(in_order(work, list(in_batches(delivery.pieces)), cores))
 
 
 def check_tops(delivery: Delivery, rules: Rules) -> list[Finding]:

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from datetime import datetime, time, timedelta
 from typing import Literal
 
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import Actor
@@ -95,6 +96,14 @@ def drop(
     session: Session, actor: Actor, provision: Provision, reason: Literal["withdrawn", "lapsed", "superseded"]
 ) -> None:
     move(session, actor, provision, State.rejected, reason, reason=reason, dropped=True)
+
+
+def note_shown(pool: Pool, provision: Provision) -> None:
+    if provision.state == State.staged and provision.run and provision.run_shown != provision.run.number:
+        with pool.transaction() as session:
+            session.execute(
+                update(Provision).filter_by(id=provision.id).values(run_shown=provision.run.number)
+            )
 
 
 def require_current(provision: Provision, run: int | None) -> None:

@@ -1,6 +1,6 @@
 """What a delivered record does to its MASTER version. Every format goes through here."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import copy
 from datetime import date, timedelta
 from functools import lru_cache
@@ -19,6 +19,8 @@ from datapool.records.model import (
     Product,
     Texts,
 )
+
+_DAY = timedelta(days=1)
 
 
 def merge_product(old: Product | None, delivered: Partial[Product]) -> Product:
@@ -45,8 +47,10 @@ def merge_article(old: Article | None, delivered: Partial[Article], today: date)
 
 def depends_on_date(delivered: Partial[Article], merged: Article) -> bool:
     """Whether older prices bridge the time until the delivered ones start."""
-    start = _first_start(delivered.record.prices)
-    return any((price.valid_from or date.min) < start for price in merged.prices)
+    if len(merged.prices) == len(delivered.record.prices) and not delivered.held:
+        return False
+    start = _starts(delivered.record.prices)
+    return any((price.valid_from or date.min) < start(price.type) for price in merged.prices)
 
 
 def _merge_parts(old: R, delivered: Partial[R]) -> R:
@@ -74,7 +78,10 @@ def _keep_part(old: R, merged: R, part: str) -> None:
     before, now = getattr(old, field), getattr(merged, field)
     if not before or field == "prices":
         return
-    if not key:
+    if field == "media":
+        merged_sources = {one.source for one in now}
+        setattr(merged, field, now + [one for one in before if one.source not in merged_sources])
+    elif not key:
         setattr(merged, field, before)
     elif field == "texts" and "." in key:
         language, _, kind = key.rpartition(".")
@@ -109,17 +116,31 @@ def _merge_prices(old: list[Price], new: list[Price], held: frozenset[str], toda
     held_types = {price.type for price in old if "prices" in held or f"prices.{price.type}" in held}
     merged = [price for price in old if price.type in held_types]
     merged += [price for price in new if price.type not in held_types]
-    if (start := _first_start(new)) > today:
-        eve = start - timedelta(days=1)
-        merged += [
-            replace(price, valid_to=min(price.valid_to or eve, eve))
-            for price in old
-            if price.type not in held_types
-            and (price.valid_from or date.min) < start
-            and (price.valid_to or date.max) >= today
-        ]
-    return merged
+    return merged + _bridges([price for price in old if price.type not in held_types], new, today)
 
 
-def _first_start(prices: list[Price]) -> date:
-    return min((price.valid_from or date.min for price in prices), default=date.min)
+def _bridges(old: list[Price], new: list[Price], today: date) -> list[Price]:
+    """Today's prices stay until the delivered ones start. Any that were only announced are withdrawn."""
+    start = _starts(new)
+    announced = {(price.type, price.valid_from) for price in old}
+    bridges = []
+    for price in old:
+        if start(price.type) > today and price.valid_on(today):
+            eve = start(price.type) - _DAY
+            # It ended only to make way for an announced price, so it now runs on.
+            runs_on = (
+                not price.valid_to
+                or price.valid_to >= eve
+                or (price.type, price.valid_to + _DAY) in announced
+            )
+            bridges.append(replace(price, valid_to=eve) if runs_on else price)
+    return bridges
+
+
+def _starts(prices: list[Price]) -> Callable[[str], date]:
+    """When the first price of a type starts, or the first of all for a type that is not among them."""
+    starts: dict[str, date] = {}
+    for price in prices:
+        starts[price.type] = min(price.valid_from or date.min, starts.get(price.type, date.max))
+    first = min(starts.values(), default=date.min)
+    return lambda price_type: starts.get(price_type, first)

@@ -7,6 +7,7 @@ from rq import Worker
 
 from datapool.accounts.actors import Actor
 from datapool.database import now
+from datapool.errors import PoolError
 from datapool.pool import Pool
 from datapool.provisions import lane
 from datapool.provisions.models import Provision, State
@@ -25,7 +26,13 @@ def follow(pool: Pool, actor: Actor, provision_id: int, watch: Watcher = lambda 
     supplier_id = get_provision(pool, actor, provision_id).supplier_id
     while True:
         if alone or time.monotonic() - started > PATIENCE_SECONDS:
-            lane.advance(pool, supplier_id, watch)
+            if not lane.lacks_files(pool, supplier_id):
+                lane.advance(pool, supplier_id, watch)
+            elif alone:
+                raise PoolError(
+                    "This supplier's lane has an upload that is not in this DATAPOOL_HOME. "
+                    "Use the pool's own home, or start `datapool serve` there."
+                )
             started = time.monotonic()
         lane_moves = lane.is_due(pool, supplier_id)
         provision = get_provision(pool, actor, provision_id)
@@ -36,6 +43,14 @@ def follow(pool: Pool, actor: Actor, provision_id: int, watch: Watcher = lambda 
     if alone:
         outbox.send_due(pool)
     return provision
+
+
+def catch_up(pool: Pool, actor: Actor, provision_id: int) -> None:
+    """Without workers, do what has become due in this provision's lane, or was left by a killed command."""
+    supplier_id = get_provision(pool, actor, provision_id).supplier_id
+    if lane.is_due(pool, supplier_id) and not _has_workers(pool) and not lane.lacks_files(pool, supplier_id):
+        lane.advance(pool, supplier_id)
+        outbox.send_due(pool)
 
 
 def _rests(provision: Provision, lane_moves: bool) -> bool:

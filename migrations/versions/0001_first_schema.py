@@ -305,6 +305,7 @@ def upgrade() -> None:
         sa.Column("progress", postgresql.JSONB(), nullable=True),
         sa.Column("parameters", postgresql.JSONB(), nullable=False),
         sa.Column("answers", postgresql.JSONB(), nullable=False),
+        sa.Column("run_shown", sa.Integer(), nullable=True),
         sa.Column("automatic", sa.Boolean(), nullable=False),
         sa.Column("reminded", sa.Boolean(), nullable=False),
         sa.Column("publish_at", sa.DateTime(timezone=True), nullable=True),

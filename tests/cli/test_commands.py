@@ -90,3 +90,26 @@ def test_external_servers_are_used_where_they_are_named(datapool, acme, pool, tm
 
     assert actor_by_token(pool, token.strip()).supplier_id == acme.id
     assert not (tmp_path / "home" / "servers").exists()
+
+
+def test_approve_refuses_a_run_that_came_after_the_one_it_showed(datapool, acme):
+    provision = acme.submit(catalogue(article("A", text="One"), article("A", text="Other")))
+    acme.answer(provision, "conflicting-duplicates", "refuse")
+    datapool("show", provision.id)
+    acme.answer(provision, "conflicting-duplicates", "last")
+
+    assert "staged again" in datapool("approve", provision.id, "--statistics", "--reviews", fails=True)
+    assert "is published" in datapool("approve", provision.id, "--statistics", "--reviews", "--run", 2)
+
+
+def test_a_command_takes_up_work_that_nobody_does_but_only_with_its_file_at_hand(
+    datapool, acme, pool, tmp_path
+):
+    provision = acme.upload(catalogue(article("A")))
+    elsewhere = {
+        "DATAPOOL_DATABASE_URL": pool.addresses.database_url,
+        "DATAPOOL_REDIS_URL": pool.addresses.redis_url,
+    }
+
+    assert "is queued" in datapool("show", provision.id, DATAPOOL_HOME=str(tmp_path / "home"), **elsewhere)
+    assert "is staged" in datapool("show", provision.id)

@@ -79,6 +79,12 @@ def test_never_with_a_misspelt_parameter(automatic):
     assert "something unknown" in held(automatic.submit(archive.getvalue()))
 
 
+def test_never_when_most_products_expire_by_their_status(automatic):
+    expired = (article(number, details='<PRODUCT_STATUS type="130"/>') for number in "ABC")
+
+    assert "would expire" in held(automatic.submit(update(*expired)))
+
+
 def test_never_a_restore(automatic):
     assert automatic.restore(automatic.submit(update(article("E")))).state == "staged"
 

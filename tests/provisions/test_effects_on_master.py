@@ -171,6 +171,35 @@ def test_the_current_price_stays_until_future_prices_start(acme, pool, type):
 
 
 @either_type
+def test_a_later_announcement_withdraws_an_earlier_one_and_leaves_no_gap(acme, pool, type):
+    soon, later = (pool.settings.today() + timedelta(days) for days in (30, 90))
+    acme.publish(catalogue(article("A")))
+    acme.publish(catalogue(article("A", prices=price("14", start=soon))), type)
+
+    acme.publish(catalogue(article("A", prices=price("11", start=later))), type)
+
+    periods = [(one["amount"], one["valid_to"]) for one in acme.articles()["A"]["prices"]]
+    assert periods == [("10", str(later - timedelta(1))), ("11", None)]
+
+
+def test_a_price_type_that_starts_in_the_future_is_bridged_beside_one_that_does_not(acme, pool):
+    acme.publish(catalogue(article("A", prices=price("10") + price("12", "nrp"))))
+
+    announced = price("11", start=pool.settings.today() + timedelta(30))
+    acme.publish(catalogue(article("A", prices=announced + price("13", "nrp"))))
+
+    assert amounts(acme.articles()["A"]) == [("net_list", "10"), ("net_list", "11"), ("nrp", "13")]
+
+
+def test_a_dropped_media_address_loses_no_media_and_holds_up_no_others(acme):
+    acme.publish(catalogue(article("A", media("a.jpg"))))
+
+    acme.publish(catalogue(article("A", media("C:/pictures/a.jpg", "b.jpg"))))
+
+    assert [one["source"] for one in acme.products()["P-A"]["media"]] == ["b.jpg", "a.jpg"]
+
+
+@either_type
 def test_an_explicit_delete_removes_the_article_and_expires_its_product(acme, type):
     acme.publish(catalogue(article("A"), article("B")))
 

@@ -186,7 +186,11 @@ def test_a_withdrawn_mutation_is_named_until_a_report_is_published(acme, pool):
 
 def test_a_newer_complete_provision_supersedes_only_where_the_supplier_chose_that(acme):
     acme.configure(supersede=True)
-    first, second, broken = acme.submit(ONE), acme.submit(mutation(article("B"))), acme.submit(ONE[:-20])
+    first, second, broken = (
+        acme.submit(ONE),
+        acme.submit(mutation(article("B"))),
+        acme.submit(catalogue(article("A", text="a & b"))),
+    )
     assert [acme.settle(one).state for one in (first, second, broken)] == ["staged", "queued", "failed"]
 
     newest = acme.submit(ONE)

@@ -188,6 +188,41 @@ def test_keeping_a_price_keeps_its_quantity_and_ordering_and_nothing_else(acme, 
     assert acme.submit(delivery).state == ("waiting" if choice == "keep" else "staged")
 
 
+def regional(territory, amount):
+    return price(amount).replace("</PRICE_AMOUNT>", f"</PRICE_AMOUNT><TERRITORY>{territory}</TERRITORY>")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "currency"),
+    [
+        (price("1", end="2020-01-01") + price("100", start="2020-01-02"), price("1"), "EUR"),
+        (regional("DE", "10") + regional("NL", "100"), regional("DE", "100") + regional("NL", "100"), "EUR"),
+        (price("10"), price("1000", scale="0"), "EUR"),
+        (price("0"), price("1000"), "EUR"),
+        (price("10"), price("1000"), None),
+    ],
+    ids=["like a lapsed one", "like another territory's", "scale from 0", "from zero", "currency left out"],
+)
+def test_a_price_jump_does_not_hide(acme, before, after, currency):
+    acme.publish(catalogue(article("A", prices=before)))
+
+    assert acme.submit(catalogue(article("A", prices=after), currency=currency)).summary.questions == {
+        "price-jump": 1
+    }
+
+
+def test_a_drastic_answer_is_asked_again_when_another_answer_widens_it(acme):
+    acme.publish(catalogue(article("A"), article("B")))
+    cents = price("1000").replace("</PRICE_AMOUNT>", "</PRICE_AMOUNT><PRICE_CURRENCY>EU</PRICE_CURRENCY>")
+    provision = acme.submit(catalogue(article("A", prices=price("16")), article("B", prices=cents)))
+    acme.answer(provision, "price-jump", "accept")
+
+    provision = acme.answer(provision, "unknown-value", "map", mapping={"EU": "EUR"})
+
+    assert (provision.state, provision.summary.questions["price-jump"]) == ("waiting", 2)
+    assert acme.answer(provision, "price-jump", "accept").state == "staged"
+
+
 def test_a_price_update_is_asked_about_too(acme):
     acme.publish(catalogue(article("A", per="100")))
 
@@ -309,6 +344,8 @@ def test_wrong_answers_are_refused(acme, rival, pool):
         (link, "unknown-value", Answer("map"), False, PoolError),
         (link, "unknown-value", Answer("map", mapping={"heap": "pile"}), False, PoolError),
         (link, "unknown-value", Answer("map", mapping={"heap": "EUR"}), False, PoolError),
+        (link, "unknown-value", Answer("map", mapping={"haep": "BE"}), False, PoolError),
+        (link, "unknown-value", Answer("map", {"Z": "keep"}, {"heap": "BE"}), False, PoolError),
         (link, "unknown-value", Answer("keep"), True, Forbidden),
         (stranger, "unknown-value", Answer("keep"), False, NotFound),
     ]:
