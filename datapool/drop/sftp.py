@@ -32,6 +32,9 @@ T = TypeVar("T")
 THREADS = 64
 MAX_OPEN_FILES = 32
 WINDOW_BYTES, PACKET_BYTES = 8 * 1024**2, 256 * 1024
+# On Ctrl-C, OpenSSH stops between two writes and closes the file as if it were whole. So clients are asked
+# for writes of this size, a prime: only one whole file in as many ends with a full one.
+WRITE_BYTES = 259_991
 KEEPALIVE_SECONDS = 30
 # Without ChaCha20, which clients prefer and which is much the slowest in asyncssh.
 CIPHERS = ["aes128-gcm@openssh.com", "aes256-gcm@openssh.com", "aes128-ctr", "aes256-ctr"]
@@ -126,6 +129,11 @@ class _Handler(SFTPServerHandler):
         self._server.abandoned = True
         await super()._cleanup(exc)
 
+    async def _limits(self, _: object) -> asyncssh.SFTPLimits:
+        return asyncssh.SFTPLimits(PACKET_BYTES, WRITE_BYTES, WRITE_BYTES, MAX_OPEN_FILES)
+
+    _packet_handlers: Any = {**SFTPServerHandler._packet_handlers, b"limits@openssh.com": _limits}
+
 
 class _Files(asyncssh.SFTPServer):
     def __init__(self, channel: asyncssh.SSHServerChannel[bytes], pool: Pool, folder: Folder) -> None:
@@ -195,6 +203,7 @@ class _Files(asyncssh.SFTPServer):
         if not isinstance(file_obj, Transfer):
             raise asyncssh.SFTPPermissionDenied("Reports cannot be changed.")
         await self._run(file_obj.write, offset, data)
+        file_obj.expects_more = len(data) == WRITE_BYTES
         return len(data)
 
     async def close(self, file_obj: Any) -> None:

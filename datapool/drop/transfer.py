@@ -34,6 +34,8 @@ class Transfer:
         # If the client has said how much it will send.
         self.announced = 0
         self.appends = False
+        # The last write looked like one from the middle of a file.
+        self.expects_more = False
         self._refusal: Exception | None = None
 
     def write(self, offset: int, data: bytes) -> None:
@@ -68,6 +70,11 @@ class Transfer:
             if self._received < (expected := max(self.size, self.announced)):
                 raise PoolError(
                     f"Only {self._received:,} of {expected:,} bytes arrived. Send the file again."
+                )
+            if self.expects_more and self.announced != self.size:
+                raise PoolError(
+                    f"The transfer seems to have been interrupted after {self.size:,} bytes. Send the file "
+                    "again. If that is its true size, pack it in an archive."
                 )
             self._deliver()
         finally:

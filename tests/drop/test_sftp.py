@@ -1,6 +1,7 @@
 import asyncio
 import json
 import random
+import signal
 import subprocess
 import time
 
@@ -53,6 +54,17 @@ def test_a_killed_client_leaves_nothing(drop, with_ssh):
             process.kill()
     drop.wait_until_arriving(False)
     assert drop.delivered() == []
+
+
+def test_ctrl_c_delivers_nothing_though_openssh_closes_the_file(drop):
+    with subprocess.Popen(drop.sftp_command("-l", "4000"), stdin=subprocess.PIPE, cwd=drop.folder) as sftp:
+        sftp.stdin.write(f"put {drop.file('a.zip', LARGE)}\n".encode())
+        sftp.stdin.flush()
+        drop.wait_until_arriving()
+        time.sleep(0.3)
+        sftp.send_signal(signal.SIGINT)
+    drop.wait_until_arriving(False)
+    assert sftp.returncode and drop.delivered() == []
 
 
 def test_openssh_shows_why_a_file_is_refused(drop, configure):
