@@ -31,7 +31,8 @@ def main(products: int, seed: int, peer: bool, interfaces: bool) -> None:
         running_pool(Path(scratch, "home")) as running,
     ):
         print(
-            "| Products | Delivery | Pool | Staging + publishing | Largest process | Usual peer | Packed peer |"
+            "| Products | Delivery | Pool | Staging + publishing | Largest process "
+            "| Usual peer | Packed peer |"
         )
         print("|---|---|---|---|---|---|---|")
         for count in (SMALL, products):
