@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from benchmarks.formats import time_formats
 from benchmarks.interfaces import time_commands, time_requests
 from benchmarks.running_pool import RunningPool, Timing, running_pool
 from benchmarks.ways_in import time_ways_in
@@ -42,6 +43,7 @@ def main(products: int, seed: int, peer: bool, interfaces: bool) -> None:
             sample = next(samples.products(COMPANY, 1, seed, start=products // 2))
             time_requests(running, first.provision.id, second.provision.id, sample)
             time_commands(running, *files)
+        time_formats(running, Path(scratch), (SMALL, products), seed)
             time_ways_in(running, (SMALL, products), seed)
 
 

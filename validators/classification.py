@@ -61,6 +61,8 @@ RELEASE_NOT_LOADED = declare(
 ETIM_CHECKS = (UNKNOWN_CLASS, FEATURE_NOT_IN_CLASS, VALUE_NOT_ALLOWED, WRONG_TYPE, REVERSED_RANGE)
 
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+# A country's own feature, such as EFNL0001, is not in the international release.
+_NATIONAL = re.compile(r"EF[A-Z]{2}[0-9]{4}")
 _VALUE_CODE = re.compile(r"EV\w+")
 _TYPES = {
     LIST: say("one value code"),
@@ -135,7 +137,7 @@ def _judge(feature: Feature, declared: ClassFeature | None) -> Check | None:
     if not feature.code or feature.code.startswith(IMPERIAL):
         return None
     if declared is None:
-        return FEATURE_NOT_IN_CLASS
+        return None if _NATIONAL.fullmatch(feature.code) else FEATURE_NOT_IN_CLASS
     if not (values := feature.values):
         return None
     if declared.type == RANGE:

@@ -45,8 +45,24 @@ UNKNOWN_PARAMETER = declare(
     "Check its spelling. Until then it has no effect.",
     adjustable=False,
 )
+NOT_READ = declare(
+    "not-read",
+    1,
+    "warning",
+    "A part of the upload is not read",
+    "Nothing, if buyers can do without it. Otherwise deliver it with its record, or in another format.",
+    adjustable=False,
+)
+MIXED_MESSAGES = declare(
+    "mixed-messages",
+    1,
+    "warning",
+    "A complete message comes together with a mutation",
+    "Send each in an upload of its own, so that what the complete one lacks leaves MASTER.",
+    adjustable=False,
+)
 
-_FLAWS = {"parameter": UNKNOWN_PARAMETER}
+_FLAWS = {"parameter": UNKNOWN_PARAMETER, "unread": NOT_READ, "mixed": MIXED_MESSAGES}
 
 
 def unreadable(error: UnreadableFile) -> Finding:

@@ -67,6 +67,7 @@ def missing_price(entry: Entry, _: Rules) -> Iterator[Breach]:
             or any(flaw.kind == "structure" for flaw in entry.flaws)
             # A price on request or by a formula has no amount, and is kept there.
             or any(path.endswith("_PRICE") for path in article.record.extra)
+            or any(kept for path, kept in article.record.extra.items() if path.endswith("/PriceOnRequest"))
         )
         if not explained:
             yield Breach(say("The article has no price."), "prices")

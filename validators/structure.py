@@ -5,8 +5,10 @@ from itertools import islice
 
 from datapool.phrases import say
 from datapool.records.entry import Entry
+from datapool.records.json_markup import JsonDialect, JsonMarkup
 from datapool.records.markup import Dialect
 from datapool.validators.framework import Breach, Finding, Rules, declare, flaws, on_entries
+from datapool.validators.json_schema import breaches_of_record, breaches_of_top, json_schema
 from datapool.validators.xsd import validation
 
 # Of one record, or of the header.
@@ -37,6 +39,18 @@ XSD_NAMESPACE = declare(
     adjustable=False,
 )
 XSD_CHECKS = (XSD_RECORD, XSD_HEADER, XSD_NAMESPACE)
+SCHEMA_RECORD = declare(
+    "json-schema-record", 2, "warning", "A record does not follow the official JSON Schema", XSD_RECORD.remedy
+)
+SCHEMA_HEADER = declare(
+    "json-schema-header",
+    2,
+    "warning",
+    "The header does not follow the official JSON Schema",
+    XSD_HEADER.remedy,
+    adjustable=False,
+)
+JSON_SCHEMA_CHECKS = (SCHEMA_RECORD, SCHEMA_HEADER)
 
 
 @on_entries(
@@ -45,7 +59,7 @@ XSD_CHECKS = (XSD_RECORD, XSD_HEADER, XSD_NAMESPACE)
         2,
         "error",
         "A record is built wrongly",
-        "Check the record's start and end tags around that line.",
+        "Check how the record is built around that line, such as its start and end tags.",
     )
 )
 def misplaced_element(entry: Entry, _: Rules) -> Iterator[Breach]:
@@ -53,14 +67,24 @@ def misplaced_element(entry: Entry, _: Rules) -> Iterator[Breach]:
 
 
 @on_entries(XSD_RECORD)
-def record_follows_xsd(entry: Entry, rules: Rules) -> Iterable[Breach]:
-    if entry.markup and (against := validation(entry.markup.dialect, rules.reference)):
-        return _bounded(against.of_record(entry.markup, entry.line))
+def record_follows_schema(entry: Entry, rules: Rules) -> Iterable[Breach]:
+    markup = entry.markup
+    if isinstance(markup, JsonMarkup):
+        if schema := json_schema(markup.dialect, rules.reference):
+            breaches = _bounded(breaches_of_record(schema, markup, entry.line))
+            return (breach._replace(check=SCHEMA_RECORD) for breach in breaches)
+    elif markup and (against := validation(markup.dialect, rules.reference)):
+        return _bounded(against.of_record(markup, entry.line))
     return ()
 
 
-def check_top(dialect: Dialect | None, rules: Rules) -> Iterator[Finding]:
+def check_top(dialect: Dialect | JsonDialect | None, rules: Rules) -> Iterator[Finding]:
     """The root and the header."""
+    if isinstance(dialect, JsonDialect):
+        if schema := json_schema(dialect, rules.reference):
+            for message, field, value, line, _ in _bounded(breaches_of_top(schema, dialect)):
+                yield SCHEMA_HEADER.finding(message, None, field, value, line)
+        return
     if not (dialect and (against := validation(dialect, rules.reference))):
         return
     if dialect.namespace != against.schema.namespace:

@@ -8,7 +8,7 @@ from datapool.settings import load_settings
 
 @click.group()
 def reference() -> None:
-    """ETIM releases and official XSDs, which the checks go by. Needs no database."""
+    """ETIM releases and official schemas, which the checks go by. Needs no database."""
 
 
 @reference.command("add")
@@ -21,7 +21,7 @@ def reference() -> None:
 )
 @click.option("--release", help="The number of an ETIM release whose file name does not tell, such as 10.0.")
 def add(files: tuple[Path, ...], release: str | None) -> None:
-    """Add an ETIM release (the ZIP of CSV files) or a BMEcat XSD, or replace it."""
+    """Add an ETIM release (the ZIP of CSV files), a BMEcat XSD or xChange's JSON Schema, or replace it."""
     from datapool.reference import adding
 
     home, refusals = load_settings().home, []

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 from typing import NoReturn
 
 from datapool.errors import UnreadableFile
-from datapool.formats import bmecat, partial_json
+from datapool.formats import bmecat, ketenstandaard, pab, partial_json, xchange
 from datapool.formats.delivery import Delivery, Piece, ProvisionType
 from datapool.formats.joining import join, naming
 from datapool.formats.parameters import Parameters
@@ -20,6 +20,9 @@ from datapool.settings import Settings
 FORMATS: list[OneFile | FileSet] = [
     OneFile(with_root("BMECAT"), bmecat.open_catalogue),
     OneFile(partial_json.recognises, partial_json.open_records),
+    OneFile(xchange.recognises, xchange.open_catalogue),
+    FileSet(pab.recognises, pab.open_messages),
+    OneFile(ketenstandaard.recognises, ketenstandaard.refuse),
 ]
 
 

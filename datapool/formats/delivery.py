@@ -10,6 +10,7 @@ import msgspec
 from datapool.formats.enclosures import Enclosures
 from datapool.formats.parameters import Parameters
 from datapool.records.entry import Entry, Flaw
+from datapool.records.json_markup import JsonDialect
 from datapool.records.markup import Dialect
 from datapool.records.model import Kind
 
@@ -36,7 +37,7 @@ class Piece(msgspec.Struct, gc=False):
 
 class DataFile(NamedTuple):
     name: str
-    schema: Dialect | None
+    schema: Dialect | JsonDialect | None
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Delivery:
     # A piece's entry and its raw source. Safe to call in forked processes.
     read: Callable[[Piece], tuple[Entry, bytes]]
     # The standard that the file should follow, if that has an official schema.
-    schema: Dialect | None = None
+    schema: Dialect | JsonDialect | None = None
     parameters: Parameters = field(default_factory=Parameters)
     # What could not be used outside the records.
     flaws: list[Flaw] = field(default_factory=list)

@@ -45,6 +45,8 @@ class FileSet(NamedTuple):
     def find(self, members: list[Member]) -> list[Data]:
         if not self.recognises([member.file_name for member in members]):
             return []
+        if not self.recognises([member.file_name for member in members]):
+            return []
         own = [member for member in members if self.recognises([member.file_name])]
         if len({member.file_name.casefold() for member in own}) == len(own):
             return [self._data(own, members)]

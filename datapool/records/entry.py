@@ -5,6 +5,7 @@ from typing import Generic, Literal, TypeVar
 
 import msgspec
 
+from datapool.records.json_markup import JsonMarkup
 from datapool.records.markup import Markup
 from datapool.records.model import Article, Language, Product, Texts
 
@@ -30,7 +31,7 @@ class Partial(msgspec.Struct, Generic[R], gc=False):
 class Flaw(msgspec.Struct, gc=False):
     """Something in the source that a reader could not use. Checks turn flaws into findings."""
 
-    kind: Literal["price", "amount", "value", "structure", "parameter"]
+    kind: Literal["price", "amount", "value", "structure", "parameter", "unread", "mixed"]
     field: str
     value: str
     problem: str
@@ -49,7 +50,7 @@ class Entry(msgspec.Struct, gc=False):
     flaws: list[Flaw] = []
     # For findings: an identifier's spelling and line in the file, by its canonical value.
     spellings: dict[str, tuple[str, int]] = {}
-    markup: Markup | None = None
+    markup: Markup | JsonMarkup | None = None
 
     @property
     def partials(self) -> list[Partial[Article] | Partial[Product]]:

@@ -8,6 +8,7 @@ from datapool.records.markup import Dialect
 from datapool.records.model import Classification
 from datapool.reference import shelf
 from datapool.reference.etim import EtimModel
+from datapool.reference.json_schema import JsonSchema
 from datapool.reference.schema import Schema
 from datapool.reference.wording import Wording
 
@@ -39,6 +40,12 @@ class Reference:
         """Codes keep their meaning between releases, so the newest names those of one that is not loaded."""
         exact = self.etim(classification.release)
         return Wording(classification.code, exact, exact or self.etim("".join(self.etim_releases[-1:])))
+
+    def json_schema(self, standard: str) -> JsonSchema | None:
+        fitting = (
+            one for one in self._items if (one.label.kind, one.label.version) == ("json-schema", standard)
+        )
+        return next((item.opened(JsonSchema) for item in fitting), None)
 
     def schema(self, dialect: Dialect) -> Schema | None:
         """Of two for one standard, the one in the file's namespace, and else not the draft."""

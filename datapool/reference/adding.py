@@ -10,10 +10,11 @@ from xxhash import xxh3_128_hexdigest
 from datapool.errors import NotFound, UnreadableFile
 from datapool.reference import etim, shelf
 from datapool.reference.etim_csv import Release
+from datapool.reference.json_schema import read_json_schema
 from datapool.reference.shelf import Label
 
 MAX_FILE_BYTES = 50 * 1024**2
-_ACCEPTED = "Reference data is an ETIM release (the ZIP of CSV files) or a BMEcat XSD."
+_ACCEPTED = "Reference data is an ETIM release (the ZIP of CSV files), a BMEcat XSD or xChange's JSON Schema."
 
 
 def add(home: Path, file: IO[bytes], file_name: str, release: str | None = None) -> Label:
@@ -50,7 +51,20 @@ def _read(file: IO[bytes], file_name: str, release: str | None) -> tuple[bytes, 
         return _etim(Release(file), file_name, release)
     if start.startswith(b"<"):
         return _xsd(file.read())
+    if start.startswith(b"{"):
+        return _json_schema(file.read())
     raise UnreadableFile(_ACCEPTED)
+
+
+def _json_schema(source: bytes) -> tuple[bytes, dict[str, Any]]:
+    standard, content = read_json_schema(source)
+    return content, {
+        "kind": "json-schema",
+        "name": standard.replace(" ", "-").lower(),
+        "title": standard,
+        "version": standard,
+        "contents": "JSON Schema",
+    }
 
 
 def _etim(release: Release, file_name: str, given: str | None) -> tuple[bytes, dict[str, Any]]:

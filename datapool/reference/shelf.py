@@ -16,7 +16,7 @@ _SUFFIX = ".reference"
 
 
 class Label(msgspec.Struct, frozen=True):
-    kind: Literal["etim", "xsd"]
+    kind: Literal["etim", "xsd", "json-schema"]
     # What it is known by. A later file of the same name replaces it.
     name: str
     title: str

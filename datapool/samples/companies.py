@@ -26,6 +26,9 @@ class Company:
     def gln(self) -> str:
         return self._gs1_number(9, 0)
 
+    def maker_gln(self, maker: Maker) -> str:
+        return self._gs1_number(8, self.makers.index(maker))
+
     def gtin(self, index: int) -> str:
         return self._gs1_number(0, index)
 

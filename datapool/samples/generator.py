@@ -34,6 +34,7 @@ class SampleProduct:
     kilograms: str
     delivery_days: int
     similar_numbers: tuple[str, ...]
+    similar_maker_numbers: tuple[str, ...]
 
 
 def products(company: Company, count: int, seed: int, start: int = 0) -> Iterator[SampleProduct]:
@@ -46,13 +47,14 @@ def products(company: Company, count: int, seed: int, start: int = 0) -> Iterato
         series = chance.choice(maker.series)
         price = family.price * variant.factor * chance.uniform(0.85, 1.25)
         earlier_in_line = range(index - len(lines), -1, -len(lines))
+        line_code = f"{maker.brand[0]}{family.code}"
         yield SampleProduct(
             number=_number(index),
             gtin=company.gtin(index),
             box_gtin=company.box_gtin(index),
             family=family,
             maker=maker,
-            maker_number=f"{maker.brand[0]}{family.code}-{index + 1000}",
+            maker_number=f"{line_code}-{index + 1000}",
             series=series,
             texts=_texts(family, variant.short, variant.long, f"{maker.brand} {series}"),
             features={code: chance.choice(values) for code, values in variant.possible_values.items()},
@@ -61,7 +63,8 @@ def products(company: Company, count: int, seed: int, start: int = 0) -> Iterato
             net_price=f"{price * chance.uniform(0.55, 0.8):.2f}" if chance.random() < 0.5 else None,
             kilograms=f"{family.kilograms * variant.factor:.3f}",
             delivery_days=chance.choice((1, 1, 2, 3, 5, 10)),
-            similar_numbers=tuple(map(_number, earlier_in_line[: chance.randrange(3)])),
+            similar_numbers=tuple(map(_number, similar := earlier_in_line[: chance.randrange(3)])),
+            similar_maker_numbers=tuple(f"{line_code}-{other + 1000}" for other in similar),
         )
 
 

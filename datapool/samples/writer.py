@@ -12,9 +12,9 @@ from datapool.samples.families import Bilingual, families
 from datapool.samples.generator import SampleProduct
 
 # A day in the past, so that a seed always gives the same bytes and its prices are valid today.
-_ISSUED = "2025-01-01"
-_NO_VALUE = ("NA", "MV", "UN")
-_MEDIA = {"MD01": ".jpg", "MD23": "-back.jpg", "MD12": "-drawing.png", "MD22": ".pdf", "MD21": "-fitting.pdf"}
+ISSUED = "2025-01-01"
+NO_VALUE = ("NA", "MV", "UN")
+MEDIA = {"MD01": ".jpg", "MD23": "-back.jpg", "MD12": "-drawing.png", "MD22": ".pdf", "MD21": "-fitting.pdf"}
 _TRADES = {
     "electrical": ("Electrical", "Elektrotechniek"),
     "plumbing": ("Plumbing", "Sanitair"),
@@ -56,7 +56,7 @@ def _header(company: Company) -> str:
 <LANGUAGE default="true">eng</LANGUAGE><LANGUAGE>dut</LANGUAGE>
 <CATALOG_ID>{escape(company.code)}</CATALOG_ID><CATALOG_VERSION>1.0</CATALOG_VERSION>
 <CATALOG_NAME>{escape(company.name)} catalogue</CATALOG_NAME>
-<DATETIME type="generation_date"><DATE>{_ISSUED}</DATE></DATETIME>
+<DATETIME type="generation_date"><DATE>{ISSUED}</DATE></DATETIME>
 <TERRITORY>NL</TERRITORY><CURRENCY>EUR</CURRENCY>
 </CATALOG>
 <BUYER><BUYER_NAME>Data pool</BUYER_NAME></BUYER>
@@ -104,10 +104,10 @@ def _product(product: SampleProduct, release: str) -> str:
 {"".join(map(_feature, product.features, product.features.values()))}</PRODUCT_FEATURES>
 <PRODUCT_ORDER_DETAILS>
 <ORDER_UNIT>C62</ORDER_UNIT><CONTENT_UNIT>C62</CONTENT_UNIT><NO_CU_PER_OU>1</NO_CU_PER_OU>
-<PRICE_QUANTITY>1</PRICE_QUANTITY><QUANTITY_MIN>1</QUANTITY_MIN>
+<PRICE_QUANTITY>1</PRICE_QUANTITY><QUANTITY_MIN>1</QUANTITY_MIN><QUANTITY_INTERVAL>1</QUANTITY_INTERVAL>
 </PRODUCT_ORDER_DETAILS>
 <PRODUCT_PRICE_DETAILS>
-<DATETIME type="valid_start_date"><DATE>{_ISSUED}</DATE></DATETIME>
+<DATETIME type="valid_start_date"><DATE>{ISSUED}</DATE></DATETIME>
 {"".join(_prices(product))}</PRODUCT_PRICE_DETAILS>
 <USER_DEFINED_EXTENSIONS>
 {_extensions(product)}</USER_DEFINED_EXTENSIONS>
@@ -138,7 +138,7 @@ def _details(product: SampleProduct) -> Iterator[str]:
 
 @cache
 def _feature(code: str, value: str) -> str:
-    if value in _NO_VALUE:
+    if value in NO_VALUE:
         values = f"<FVALUE>-</FVALUE><FVALUE_DETAILS>{value}</FVALUE_DETAILS>"
     else:
         values = "".join(f"<FVALUE>{escape(bound)}</FVALUE>" for bound in value.split(".."))
@@ -162,7 +162,7 @@ def _extensions(product: SampleProduct) -> str:
     media = "".join(
         f"<UDX.EDXF.MIME><UDX.EDXF.MIME_SOURCE>{escape(product.maker_number)}{ending}</UDX.EDXF.MIME_SOURCE>"
         f"<UDX.EDXF.MIME_CODE>{code}</UDX.EDXF.MIME_CODE></UDX.EDXF.MIME>\n"
-        for code, ending in _MEDIA.items()
+        for code, ending in MEDIA.items()
     )
     return f"""\
 <UDX.EDXF.MIME_INFO>

@@ -1,0 +1,157 @@
+"""One object of `Product` becomes a product's entry."""
+
+from copy import copy
+from typing import Any, NamedTuple
+
+from datapool.formats.named_values import Node, distinct, unordered
+from datapool.formats.xchange.features import ClassificationReader
+from datapool.formats.xchange.header import Header
+from datapool.formats.xchange.reading import Reading, covered, paragraphs
+from datapool.formats.xchange.scanner import decode_exactly, parse
+from datapool.records import values
+from datapool.records.entry import Entry, Partial
+from datapool.records.model import Dimensions, Language, Media, Product, Relation, Texts, blank_product
+
+# What xChange can say, and so what it clears by saying nothing.
+_PARTS = {
+    *("number", "gtin", "status_code", "manufacturer", "manufacturer_gln", "brand", "classifications"),
+    *("media", "relations", "customs_number", "country_of_origin", "extra"),
+}
+# BMEcat's names, where they are not the same in lower case.
+_RELATIONS = {
+    "accessory": "accessories",
+    "main_product": "base_product",
+    "successor": "followup",
+    "other": "others",
+}
+_NET_LENGTHS = {
+    "BaseItemNetLength": "length",
+    "BaseItemNetWidth": "width",
+    "BaseItemNetHeight": "depth",
+    "BaseItemNetDiameter": "diameter",
+}
+
+
+class Shared(NamedTuple):
+    """What a product's items must know of it."""
+
+    texts: dict[Language, Texts]
+    # The ItemLogisticDetails that the product has taken.
+    logistics: Any
+
+
+class ProductReader:
+    def __init__(self, header: Header) -> None:
+        self._header = header
+        self._parts = covered(_PARTS, {"texts", "series"}, header)
+        self._parts_with_items = self._parts | {"net_dimensions"}
+        self._classifications = ClassificationReader()
+
+    def read(self, source: bytes, line: int) -> tuple[Entry, Shared]:
+        node: Node = parse(source, line, decode_exactly)
+        items = node.pop("TradeItem", None)
+        partial = Partial(blank_product(), self._parts_with_items if items else self._parts)
+        reading = Reading(partial, source, line, self._header)
+        product, logistics = reading.record, None
+        _identify(reading, reading.section(node, "ProductIdentification"))
+        _describe(reading, reading.section(node, "ProductDetails"))
+        product.classifications = self._classifications.read(reading, node)
+        product.media = _media(reading, node)
+        product.relations = _relations(reading, node)
+        reading.keep("", node)
+        if items:
+            logistics = _take_from_item(reading, items[0])
+        entry = reading.entry
+        entry.key, entry.product = product.number, partial
+        # Checks may change the product's texts.
+        return entry, Shared({language: copy(texts) for language, texts in product.texts.items()}, logistics)
+
+
+def _identify(reading: Reading[Product], node: Node) -> None:
+    product, path = reading.record, "ProductIdentification"
+    product.number = reading.code(node, "ManufacturerProductNumber", "number")
+    product.manufacturer = reading.code(node, "ManufacturerName", "manufacturer")
+    product.manufacturer_gln = reading.code(node, "ManufacturerIdGln", "manufacturer_gln")
+    product.gtin = reading.gtin(reading.singled(node, "ProductGtin", path), "ProductGtin", "gtin")
+    product.brand = reading.code(node, "BrandName", "brand")
+    product.customs_number = reading.code(node, "CustomsCommodityCode", "customs_number")
+    reading.singled(node, "CountryOfOrigin", path)
+    product.country_of_origin = reading.take(node, "CountryOfOrigin", "country_of_origin", values.upper_code)
+    for details, own in reading.each(node, f"{path}/BrandDetails"):
+        product.series = product.series or reading.by_language(details, f"{own}/BrandSeries", "series")
+    reading.keep(path, node)
+
+
+def _describe(reading: Reading[Product], details: Node) -> None:
+    product = reading.record
+    product.status_code = reading.status(details, "ProductStatus")
+    for language, texts, node in reading.descriptions(details, "Product"):
+        texts.long = reading.take(node, "FullProductDescription", f"texts.{language}.long", paragraphs)
+        texts.tender = reading.take(node, "ProductSpecificationText", f"texts.{language}.tender", paragraphs)
+        words = reading.every(node, "ProductKeyword")
+        texts.keywords = sorted(set(filter(None, map(values.line, words))))
+        if texts != Texts():
+            product.texts[language] = texts
+    reading.keep("ProductDetails", details)
+
+
+def _media(reading: Reading[Product], product: Node) -> list[Media]:
+    """An attachment can name a file for each language."""
+    found = []
+    for attachment, path in reading.each(product, "ProductAttachments"):
+        purpose = reading.code(attachment, "AttachmentType", "media")
+        code = reading.code(attachment, "AttachmentTypeSpecification", "media")
+        order = reading.take(attachment, "AttachmentOrder", "media", values.whole)
+        for node, own in reading.each(attachment, f"{path}/AttachmentDetails"):
+            name = reading.take(node, "AttachmentFilename", "media", _address)
+            if source := reading.take(node, "AttachmentUri", "media", _address) or name:
+                media = Media(source, None, purpose, code, None if name == source else name, order=order)
+                if node:
+                    media.captions = reading.by_language(node, f"{own}/AttachmentDescription", "media")
+                    media.language = _only_language(reading, node)
+                found.append(media)
+    return sorted(distinct(found), key=lambda media: (media.order is None, media.order))
+
+
+def _address(text: str) -> str | None:
+    return None if (address := text.strip()) in ("", "-") else address
+
+
+def _only_language(reading: Reading[Product], node: Node) -> Language | None:
+    given = reading.every(node, "AttachmentLanguage")
+    if len(languages := set(map(values.language, given))) == 1:
+        return languages.pop()
+    if given:
+        node["AttachmentLanguage"] = given
+    return None
+
+
+def _relations(reading: Reading[Product], product: Node) -> list[Relation]:
+    found = []
+    for relation, path in reading.each(product, "ProductRelations"):
+        given = (reading.code(relation, "RelationType", "relations") or "other").lower()
+        # Version 1.1 has the related product in the relation itself.
+        listed = "RelatedProducts" in relation
+        for node, _ in reading.each(relation, f"{path}/RelatedProducts") if listed else [(relation, path)]:
+            if number := reading.code(node, "RelatedManufacturerProductNumber", "relations"):
+                quantity = reading.take(node, "RelatedProductQuantity", "relations", values.decimal)
+                found.append(Relation(_RELATIONS.get(given, given), number, quantity))
+    return unordered(found)
+
+
+def _take_from_item(reading: Reading[Product], item: Node) -> Any:
+    """Only items have net measures, and a product need not have texts. The first item gives them."""
+    product = reading.record
+    if not product.texts and type(details := item.get("ItemDetails")) is dict:
+        aside = Reading(Partial(blank_product(), frozenset()), b"", 0, reading.header)
+        described = aside.descriptions(details, "Item")
+        product.texts = {language: texts for language, texts, _ in described if texts.short}
+    given = item.get("ItemLogisticDetails")
+    if not (type(given) is list and len(given) == 1 and type(given[0]) is dict):
+        return None
+    node, net, part = dict(given[0]), Dimensions(), "net_dimensions.{}"
+    reading.measure(net, node, "NetDimensionUnit", "length", _NET_LENGTHS, part)
+    reading.measure(net, node, "NetWeightUnit", "weight", {"BaseItemNetWeight": "weight"}, part)
+    reading.measure(net, node, "NetVolumeUnit", "volume", {"BaseItemNetVolume": "volume"}, part)
+    product.net_dimensions = None if net == Dimensions() else net
+    return None if node else given
