@@ -31,6 +31,7 @@ _LOGINS: list[tuple[Role, str, str | None]] = [
     ("reviewer", f"reviewer@{_REVIEWED.code}.example", _REVIEWED.code),
     ("uploader", f"uploader@{_REVIEWED.code}.example", _REVIEWED.code),
     ("reviewer", f"reviewer@{_ASKED.code}.example", _ASKED.code),
+    ("administrator", f"admin@{_REVIEWED.code}.example", _REVIEWED.code),
     ("consumer", "buyer@installer.example", None),
     ("operator", "operator@pool.example", None),
 ]
@@ -70,7 +71,8 @@ def prepare_demo(pool: Pool) -> str:
         model = io.BytesIO(samples.model_zip())
         add_reference(pool, COMMAND_LINE, model, "demo-model.zip", samples.MODEL_RELEASE)
     logins = [
-        f"  {role:9} {email:28} {_password(pool, role, email, supplier)}" for role, email, supplier in _LOGINS
+        f"  {role:13} {email:28} {_password(pool, role, email, supplier)}"
+        for role, email, supplier in _LOGINS
     ]
     for company in COMPANIES:
         if not queries.list_provisions(pool, COMMAND_LINE, supplier=company.code, limit=1):

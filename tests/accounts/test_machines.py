@@ -1,8 +1,13 @@
 """Signing in to FTP and SFTP."""
 
+from copy import copy
+
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+from redis import Redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 
 from datapool.accounts import ssh_keys, tokens, users
 from datapool.accounts.actors import COMMAND_LINE
@@ -71,3 +76,11 @@ def test_a_client_may_offer_its_other_keys_first_but_not_without_end(pool, acme)
 def test_what_is_no_usable_public_key_is_named(text, cause):
     with pytest.raises(PoolError, match=cause):
         ssh_keys.read_key(text)
+
+
+def test_attempts_are_still_limited_while_redis_is_away(pool, acme, tmp_path):
+    token = tokens.add_token(pool, COMMAND_LINE, supplier="acme")
+    alone = copy(pool)
+    alone.redis = Redis(unix_socket_path=str(tmp_path / "gone"), retry=Retry(NoBackoff(), 0))
+    assert actor_by_password(alone, "acme", token, HERE)
+    assert not any(actor_by_password(alone, "acme", guess, HERE) for guess in [*["wrong"] * 10, token])

@@ -52,7 +52,7 @@ class Visitor:
     def api(self, path, method="GET"):
         token = tokens.add_token(self.pool, COMMAND_LINE, user=self.email)
         return self.client.open(
-            f"/api/v1/{path}", method=method, headers={"Authorization": f"Bearer {token}"}
+            f"/api/v1/{path}", method=method, headers={"Authorization": f"Bearer {token}"}, buffered=True
         )
 
 

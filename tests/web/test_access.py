@@ -3,6 +3,7 @@
 import io
 import re
 from contextlib import suppress
+from hashlib import sha256
 from urllib.parse import parse_qsl
 
 import pytest
@@ -11,10 +12,10 @@ from datapool.accounts import audit, consumers, ssh_keys, tokens, users
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.accounts.signing import sign_link
 from datapool.errors import Conflict
-from datapool.provisions import queries
 from datapool.reports import outbox
 from tests.accounts.keys import KEY, public
-from tests.catalogues import article, catalogue, element, price
+from tests.catalogues import article, catalogue, element, media, price
+from tests.parcels import packed, picture
 
 CAST = ("operator", "administrator", "reviewer", "uploader", "outsider", "consumer", "stranger")
 EVERYONE = (200, 200, 200, 200, 200, 200, 302)
@@ -109,17 +110,41 @@ API = {
     "provisions/{provision}/findings": OWNERS,
     "provisions/{provision}/questions": OWNERS,
 }
+# Each with a body that is well-formed.
+API_ACTIONS = {
+    "provisions?supplier=acme": (OWNERS, {}),
+    "records?supplier=acme": (OWNERS, {}),
+    "provisions/{provision}/answer": (OWNERS, {"run": 1, "check": "mass-removal", "choice": "keep"}),
+    "provisions/{provision}/tick": (REVIEWERS, {"run": 1, "subject": "statistics"}),
+    "provisions/{provision}/approve": (REVIEWERS, {"run": 1}),
+    "provisions/{provision}/reject": (REVIEWERS, {"run": 1, "reason": "No."}),
+    "provisions/{provision}/withdraw": (OWNERS, {}),
+}
+# Both on the pages and in the API.
+FILES = {
+    f"{where}products/{{product}}/media/{{{file}}}{size}": expected
+    for where, file, expected in (
+        ("", "picture", READERS),
+        ("provisions/{provision}/", "new_picture", OWNERS),
+    )
+    for size in ("", "/thumbnail")
+}
 
 
 @pytest.fixture
 def ids(pool, acme):
     """A published article with restricted values, and a staged provision that changes it."""
     prices = price("10") + price("7.77", "net_customer")
-    acme.publish(catalogue(article("A", element("SECRET_MARGIN", "hush"), prices=prices)))
-    staged = acme.submit(catalogue(article("A", text="Unreleased"), article("B", text="Unreleased")))
+    red, blue = picture("red"), picture("blue")
+    first = catalogue(article("A", element("SECRET_MARGIN", "hush") + media("a.png"), prices=prices))
+    acme.publish(packed({"data.xml": first, "a.png": red}))
+    second = catalogue(article("A", media("a.png"), text="Unreleased"), article("B", text="Unreleased"))
+    staged = acme.submit(packed({"data.xml": second, "a.png": blue}))
     outbox.send_due(pool)
     return {
         "provision": staged.id,
+        "picture": sha256(red).hexdigest(),
+        "new_picture": sha256(blue).hexdigest(),
         "supplier": "acme",
         "consumer": consumers.add_consumer(pool, COMMAND_LINE, "A shop").id,
         "article": acme.articles()["A"]["id"],
@@ -134,10 +159,15 @@ def routes(app, method):
 
 
 def test_the_tables_here_name_every_route(app):
-    named = [*PAGES, *(f"/api/v1/{path}" for path in API)]
-    assert {re.sub("{.*?}", "{}", path) for path in named} == routes(app, "GET")
-    forms = {route for route in routes(app, "POST") if not route.startswith("/api/")}
-    assert {re.sub("{.*?}", "{}", path) for path in FORMS} == forms
+    def named(pages, api):
+        return {
+            re.sub("{.*?}", "{}", path).partition("?")[0]
+            for path in (*pages, *(f"/api/v1/{one}" for one in api))
+        }
+
+    assert named([*PAGES, *(f"/{path}" for path in FILES)], API | FILES) == routes(app, "GET")
+    assert named(FORMS, API_ACTIONS) == routes(app, "POST")
+    assert not routes(app, "PUT") | routes(app, "PATCH") | routes(app, "DELETE")
 
 
 def test_each_role_opens_what_it_may_and_nothing_else(request, ids):
@@ -146,7 +176,11 @@ def test_each_role_opens_what_it_may_and_nothing_else(request, ids):
         responses = [one.get(path.format(**ids), buffered=True) for one in cast]
         assert tuple(response.status_code for response in responses) == expected, path
         assert {response.headers["Cache-Control"] for response in responses} == {"no-store"}, path
-    for path, expected in API.items():
+    for path, expected in FILES.items():
+        assert (
+            tuple(one.get(f"/{path.format(**ids)}", buffered=True).status_code for one in cast) == expected
+        ), path
+    for path, expected in (API | FILES).items():
         assert tuple(one.api(path.format(**ids)).status_code for one in cast[:-1]) == expected[:-1], path
         assert cast[-1].get(f"/api/v1/{path.format(**ids)}").status_code == 401, path
 
@@ -183,7 +217,20 @@ def test_each_role_sends_what_it_may_and_a_refusal_changes_nothing(request, pool
             assert audit.find_events(pool, COMMAND_LINE)[0].id == before
 
 
-def test_a_link_opens_its_own_report_and_nothing_else(app, pool, ids, stranger):
+@pytest.mark.parametrize("path", API_ACTIONS)
+def test_each_token_does_what_its_role_may(request, pool, ids, stranger, path):
+    statuses, body = API_ACTIONS[path]
+    url = f"/api/v1/{path.format(**ids)}"
+    for name, expected in zip(CAST[:-1], statuses[:-1], strict=True):
+        visitor = request.getfixturevalue(name)
+        assert visitor.client.post(url, json=body).status_code == 401, "a session is no token"
+        token = tokens.add_token(pool, COMMAND_LINE, user=visitor.email)
+        response = stranger.client.post(url, json=body, headers={"Authorization": f"Bearer {token}"})
+        assert response.status_code in ((200, 201, 400, 409, 422) if expected == 200 else (expected,)), name
+    assert stranger.client.post(url, json=body).status_code == 401
+
+
+def test_a_link_opens_its_own_report_and_nothing_else(pool, ids, stranger):
     link = {"link": sign_link(pool.settings, ids["provision"], 1)}
     opens = {
         "/sign-in",
@@ -200,31 +247,17 @@ def test_a_link_opens_its_own_report_and_nothing_else(app, pool, ids, stranger):
         assert stranger.get(earlier, query_string=link).status_code == 403
     for path in API:
         assert stranger.get(f"/api/v1/{path.format(**ids)}", query_string=link).status_code == 401
-    for route in routes(app, "POST") - {"/sign-in", "/provisions/{}/questions"}:
-        path = route.format(*[ids["provision"]] * route.count("{}"))
-        assert stranger.post(f"{path}?link={link['link']}").location == "/sign-in", route
+    for path in FORMS.keys() - {"/provisions/{provision}/questions"}:
+        if FORMS[path] != STRANGERS_TOO:
+            response = stranger.post(f"{path.format(**ids)}?link={link['link']}")
+            assert response.status_code == FORMS[path][-1], path
     assert stranger.get(f"/provisions/{ids['provision']}").status_code == 302
 
 
-def test_only_a_suppliers_reviewers_decide(pool, ids, uploader, outsider, consumer, stranger):
-    form = {"run": 1, "subject": "statistics", "when": "now", "reason": "No."}
-    for action in ("tick", "approve", "reject", "withdraw", "restore"):
-        path = f"/provisions/{ids['provision']}/{action}"
-        assert [one.post(path, **form).status_code for one in (outsider, consumer, stranger)] == [
-            404,
-            403,
-            302,
-        ]
-        if action in ("tick", "approve", "reject"):
-            assert uploader.post(path, **form).status_code == 403
-    provision = queries.get_provision(pool, COMMAND_LINE, ids["provision"])
-    assert (provision.state, provision.run.ticks) == ("staged", [])
-
-
-def test_every_form_needs_its_own_sessions_csrf_token(app, ids, operator, consumer):
-    for route in routes(app, "POST"):
+def test_every_form_needs_its_own_sessions_csrf_token(ids, operator, consumer):
+    for route in FORMS:
         for form in ({}, {"csrf_token": consumer.csrf_token()}):
-            response = operator.client.post(route.format(ids["provision"]), data=form)
+            response = operator.client.post(route.format(**ids), data=form)
             assert (response.status_code, "form has expired" in response.text) == (400, True), route
 
 

@@ -240,3 +240,25 @@ def test_three_emailed_questions_stop_a_bad_delivery_and_the_next_is_not_asked(
     expect(reviewer.locator("#notes p")).to_contain_text(["choice renumber was applied", "Held back: 5"])
     approve(reviewer, address, third)
     assert master() == {number: kept for number, kept in expected("C").items() if number != "A35"}
+
+
+def test_an_administrator_invites_by_keyboard_and_the_mail_lets_the_person_in(acme, sign_in, new_page, inbox):
+    page = sign_in("administrator@acme.example", "administrator", "acme", viewport=PHONE)
+    for link in ("Settings", "People"):
+        page.get_by_role("link", name=link).press("Enter")
+    page.get_by_role("button", name="Invite a person").press("Enter")
+    page.keyboard.press("Tab")
+    page.keyboard.type("new@acme.example\n")
+    expect(page.get_by_role("alert")).to_contain_text("on its way")
+    deadline = time.monotonic() + PATIENCE_MILLISECONDS / 1000
+    while not inbox.messages:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+    invited = new_page()
+    invited.set_content(inbox.messages[0][1].get_body("html").get_content())
+    invited.get_by_role("link", name="Choose a password").click()
+    for label in ("New password", "New password again"):
+        invited.get_by_label(label, exact=True).fill("a long enough phrase")
+    invited.keyboard.press("Enter")
+    expect(invited.get_by_role("heading", name="Provisions", exact=True)).to_be_visible()
