@@ -53,7 +53,7 @@ def _breaches(validator: Any, document: Any) -> Iterator[tuple[JsonPath, Breach]
 
 
 def _field(path: JsonPath) -> str:
-    return "/".join(step for step in path if isinstance(step, str)).replace("\0", " ")
+    return "/".join(step for step in path if isinstance(step, str))
 
 
 def _message(kind: str, terms: dict[str, Any]) -> Phrase:

@@ -12,7 +12,7 @@ from datapool.formats.xchange.header import read_header
 from datapool.formats.xchange.item import ItemReader
 from datapool.formats.xchange.outline import Outline
 from datapool.formats.xchange.product import ProductReader, Shared
-from datapool.formats.xchange.scanner import Scanner
+from datapool.formats.xchange.scanner import Scanner, without_nul
 from datapool.records.documents import to_json
 from datapool.records.entry import Entry
 from datapool.records.json_markup import JsonDialect, JsonMarkup
@@ -51,7 +51,7 @@ class Catalogue:
         )
 
     def _read(self, piece: Piece) -> tuple[Entry, bytes]:
-        source = os.pread(self._descriptor, piece.length, piece.offset)
+        source = without_nul(os.pread(self._descriptor, piece.length, piece.offset))
         if piece.kind == "product":
             entry, shared = self._products.read(source, piece.line)
             self._last = piece, shared

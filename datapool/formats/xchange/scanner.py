@@ -18,7 +18,6 @@ _JOINT_BYTES = 24
 
 _SPACE = re.compile(rb"[ \t\r\n]*+")
 _FAULT = re.compile(r"JSON is malformed: (.*) \(byte (\d+)\)")
-# PostgreSQL's text cannot hold it.
 _NUL = re.compile(rb"(?<!\\)((?:\\\\)*+)\\u0000")
 _skip = msgspec.json.Decoder(msgspec.Raw).decode
 # Fractions stay as they are spelt.
@@ -31,18 +30,29 @@ class Span(NamedTuple):
     line: int
 
 
+def without_nul(source: bytes) -> bytes:
+    """PostgreSQL's text cannot hold it. A space of the same length leaves all offsets true."""
+    return _NUL.sub(rb"\1\\u0020", source) if b"\\" in source and b"\\u0000" in source else source
+
+
 def parse(source: bytes, line: int, decode: Callable[[bytes], T]) -> T:
     try:
-        return decode(_NUL.sub(rb"\1\\u0020", source) if b"\\" in source and b"\\u0000" in source else source)
-    except UnicodeDecodeError:
-        line += source.decode(errors="replace").partition("\N{REPLACEMENT CHARACTER}")[0].count("\n")
-        raise UnreadableFile(f"The text on line {line} is not UTF-8. Save the file as UTF-8.", line) from None
-    except msgspec.DecodeError as error:
+        return decode(source)
+    except (UnicodeDecodeError, msgspec.DecodeError) as error:
+        _require_utf_8(source, line)
         raise UnreadableFile(
             f"What starts on line {line} is built wrongly: {error}. Follow the schema of ETIM xChange.", line
         ) from None
     except RecursionError:
         raise too_deep(line) from None
+
+
+def _require_utf_8(source: bytes, line: int) -> None:
+    try:
+        source.decode()
+    except UnicodeDecodeError as error:
+        line += source.count(b"\n", 0, error.start)
+        raise UnreadableFile(f"The text on line {line} is not UTF-8. Save the file as UTF-8.", line) from None
 
 
 def too_deep(line: int) -> UnreadableFile:
@@ -69,7 +79,7 @@ class Scanner:
     def members(self, name: str) -> Iterator[str]:
         """The names in an object. The caller takes each one's value."""
         for _ in self._parts(name, b"{", b"}"):
-            if self._peek() != b'"':
+            if self._peek() not in (b'"', b""):
                 self._fail("expected a name in double quotes")
             member: str = self.value()
             self._expect(b":")
@@ -90,7 +100,7 @@ class Scanner:
             self._peek()
             at, found = self._at, None
             if joint and (end := self._window.find(joint, at, at + reach) + 1):
-                span = Span(self._window[at:end], self._start + at, self.line)
+                span = Span(without_nul(self._window[at:end]), self._start + at, self.line)
                 try:
                     found = parse(span.source, span.line, decode)
                     self._at = end
@@ -120,7 +130,7 @@ class Scanner:
                 self.line,
             )
         source = self._window[self._at : self._at + length].rstrip()
-        span = Span(source, self._start + self._at, self.line)
+        span = Span(without_nul(source), self._start + self._at, self.line)
         self._at += len(source)
         return span
 
