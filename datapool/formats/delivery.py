@@ -1,6 +1,6 @@
 """What a format gives the pipeline: a file cut into pieces, each of which can be read alone."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
@@ -15,6 +15,7 @@ from datapool.records.markup import Dialect
 from datapool.records.model import Kind
 
 ProvisionType: TypeAlias = Literal["complete", "mutation"]
+Sellers: TypeAlias = dict[str | None, list[str]]
 
 
 class Piece(msgspec.Struct, gc=False):
@@ -69,10 +70,6 @@ class Delivery:
     def kinds_of(self, piece: Piece) -> Collection[Kind]:
         return (piece.kind,) if piece.kind else self.kinds
 
-    def prepare(self) -> None:
-        """Work out once what each forked process would otherwise work out for itself."""
-        _ = self.product_keys and self.sellers
-
     @cached_property
     def has_own_products(self) -> bool:
         """Whether products come and go by themselves, and not with their articles."""
@@ -82,11 +79,10 @@ class Delivery:
     def product_keys(self) -> set[str]:
         return {piece.key for piece in self.pieces if piece.kind == "product" and piece.key}
 
-    @cached_property
-    def sellers(self) -> dict[str, list[str]]:
-        """By a product's key, the numbers of the articles that name it."""
-        sellers: dict[str, list[str]] = {}
-        for piece in self.pieces:
-            if piece.product_key and piece.key:
-                sellers.setdefault(piece.product_key, []).append(piece.key)
+    def sellers_of(self, keys: Iterable[str | None]) -> Sellers:
+        """For those keys that are a product's, the numbers of the articles that name it."""
+        sellers: Sellers = {key: [] for key in keys if key in self.product_keys}
+        for piece in self.pieces if sellers else ():
+            if piece.product_key in sellers and piece.key:
+                sellers[piece.product_key].append(piece.key)
         return sellers

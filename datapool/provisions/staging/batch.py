@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import msgspec
 
-from datapool.formats.delivery import Delivery, Piece
+from datapool.formats.delivery import Delivery, Piece, Sellers
 from datapool.phrases import say
 from datapool.provisions.staging.attaching import Attacher
 from datapool.provisions.staging.hindsight import Arrival, Hindsight
@@ -24,6 +24,7 @@ from datapool.records.entry import Entry
 from datapool.records.merge import depends_on_date, merge_article, merge_product
 from datapool.validators.across import Surveyed, facts_of
 from datapool.validators.framework import Finding, check_entry, refuses
+from datapool.validators.identifiers import UNUSABLE_NUMBER
 from datapool.validators.master import (
     NOTHING_TO_DELETE,
     UNKNOWN_ARTICLE,
@@ -48,6 +49,8 @@ class Outcome(msgspec.Struct):
 
     summary: Summary = msgspec.field(default_factory=Summary)
     refused: set[str | None] = set()
+    # Some refused record has no usable number, so it could be any of the missing ones.
+    keyless: bool = False
     deleted: set[str] = set()
     deleted_products: set[int] = set()
     # Articles that got another product, each with the one that it leaves.
@@ -58,6 +61,7 @@ class Outcome(msgspec.Struct):
     def add(self, other: "Outcome") -> None:
         self.summary.add(other.summary)
         self.refused |= other.refused
+        self.keyless |= other.keyless
         self.deleted |= other.deleted
         self.deleted_products |= other.deleted_products
         self.moved |= other.moved
@@ -81,13 +85,16 @@ def in_batches(pieces: list[Piece]) -> Iterator[list[Piece]]:
 def stage_batch(
     job: Job,
     delivery: Delivery,
+    sellers: Sellers,
     hindsight: Hindsight,
     pieces: list[Piece],
     ask: Callable[[list[Claim]], list[Place]],
 ) -> Outcome:
     batch = _Batch(job, delivery, hindsight)
     sound = [read for read in map(batch.read, pieces) if read]
-    found = recognise(job, delivery, [one.piece for one in sound], [one.entry for one in sound], hindsight)
+    found = recognise(
+        job, delivery, sellers, [one.piece for one in sound], [one.entry for one in sound], hindsight
+    )
     accepted = [pair for pair in zip(sound, found, strict=True) if batch.fits_master(*pair)]
     places = ask([_claim(read, known) for read, known in accepted])
     _link_to_master(job, [read.piece for read, _ in accepted], places)
@@ -164,6 +171,7 @@ class _Batch:
             return True
         self.writer.summary.count(self.delivery.kinds_of(read.piece), "refused")
         self.outcome.refused.add(read.piece.key)
+        self.outcome.keyless |= any(finding.check in UNUSABLE_NUMBER for finding in findings)
         self.writer.trace_refusal(read.piece, read.source)
         return False
 

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from psycopg import Connection
 
-from datapool.formats.delivery import Delivery, Piece
+from datapool.formats.delivery import Delivery, Piece, Sellers
 from datapool.master import stored
 from datapool.master.stored import Stored
 from datapool.phrases import say
@@ -46,7 +46,12 @@ def shareable_identity(product: Product) -> str | None:
 
 
 def recognise(
-    job: Job, delivery: Delivery, pieces: Sequence[Piece], entries: Sequence[Entry], hindsight: Hindsight
+    job: Job,
+    delivery: Delivery,
+    sellers: Sellers,
+    pieces: Sequence[Piece],
+    entries: Sequence[Entry],
+    hindsight: Hindsight,
 ) -> list[Known]:
     if not job.has_master:
         return [Known() for _ in entries]
@@ -58,17 +63,19 @@ def recognise(
 
     records = list(zip(pieces, entries, known, strict=True))
     if joined := [(entry, one) for piece, entry, one in records if not piece.kind]:
-        _add_products_of_articles(job, [entry for entry, _ in joined], [one for _, one in joined])
+        _add_products_of_articles(job, [entry for entry, _ in joined], [one for _, one in joined], hindsight)
     own = [record for record in records if record[0].kind == "product" and not record[2].product]
     sought = [
         (piece.key or "", entry.product.record.gtin if entry.product else None) for piece, entry, _ in own
     ]
-    for (_, _, one), product in zip(own, recognise_products(job, delivery, sought), strict=True):
+    for (_, _, one), product in zip(own, recognise_products(job, delivery, sellers, sought), strict=True):
         one.product = product
     return known
 
 
-def _add_products_of_articles(job: Job, entries: Sequence[Entry], known: Sequence[Known]) -> None:
+def _add_products_of_articles(
+    job: Job, entries: Sequence[Entry], known: Sequence[Known], hindsight: Hindsight
+) -> None:
     mapped = _mapped_products(job, [entry.key for entry in entries if entry.key])
     current_ids = [_current_product(entry, one, mapped) for entry, one in zip(entries, known, strict=True)]
     current = stored.by_id(job.connection, {product_id for product_id in current_ids if product_id})
@@ -81,11 +88,16 @@ def _add_products_of_articles(job: Job, entries: Sequence[Entry], known: Sequenc
         elif entry.product and shareable_identity(entry.product.record):
             seeking.append((entry.product.record, one, product_id))
 
-    numbers = {product.number or "" for product, _, _ in seeking}
-    products = stored.by_number(job.connection, job.supplier_id, "product", numbers)
+    identities = {identity_of(product) for product, _, _ in seeking}
+    products = stored.by_identity(job.connection, job.supplier_id, identities)
+    late = stored.by_id(
+        job.connection, {hindsight.identities[one] for one in identities if one in hindsight.identities}
+    )
     for product, one, product_id in seeking:
-        candidates = sorted(products.get(product.number or "", []), key=lambda other: other.id != product_id)
-        one.product = next((other for other in candidates if _same_product(product, other)), None)
+        identity = identity_of(product)
+        candidates = sorted(products.get(identity, []), key=lambda other: other.id != product_id)
+        fitting = (other for other in candidates if other.live or not differ(other.record.gtin, product.gtin))
+        one.product = next(fitting, None) or late.get(hindsight.identities.get(identity, 0))
 
 
 def _add_earlier(job: Job, keys: list[str], known: list[Known], hindsight: Hindsight) -> None:
@@ -101,12 +113,6 @@ def _same_article(entry: Entry, candidates: list[Stored[Article]]) -> Stored[Art
     """A removed article returns, unless its number now has another GTIN."""
     gtin = entry.article.record.gtin if entry.article else None
     return next((one for one in candidates if one.live or not differ(one.record.gtin, gtin)), None)
-
-
-def _same_product(product: Product, other: Stored[Product]) -> bool:
-    return other.identity == identity_of(product) and (
-        other.live or not differ(other.record.gtin, product.gtin)
-    )
 
 
 def _mapped_products(job: Job, keys: list[str]) -> dict[str, tuple[int, bool]]:
@@ -163,11 +169,16 @@ class Place(msgspec.Struct, gc=False, array_like=True):
 class Register:
     """Gives out pool ids, and lets the first article of a product in the file describe it."""
 
-    def __init__(self, connection: Connection[Any]) -> None:
+    def __init__(self, connection: Connection[Any], held_products: dict[int, Piece]) -> None:
         self._connection = connection
-        self.describers: dict[int, Piece] = {}
+        self.describers = dict(held_products)
+        # Products whose skipped describer has made way for an earlier article.
+        self.taken_over: set[int] = set()
         self._followers: list[tuple[Piece, int]] = []
         self._by_identity: dict[str, int] = {}
+        self._new_identities: set[str | None] = set()
+        # Identities that were taken for new ones before a known product turned out to have them.
+        self.late_identities: dict[str, int] = {}
         # Products of their own, by key.
         self.products: dict[str | None, int] = {}
 
@@ -194,7 +205,12 @@ class Register:
         elif claim.piece.kind == "article":
             product_id = self.products.get(claim.piece.product_key)
         elif claim.needs_product:
-            product_id = claim.product_id or self._by_identity.get(claim.identity or "") or next(fresh)
+            if claim.product_id and claim.identity and claim.identity in self._new_identities:
+                self.late_identities.setdefault(claim.identity, claim.product_id)
+            product_id = claim.product_id or self._by_identity.get(claim.identity or "")
+            if not product_id:
+                product_id = next(fresh)
+                self._new_identities.add(claim.identity)
             describes = self.refer(claim.piece, product_id)
             if describes and claim.identity:
                 self._by_identity.setdefault(claim.identity, product_id)
@@ -212,6 +228,7 @@ class Register:
         self._followers.append((first if earlier else piece, product_id))
         if earlier:
             self.describers[product_id] = piece
+            self.taken_over.add(product_id)
         return earlier
 
     def findings(self) -> Iterator[Finding]:

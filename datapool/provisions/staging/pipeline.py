@@ -11,7 +11,12 @@ from datapool.provisions.staging.identity import Register
 from datapool.provisions.staging.job import Job
 from datapool.provisions.staging.outside import outside_of
 from datapool.provisions.staging.parallel import in_order
-from datapool.provisions.staging.removal import ask_about_removal, find_leaving, stage_leaving
+from datapool.provisions.staging.removal import (
+    ask_about_removal,
+    described_behind_refusals,
+    find_leaving,
+    stage_leaving,
+)
 from datapool.provisions.staging.shortcut import skip_unchanged
 from datapool.provisions.staging.survey import check_whole
 from datapool.provisions.staging.writer import Writer, discard
@@ -20,8 +25,8 @@ from datapool.validators.classification import check_releases
 
 
 def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> Summary:
-    first_time, hindsight = hindsight is None, hindsight or Hindsight()
-    writer, register = Writer(job), Register(job.connection)
+    first_time, hindsight = hindsight is None, Hindsight() if hindsight is None else hindsight
+    writer, register = Writer(job), Register(job.connection, hindsight.held_products)
 
     # Settle numbers that come twice, and pass over what has not changed since the last delivery.
     distinct = without_duplicates(delivery, job.rules)
@@ -32,20 +37,18 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
     unread = skip_unchanged(
         job, delivery, distinct.pieces, hindsight.refused, register, writer, outcome.surveyed
     )
-    skipped_describers = dict(register.describers)
+    skipped_describers = register.describers.keys() - hindsight.held_products.keys()
 
     # Read, check and merge the rest, on all cores.
     batches, done = list(in_batches(unread)), len(delivery.pieces) - len(unread)
-    if job.has_master and unread:
-        delivery.prepare()
-    work = partial(stage_batch, job, delivery, hindsight)
+    sellers = delivery.sellers_of(piece.key for piece in unread) if job.has_master else {}
+    work = partial(stage_batch, job, delivery, sellers, hindsight)
     for result, batch in zip(
         in_order(work, batches, job.pool.settings.cores, register.place), batches, strict=True
     ):
         outcome.add(result)
         job.progress("Checking records", done := done + len(batch), len(delivery.pieces))
-    unchanged = sum(register.describers[product] is piece for product, piece in skipped_describers.items())
-    writer.summary.count(["product"], "unchanged", unchanged)
+    writer.summary.count(["product"], "unchanged", len(skipped_describers - register.taken_over))
     writer.report(register.findings())
 
     # Look at the file as a whole, and start again if that changes how a record must be taken.
@@ -59,15 +62,16 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
         )
         arrivals = [arrival for arrival in outcome.arrivals if arrival.key not in hindsight.refused]
         find_renumbered(job, arrivals, leaving.ids, hindsight)
-        if hindsight.refused or hindsight.earlier_ids:
+        refused = outcome.refused | hindsight.refused
+        hindsight.held_products = described_behind_refusals(job, delivery, refused, register.describers)
+        hindsight.identities = register.late_identities
+        if hindsight:
             discard(job.connection, job.run_id)
             return stage(job, delivery, hindsight)
     writer.report([*hindsight.findings, *check_releases(outcome.surveyed, job.rules)])
 
     # Take out of MASTER what the supplier means to take out.
-    leaving, findings = ask_about_removal(
-        job, leaving, hindsight.earlier_ids, keyless=None in outcome.refused
-    )
+    leaving, findings = ask_about_removal(job, leaving, hindsight.earlier_ids, outcome.keyless)
     writer.report(findings)
     for summary in stage_leaving(job, leaving):
         outcome.summary.add(summary)

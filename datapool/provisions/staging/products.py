@@ -1,9 +1,9 @@
 """Products that have records of their own in a file: finding them in MASTER."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import TypeAlias
 
-from datapool.formats.delivery import Delivery, Piece
+from datapool.formats.delivery import Delivery, Piece, Sellers
 from datapool.master import stored
 from datapool.master.stored import Stored
 from datapool.provisions.staging.job import Job
@@ -15,14 +15,14 @@ Sought: TypeAlias = tuple[str, str | None]
 
 
 def recognise_products(
-    job: Job, delivery: Delivery, sought: Sequence[Sought]
+    job: Job, delivery: Delivery, sellers: Sellers, sought: Sequence[Sought]
 ) -> list[Stored[Product] | None]:
     """By manufacturer and number. Where only the manufacturer differs, its articles or its GTIN tell."""
     if not sought or not job.has_master:
         return [None] * len(sought)
     keys = [key for key, _ in sought]
     namesakes = stored.by_number(job.connection, job.supplier_id, "product", set(map(_number, keys)))
-    linked = _linked(job, delivery, keys)
+    linked = _linked(job, {key: sellers.get(key, []) for key in keys})
     loaded = {one.id: one for some in namesakes.values() for one in some}
     loaded |= stored.by_id(job.connection, {one for ids in linked.values() for one in ids} - loaded.keys())
 
@@ -71,9 +71,8 @@ def _number(key: str) -> str:
     return number_of(key) or ""
 
 
-def _linked(job: Job, delivery: Delivery, keys: Collection[str]) -> dict[str, list[int]]:
+def _linked(job: Job, sellers: dict[str, list[str]]) -> dict[str, list[int]]:
     """For each key, the product that it stood for last time, and then those of its articles."""
-    sellers = {key: delivery.sellers.get(key, []) for key in keys}
     rows = job.connection.execute(
         """
         SELECT key, product_id
@@ -86,11 +85,11 @@ def _linked(job: Job, delivery: Delivery, keys: Collection[str]) -> dict[str, li
             AND kind = 'article' AND NOT removed
         """,
         {
-            "keys": list(keys),
+            "keys": list(sellers),
             "numbers": [number for numbers in sellers.values() for number in numbers],
             "channel": job.channel_id,
             "supplier": job.supplier_id,
         },
     )
     found = {name: product_id for name, product_id in rows.fetchall() if product_id}
-    return {key: [found[name] for name in (key, *sellers[key]) if name in found] for key in keys}
+    return {key: [found[name] for name in (key, *sellers[key]) if name in found] for key in sellers}

@@ -1,12 +1,12 @@
 """What leaves MASTER: articles go to the clean set, and products expire."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 from psycopg import Connection
 
-from datapool.formats.delivery import Delivery
+from datapool.formats.delivery import Delivery, Piece
 from datapool.master import stored
 from datapool.phrases import say
 from datapool.provisions.staging.batch import Outcome
@@ -45,6 +45,8 @@ def find_leaving(
     complete = delivery.type == "complete"
     lacking = complete and "article" in delivery.kinds
     articles = _live_articles(job, _numbers_not_among(job, delivered) if lacking else outcome.deleted)
+    if "article" not in delivery.kinds:
+        articles = {}
     for key, article_id in hindsight.earlier_articles.items():
         if job.rules.choice(RENUMBERING, key) == "renumber" or key in outcome.refused:
             articles.pop(article_id, None)
@@ -58,7 +60,7 @@ def find_leaving(
     products -= {*described, *refused_products(job, delivery, outcome.refused)}
     if not delivery.has_own_products and ("article" in delivery.kinds or not complete):
         products -= still_sold(job.connection, products, {*articles, *outcome.moved})
-    return Leaving(articles if "article" in delivery.kinds else {}, products)
+    return Leaving(articles, products)
 
 
 def ask_about_removal(
@@ -147,23 +149,39 @@ def _live_products(job: Job, among: list[int] | None) -> set[int]:
 
 def refused_products(job: Job, delivery: Delivery, keys: set[str | None]) -> set[int]:
     own = [(key, None) for key in delivery.product_keys & keys if key]
-    return {*_products_of(job, keys), *(one.id for one in recognise_products(job, delivery, own) if one)}
+    return {
+        *_products_of(job, keys).values(),
+        *(one.id for one in recognise_products(job, delivery, own) if one),
+    }
 
 
-def _products_of(job: Job, keys: set[str | None]) -> list[int]:
+def described_behind_refusals(
+    job: Job, delivery: Delivery, refused: set[str | None], describers: Mapping[int, Piece]
+) -> dict[int, Piece]:
+    """Shared products that a later article would describe only because their first one is refused."""
+    products = _products_of(job, refused) if job.has_master and refused else {}
+    held: dict[int, Piece] = {}
+    for piece in delivery.pieces if products else ():
+        describer = None if piece.kind else describers.get(products.get(piece.key, 0))
+        if describer and piece.offset < describer.offset:
+            held.setdefault(products[piece.key], piece)
+    return held
+
+
+def _products_of(job: Job, keys: set[str | None]) -> dict[str | None, int]:
     """A refused record is not missing, and neither is its product."""
     rows = job.connection.execute(
         """
-        SELECT product_id FROM records
+        SELECT number, product_id FROM records
         WHERE number = ANY(%(keys)s::text[]) AND supplier_id + 0 = %(supplier)s
             AND kind = 'article' AND NOT removed
         UNION
-        SELECT product_id FROM channel_mappings
+        SELECT key, product_id FROM channel_mappings
         WHERE channel_id = %(channel)s AND key = ANY(%(keys)s::text[]) AND article_id IS NULL
         """,
         {"keys": list(keys), "supplier": job.supplier_id, "channel": job.channel_id},
     )
-    return [product_id for (product_id,) in rows]
+    return dict(rows.fetchall())
 
 
 def still_sold(connection: Connection[Any], products: Collection[int], leaving: Collection[int]) -> set[int]:
