@@ -148,10 +148,11 @@ def _live_products(job: Job, among: list[int] | None) -> set[int]:
 
 
 def refused_products(job: Job, delivery: Delivery, keys: set[str | None]) -> set[int]:
-    own = [(key, None) for key in delivery.product_keys & keys if key]
+    sellers = delivery.sellers_of(keys)
+    own = [(key, None) for key in sellers if key]
     return {
         *_products_of(job, keys).values(),
-        *(one.id for one in recognise_products(job, delivery, own) if one),
+        *(one.id for one in recognise_products(job, delivery, sellers, own) if one),
     }
 
 
