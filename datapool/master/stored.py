@@ -1,6 +1,6 @@
 """Records as MASTER holds them, loaded a batch at a time."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any, Generic, LiteralString
 
 import msgspec
@@ -8,7 +8,11 @@ from psycopg import Connection
 
 from datapool.records import documents
 from datapool.records.entry import R
+from datapool.records.keys import number_of
 from datapool.records.model import EXPIRED, Article, Kind
+
+# `+ 0` keeps the planner on the number's index while it knows nothing of a new supplier.
+_NUMBERED: LiteralString = "r.number = ANY(%b::text[]) AND r.supplier_id + 0 = %s AND r.kind = %s"
 
 
 class Stored(msgspec.Struct, Generic[R], gc=False):
@@ -25,20 +29,34 @@ class Stored(msgspec.Struct, Generic[R], gc=False):
 
 
 def by_id(connection: Connection[Any], ids: Collection[int]) -> dict[int, Stored[Any]]:
-    return {one.id: one for one in _load(connection, "r.id = ANY(%s::bigint[])", [list(ids)])} if ids else {}
+    return {one.id: one for one in _load(connection, "r.id = ANY(%b::bigint[])", [list(ids)])} if ids else {}
 
 
 def by_number(
     connection: Connection[Any], supplier_id: int, kind: Kind, numbers: Collection[str]
 ) -> dict[str, list[Stored[Any]]]:
     """A number may have been used more than once: the live record comes first, then the latest."""
+    loaded = _load(connection, _NUMBERED, [list(numbers), supplier_id, kind]) if numbers else []
+    return _grouped(loaded, lambda one: one.record.number)
+
+
+def by_identity(
+    connection: Connection[Any], supplier_id: int, identities: Collection[str]
+) -> dict[str, list[Stored[Any]]]:
+    """Products, in the order of `by_number`."""
+    parameters = [list(set(map(number_of, identities))), supplier_id, "product", list(identities)]
+    loaded = (
+        _load(connection, _NUMBERED + " AND v.identity = ANY(%b::text[])", parameters) if identities else []
+    )
+    return _grouped(loaded, lambda one: one.identity)
+
+
+def _grouped(
+    loaded: list[Stored[Any]], name_of: Callable[[Stored[Any]], Any]
+) -> dict[str, list[Stored[Any]]]:
     found: dict[str, list[Stored[Any]]] = {}
-    if numbers:
-        # `+ 0` keeps the planner on the number's index while it knows nothing of a new supplier.
-        condition = "r.number = ANY(%s::text[]) AND r.supplier_id + 0 = %s AND r.kind = %s"
-        loaded = _load(connection, condition, [list(numbers), supplier_id, kind])
-        for one in sorted(loaded, key=lambda one: (not one.live, 0 if one.live else -one.run_id, one.id)):
-            found.setdefault(one.record.number, []).append(one)
+    for one in sorted(loaded, key=lambda one: (not one.live, 0 if one.live else -one.run_id, one.id)):
+        found.setdefault(name_of(one), []).append(one)
     return found
 
 

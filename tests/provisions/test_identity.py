@@ -1,3 +1,5 @@
+import pytest
+
 from tests.catalogues import article, catalogue, delete, gtin, product_data, product_only, update
 from tests.support import counts
 
@@ -86,3 +88,30 @@ def test_a_product_delivered_ahead_of_its_article_is_found_by_it(acme):
     acme.publish(update(article("A", part=None)))
 
     assert product_ids(acme) == {"A": product["id"]}
+
+
+@pytest.mark.parametrize(
+    "refused",
+    [
+        article("piece", text=None, part="X"),
+        article("piece", part="X") + article("piece", text="Other", part="X"),
+    ],
+    ids=["no text", "twice"],
+)
+def test_a_shared_product_stays_as_it_is_while_its_first_article_is_refused(acme, refused):
+    box = article("box", part="X", gtin=gtin(2))
+    acme.publish(catalogue(article("piece", part="X", gtin=gtin(1)), box))
+    before = acme.records()
+
+    provision = acme.publish(catalogue(refused, box))
+
+    assert (counts(provision, "product"), acme.records()) == ({"refused": 1}, before)
+
+
+def test_a_new_article_shares_a_product_whose_makers_name_is_tidied_further_on(acme):
+    acme.publish(catalogue(article("old", part="X", maker="Acme")))
+    before = product_ids(acme)["old"]
+
+    acme.publish(catalogue(*(article(number, part="X", maker="Acme Ltd") for number in ("new", "old"))))
+
+    assert product_ids(acme) == {"old": before, "new": before}

@@ -59,9 +59,20 @@ class Master:
                     self.live()[line.number].price = line.price
             return
         stored = [line for line in file.lines if line.text and not line.delete]
-        described = {}
-        for line, (article, product) in zip(stored, [self.recognise(line) for line in stored], strict=True):
-            self.store(line, article, product, described)
+        recognised, described, live = (
+            dict(zip(stored, map(self.recognise, stored), strict=True)),
+            {},
+            self.live(),
+        )
+        known_by_part = {
+            line.part: found[1] for line, found in reversed(recognised.items()) if line.part and found[1]
+        }
+        for line in file.lines:
+            if line in recognised:
+                article, product = recognised[line]
+                self.store(line, article, product or known_by_part.get(line.part), described)
+            elif not line.delete and line.number in live:
+                described.setdefault(live[line.number].product, None)
         staying = {line.number for line in file.lines if not line.delete}
         for number, article in self.live().items():
             if number not in staying and (

@@ -84,10 +84,11 @@ def test_single_records_can_be_excepted_and_their_products_follow(acme, choice, 
     ]
 
 
-def test_any_removal_is_asked_while_a_record_has_no_number(acme):
+@pytest.mark.parametrize("number", ["", "#N/A", "9" * 300], ids=["empty", "placeholder", "too long"])
+def test_any_removal_is_asked_while_a_record_has_no_usable_number(acme, number):
     acme.publish(catalogue(*numbered(20)))
 
-    provision = acme.submit(catalogue(*numbered(19), article("")))
+    provision = acme.submit(catalogue(*numbered(19), article(number, part=None)))
 
     assert (provision.summary.questions, counts(provision, "article")) == (
         {"mass-removal": 1},

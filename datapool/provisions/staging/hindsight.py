@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from datapool.formats.delivery import Piece
 from datapool.phrases import say
 from datapool.provisions.staging.job import Job
 from datapool.records.keys import number_of
@@ -34,6 +35,13 @@ class Hindsight(msgspec.Struct):
     # Keys that a check across records refuses.
     refused: set[str] = set()
     findings: list[Finding] = []
+    # Products that must stay as they are, each with its first article in the file, which is refused.
+    held_products: dict[int, Piece] = {}
+    # Known products by the identity that the file gives them, where a new article names it first.
+    identities: dict[str, int] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self.refused or self.earlier_ids or self.held_products or self.identities)
 
     @property
     def earlier_ids(self) -> set[int]:
