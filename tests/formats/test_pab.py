@@ -118,6 +118,7 @@ def test_an_editors_habits_change_nothing(read, save):
         (articles(article("A").strip() + article("B")), "longer than the 623"),
         (articles() | {"ArtLev.txt": article("A", text="Buis é").encode()}, "Unicode"),
         (articles() | {"ArtLev.txt": article("A").encode("utf-16")}, "Unicode"),
+        (articles(article("A").replace("\n", "") * 2), "carriage return alone"),
         ({"ArtLev.txt": article("A")}, "HArtLev.txt is missing"),
         (articles(article("A"), code="9"), "no mutation code"),
         (products(product("X")) | articles(), "ArtLev.txt is missing or empty"),

@@ -77,6 +77,8 @@ class Table:
             self._refuse(line, "has 375 characters, so this is PAB 1, which is not read. Export PAB 2.0.")
         if (line == 1 and row.startswith(_MARKS)) or (len(content) != width and _is_utf_8(content)):
             self._refuse(line, "is saved as Unicode, which shifts its columns. Save it as Windows-1252.")
+        if len(content) > width and b"\r" in content:
+            self._refuse(line, "ends in a carriage return alone. Save it with LF or CRLF line ends.")
         if not row.strip(_BLANK):
             return False
         if len(content) > width and (len(row) == _MAX_ROW_BYTES or content[width:].strip()):
