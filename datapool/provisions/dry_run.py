@@ -13,10 +13,11 @@ from datapool.provisions.staging.batch import in_batches
 from datapool.provisions.staging.duplicates import without_duplicates
 from datapool.provisions.staging.parallel import in_order
 from datapool.provisions.staging.survey import check_whole
+from datapool.records.entry import Entry
 from datapool.settings import Settings
 from datapool.validators.across import NothingOutside, Surveyed, facts_of
 from datapool.validators.classification import check_releases
-from datapool.validators.framework import Answer, Finding, Placed, Rules, check_entry, refuses
+from datapool.validators.framework import Answer, Finding, Placed, Rules, check_entries, refuses
 from datapool.validators.package import check_package, presets, unreadable
 from datapool.validators.questions import CONFLICTING_DUPLICATES
 from datapool.validators.reference_data import checks_not_run
@@ -77,15 +78,10 @@ def check_file(
 
 def _check(delivery: Delivery, rules: Rules, cores: int, result: DryRun) -> Iterator[list[Finding]]:
     def work(pieces: list[Piece], _: object) -> list[tuple[list[Finding], Surveyed | None]]:
-        checked = [(entry, check_entry(entry, rules)) for entry, _ in map(delivery.read, pieces)]
+        entries = [delivery.read(piece)[0] for piece in pieces]
         return [
-            (
-                found,
-                None
-                if refuses(found) or entry.intent == "delete"
-                else Surveyed(piece.key or "", entry.line, facts_of(entry)),
-            )
-            for piece, (entry, found) in zip(pieces, checked, strict=True)
+            (found, _surveyed(piece, entry, found))
+            for piece, entry, found in zip(pieces, entries, check_entries(entries, rules), strict=True)
         ]
 
     result.not_run = checks_not_run(delivery.schema, rules)
@@ -105,3 +101,8 @@ def _check(delivery: Delivery, rules: Rules, cores: int, result: DryRun) -> Iter
     result.refused += len(refused)
     yield across
     yield list(check_releases(surveyed, rules))
+
+
+def _surveyed(piece: Piece, entry: Entry, findings: list[Finding]) -> Surveyed | None:
+    stays = entry.intent != "delete" and not refuses(findings)
+    return Surveyed(piece.key or "", entry.line, facts_of(entry)) if stays else None

@@ -9,7 +9,7 @@ from datapool.provisions.dry_run import check_file
 from datapool.reference import Reference
 from datapool.samples import COMPANIES, products, write_catalogue
 from datapool.settings import Settings
-from datapool.validators.framework import Rules, check_entry
+from datapool.validators.framework import Rules, check_entries
 from datapool.validators.identifiers import is_gln
 from tests.catalogues import article, catalogue, element, gtin, media, new_prices, price, price_update
 from tests.formats.reading import only_entry, read
@@ -19,6 +19,10 @@ from tests.support import counts
 @pytest.fixture
 def rules(tmp_path):
     return Rules(Reference(tmp_path))
+
+
+def check_entry(entry, rules):
+    return check_entries([entry], rules)[0]
 
 
 def one(*more, **options):

@@ -23,7 +23,7 @@ from datapool.provisions.summary import Summary
 from datapool.records.entry import Entry
 from datapool.records.merge import depends_on_date, merge_article, merge_product
 from datapool.validators.across import Surveyed, facts_of
-from datapool.validators.framework import Finding, check_entry, refuses
+from datapool.validators.framework import Finding, check_entries, refuses
 from datapool.validators.identifiers import UNUSABLE_NUMBER
 from datapool.validators.master import (
     NOTHING_TO_DELETE,
@@ -91,7 +91,7 @@ def stage_batch(
     ask: Callable[[list[Claim]], list[Place]],
 ) -> Outcome:
     batch = _Batch(job, delivery, hindsight)
-    sound = [read for read in map(batch.read, pieces) if read]
+    sound = batch.read(pieces)
     found = recognise(
         job, delivery, sellers, [one.piece for one in sound], [one.entry for one in sound], hindsight
     )
@@ -137,10 +137,12 @@ class _Batch:
         self.writer, self.outcome = Writer(job), Outcome()
         self.attacher = Attacher(job, delivery.enclosures)
 
-    def read(self, piece: Piece) -> Read | None:
-        entry, source = self.delivery.read(piece)
-        read = Read(piece, entry, source, check_entry(entry, self.job.rules))
-        return read if self._passes(read, read.findings, piece.key not in self.hindsight.refused) else None
+    def read(self, pieces: list[Piece]) -> list[Read]:
+        """Those that no check refuses."""
+        entries, sources = zip(*map(self.delivery.read, pieces), strict=True)
+        reads = map(Read, pieces, entries, sources, check_entries(entries, self.job.rules))
+        refused = self.hindsight.refused
+        return [read for read in reads if self._passes(read, read.findings, read.piece.key not in refused)]
 
     def fits_master(self, read: Read, known: Known) -> bool:
         entry, named = read.entry, known.product if read.piece.kind == "product" else known.article

@@ -53,7 +53,8 @@ class Writer:
     def __init__(self, job: Job) -> None:
         self.job, self.run_id = job, job.run_id
         self.summary = Summary()
-        self._versions: list[tuple[Any, ...]] = []
+        # Each record with the first columns of its row.
+        self._versions: list[tuple[AnyRecord, tuple[Any, ...]]] = []
         self._traces: list[tuple[Any, ...]] = []
         self._files: list[tuple[Any, ...]] = []
         self._findings: list[Finding] = []
@@ -88,15 +89,22 @@ class Writer:
             self._lost.append(old.record)
         public = change != "changed" or not RESTRICTED_FIELDS.issuperset(changed or ())
         product_id = new.product_id if isinstance(new, Article) else None
+        facts = (new.number, new.gtin, new.status_code, product_id, identity)
         self._versions.append(
-            (
-                *(self.run_id, record_id, kind, change, old and old.run_id, changed, public),
-                *(new.number, new.gtin, new.status_code, product_id, identity, search_words(new)),
-                None if isinstance(new, Article) else self._note_files(record_id, new),
-                *documents.encode(new),
-            )
+            (new, (self.run_id, record_id, kind, change, old and old.run_id, changed, public, *facts))
         )
         return self.run_id
+
+    def _version_rows(self) -> list[tuple[Any, ...]]:
+        """A column at a time, which is kinder to the processor's caches."""
+        words = [search_words(record) for record, _ in self._versions]
+        missing = [
+            self._note_files(head[1], record) if isinstance(record, Product) else None
+            for record, head in self._versions
+        ]
+        encoded = [documents.encode(record) for record, _ in self._versions]
+        columns = zip(self._versions, words, missing, encoded, strict=True)
+        return [(*head, its_words, its_missing, *both) for (_, head), its_words, its_missing, both in columns]
 
     def _note_files(self, record_id: int, product: Product) -> int:
         """Returns how many are missing."""
@@ -133,7 +141,7 @@ class Writer:
 
     def finish(self) -> Summary:
         connection = self.job.connection
-        _copy(connection, tables.versions, self._versions)
+        _copy(connection, tables.versions, self._version_rows())
         _copy(connection, tables.stored_files, self._files)
         _copy(connection, tables.traces, self._traces)
         if self._source:
