@@ -1,38 +1,25 @@
-"""The same made-up catalogue in each format: a first load, and a re-delivery with 2% changed."""
+"""The same made-up catalogue in each format."""
 
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Sequence
 
+from benchmarks.catalogues import Catalogues, write_catalogues
 from benchmarks.running_pool import RunningPool
 from datapool import samples
-from datapool.accounts.actors import COMMAND_LINE
-from datapool.accounts.companies import add_supplier
 
-COMPANY = samples.COMPANIES[-1]
-CHANGED_SHARE = 0.02
-WRITERS = {"BMEcat": samples.write_catalogue, "xChange": samples.write_xchange, "PAB": samples.write_pab}
+WRITERS = {"BMEcat": None, "xChange": samples.write_xchange, "PAB": samples.write_pab}
 
 
-def time_formats(running: RunningPool, folder: Path, counts: Iterable[int], seed: int) -> None:
+def time_formats(running: RunningPool, sizes: Sequence[Catalogues]) -> None:
     """Each product has one article. PAB has no long texts, so a third of the changes do not show in it."""
     print("\n| Products | Format | File | First load | Re-delivery |\n|---|---|---|---|---|")
-    for count in counts:
+    for bmecat in sizes:
         for name, write in WRITERS.items():
-            code, path = f"{name.lower()}-{count}", folder / "catalogue"
-            add_supplier(running.pool, COMMAND_LINE, code, COMPANY.name)
-            write(path, COMPANY, samples.products(COMPANY, count, seed))
-            first = running.deliver(code, path)
-            write(path, COMPANY, samples.revised(samples.products(COMPANY, count, seed), CHANGED_SHARE, seed))
-            second = running.deliver(code, path)
-            assert first.provision.summary.changes == 2 * count, first.provision.summary
-            assert second.provision.summary.skipped and second.provision.summary.changes, (
-                second.provision.summary
+            files = (
+                write_catalogues(bmecat.first.parent, bmecat.count, bmecat.seed, write) if write else bmecat
             )
-            times = (
-                f"{one.seconds:.2f} s ({one.seconds / count * 1e6:,.0f} µs a product)"
-                for one in (first, second)
-            )
+            first, second = running.deliver_both(files)
+            size = files.first.stat().st_size / 1e6
             print(
-                f"| {count:,} | {name} | {path.stat().st_size / 1e6:.1f} MB | {' | '.join(times)} |",
+                f"| {files.count:,} | {name} | {size:.1f} MB | {first.seconds:.2f} s | {second.seconds:.2f} s |",
                 flush=True,
             )

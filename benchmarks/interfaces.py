@@ -5,19 +5,21 @@ import json
 import re
 import statistics
 import time
-from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, OpenerDirector, ProxyHandler, build_opener
 
+from benchmarks.catalogues import COMPANY, Catalogues
 from benchmarks.running_pool import RunningPool
+from datapool import samples
 from datapool.accounts import companies, tokens, users
 from datapool.accounts.actors import COMMAND_LINE
-from datapool.samples import SampleProduct
 
 REQUESTS = 20
 
 
-def time_requests(running: RunningPool, first_load: int, redelivery: int, sample: SampleProduct) -> None:
+def time_requests(running: RunningPool, catalogues: Catalogues) -> None:
+    first_load, redelivery = (timing.provision.id for timing in running.deliver_both(catalogues))
+    sample = next(samples.products(COMPANY, 1, catalogues.seed, start=catalogues.count // 2))
     url = running.pool.settings.url
     client = _signed_in_operator(running)
     client.addheaders = [
@@ -45,10 +47,10 @@ def time_requests(running: RunningPool, first_load: int, redelivery: int, sample
         print(f"| {name} | {statistics.median(seconds) * 1000:.0f} ms |", flush=True)
 
 
-def time_commands(running: RunningPool, first: Path, second: Path) -> None:
+def time_commands(running: RunningPool, catalogues: Catalogues) -> None:
     companies.add_supplier(running.pool, COMMAND_LINE, "commands", "Commands")
     print("\n| Command | Time |\n|---|---|")
-    for name, path in (("first load", first), ("re-delivery", second)):
+    for name, path in (("first load", catalogues.first), ("re-delivery", catalogues.second)):
         running.settle()
         submitting, output = running.command("submit", path, "--supplier", "commands", "--json")
         approving, _ = running.command("approve", json.loads(output)["id"], "--statistics", "--reviews")

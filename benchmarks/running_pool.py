@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import secrets
 import socket
 import subprocess
 import sys
@@ -13,7 +14,9 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.catalogues import COMPANY, Catalogues
 from datapool.accounts.actors import COMMAND_LINE
+from datapool.accounts.companies import add_supplier
 from datapool.pool import Pool, open_pool
 from datapool.provisions import intake, queries, review
 from datapool.provisions.models import SUBJECTS, Provision, State
@@ -49,7 +52,15 @@ class RunningPool:
             connection.execute("CHECKPOINT")
         os.sync()
 
-    def deliver(self, supplier: str, path: Path) -> Timing:
+    def deliver_both(self, catalogues: Catalogues) -> tuple[Timing, Timing]:
+        """For a new supplier."""
+        code = add_supplier(self.pool, COMMAND_LINE, secrets.token_hex(4), COMPANY.name).code
+        first, second = self._deliver(code, catalogues.first), self._deliver(code, catalogues.second)
+        assert first.provision.summary.changes == 2 * catalogues.count, first.provision.summary
+        assert second.provision.summary.skipped and second.provision.summary.changes
+        return first, second
+
+    def _deliver(self, supplier: str, path: Path) -> Timing:
         """From the acknowledged upload to published, with an approval as soon as it is staged."""
         self.settle()
         with path.open("rb") as file:

@@ -1,6 +1,7 @@
 """How long each way in takes beside `datapool submit`, from the start of the upload to the report."""
 
 import re
+import shutil
 import statistics
 import subprocess
 import time
@@ -10,30 +11,35 @@ from tempfile import TemporaryDirectory
 
 import asyncssh
 
+from benchmarks.catalogues import COMPANY, Catalogues
 from benchmarks.running_pool import DATAPOOL, RunningPool
-from datapool import samples
 from datapool.accounts import companies, machines, tokens, users
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.drop.keys import certificate_path
 from datapool.provisions import queries, review
 from datapool.provisions.models import State
 
-SUPPLIER, TURNS = "ways-in", 3
+SUPPLIER = "ways-in"
+# Up to FEW products the median of TURNS counts, and above that one run.
+TURNS, FEW = 3, 10_000
 CURL = ["curl", "-q", "--silent", "--show-error", "--fail", "--noproxy", "*"]
 
 
-def time_ways_in(running: RunningPool, counts: Iterable[int], seed: int) -> None:
+def time_ways_in(running: RunningPool, sizes: Iterable[Catalogues]) -> None:
     """Each upload is a first load, since it is rejected afterwards."""
-    company = samples.COMPANIES[-1]
-    companies.add_supplier(running.pool, COMMAND_LINE, SUPPLIER, company.name)
-    print(f"\n| Products | Way in | Upload | To the report, median of {TURNS} | Beside `submit` |")
+    companies.add_supplier(running.pool, COMMAND_LINE, SUPPLIER, COMPANY.name)
+    print("\n| Products | Way in | Upload | To the report | Beside `submit` |")
     print("|---|---|---|---|---|")
     with TemporaryDirectory(prefix="datapool-ways-in-") as scratch:
         path = Path(scratch, "catalogue.xml")
         ways = _ways(running, path)
-        for count in counts:
-            samples.write_catalogue(path, company, samples.products(company, count, seed))
-            turns = [{name: _time(running, send) for name, send in ways.items()} for _ in range(TURNS)]
+        for catalogues in sizes:
+            shutil.copyfile(catalogues.first, path)
+            count = catalogues.count
+            turns = [
+                {name: _time(running, send) for name, send in ways.items()}
+                for _ in range(TURNS if count <= FEW else 1)
+            ]
             baseline = statistics.median(turn["`datapool submit`"][1] for turn in turns)
             for name in ways:
                 upload, total = map(statistics.median, zip(*(turn[name] for turn in turns), strict=True))
