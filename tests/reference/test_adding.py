@@ -55,7 +55,7 @@ def test_a_run_keeps_the_set_that_it_began_with(tmp_path):
     ("content", "cause"),
     [
         (b"", "is an ETIM release"),
-        (b'{"$schema": ""}', "or a BMEcat XSD"),
+        (b'{"$schema": ""}', "not the JSON Schema of ETIM xChange"),
         (catalogue().encode(), "XML, but no XSD"),
         (xsd()[:300], "XML breaks on line"),
         (xsd("urn:invoices"), "not one of BMEcat"),
