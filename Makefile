@@ -3,7 +3,7 @@ BIN := .venv/bin
 TOO_OLD := datapool needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.12
 NO_VENV := Python could not make a virtual environment. On Debian and Ubuntu, install python3-venv.
 
-.PHONY: help demo test lint benchmark pins python
+.PHONY: help demo test lint benchmark messages pins python
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
@@ -22,6 +22,9 @@ lint: .venv/installed-dev ## Check style, types and the direction of imports
 
 benchmark: .venv/installed-benchmark ## Time the pool beside its peer; ARGS goes to the benchmark
 	$(BIN)/python -m benchmarks $(ARGS)
+
+messages: .venv/installed ## Bring the list of messages to translate, nl.po, up to date
+	$(BIN)/python -m datapool.translations.extraction
 
 # pyftpdlib is published as source only, and pip resolves for another Python from wheels alone.
 pins: python ## Pin the newest versions that work on the oldest supported Python

@@ -1,8 +1,13 @@
 """Errors meant for users. Each message says what is wrong and how to mend it."""
 
+from datapool.phrases import Phrase
+
 
 class PoolError(Exception):
-    """The root: interfaces show the message and no stack trace."""
+    """The root: interfaces show the message and no stack trace.
+
+    The message is a phrase if a report can show it. `str()` gives English either way.
+    """
 
 
 class NotFound(PoolError):
@@ -36,6 +41,6 @@ class QueueFull(PoolError):
 class UnreadableFile(PoolError):
     """A delivered file that cannot be processed at all."""
 
-    def __init__(self, message: str, line: int | None = None) -> None:
+    def __init__(self, message: str | Phrase, line: int | None = None) -> None:
         super().__init__(message)
         self.line = line

@@ -1,5 +1,7 @@
 """Messages that are stored before it is known in which language they will be read."""
 
+from collections.abc import Sequence
+
 import msgspec
 
 
@@ -18,3 +20,22 @@ class Phrase(msgspec.Struct, array_like=True, gc=False):
 
 def say(template: str, /, **values: "str | int | Phrase | None") -> Phrase:
     return Phrase(template, values)
+
+
+def all_of(names: Sequence[str]) -> str | Phrase:
+    return say("{one} and {other}", one=names[0], other=all_of(names[1:])) if names[1:] else names[0]
+
+
+def any_of(names: Sequence[str]) -> str | Phrase:
+    return say("{one} or {other}", one=names[0], other=any_of(names[1:])) if names[1:] else names[0]
+
+
+def mark(text: str) -> str:
+    """Has a text extracted for translation that is said or translated elsewhere, through a variable."""
+    return text
+
+
+def phrase_of(error: Exception) -> Phrase:
+    """What an error was raised with. A library's own wording is passed on as it is."""
+    message = error.args[0] if error.args else None
+    return message if isinstance(message, Phrase) else say("{problem}", problem=str(error))

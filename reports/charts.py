@@ -26,12 +26,12 @@ class Band(NamedTuple):
 
     @property
     def description(self) -> Phrase:
-        low, high, count = f"{self.low or 0:+}", f"{self.high or 0:+}", f"{self.prices:,}"
+        low, high, count = f"{self.low or 0:+}", f"{self.high or 0:+}", self.prices
         if self.low is None:
-            return say("Below {high}%: {count}.", high=high, count=count)
+            return say("Below {high}%: {count:,}.", high=high, count=count)
         if self.high is None:
-            return say("{low}% and up: {count}.", low=low, count=count)
-        return say("From {low}% to {high}%: {count}.", low=low, high=high, count=count)
+            return say("{low}% and up: {count:,}.", low=low, count=count)
+        return say("From {low}% to {high}%: {count:,}.", low=low, high=high, count=count)
 
 
 class EtimClass(NamedTuple):

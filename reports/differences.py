@@ -9,6 +9,7 @@ import msgspec
 from datapool.records.model import STATUS_NAMES, AnyRecord, Feature, Media, Price, Product, Relation, is_etim
 from datapool.reference import Reference
 from datapool.reports.labels import capitalised, step_labels, word
+from datapool.translations import figure, tell, translated
 
 Label = tuple[str, ...]
 
@@ -42,7 +43,7 @@ def differences(old: AnyRecord | None, new: AnyRecord | None, reference: Referen
             Difference(capitalised(" · ".join(shown)), was.value, now.value, label[-1] if name else None)
         )
     if not found and old != new:
-        found.append(Difference("Order of media or features", "as before", "changed"))
+        found.append(Difference(tell("Order of media or features"), tell("as before"), tell("changed")))
     return found
 
 
@@ -80,7 +81,7 @@ def _flatten(value: Any, label: Label, above: str) -> Iterator[tuple[Label, str]
             yield from _flatten(getattr(value, field), (*label, word(field)), field)
     elif isinstance(value, dict):
         for key, item in sorted(value.items()):
-            yield from _flatten(item or "yes", (*label, step_labels([above, key])[1]), "extra")
+            yield from _flatten(item or tell("yes"), (*label, step_labels([above, key])[1]), "extra")
     elif isinstance(value, list) and value and not isinstance(value[0], str):
         for name, item in _numbered(map(_named, value)):
             yield from _flatten(item, (*label, name), "extra")
@@ -89,7 +90,7 @@ def _flatten(value: Any, label: Label, above: str) -> Iterator[tuple[Label, str]
     elif value or (value == 0 and value is not False):
         yield (
             label,
-            f"{value} ({STATUS_NAMES[value]})"
+            f"{value} ({translated(STATUS_NAMES[value])})"
             if above == "status_code" and value in STATUS_NAMES
             else str(value),
         )
@@ -104,27 +105,33 @@ def _numbered(items: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
 
 def _named(item: Any) -> tuple[str, Any]:
     if isinstance(item, Price):
-        scale = "" if item.from_quantity in (None, "1") else f" from {item.from_quantity}"
-        return word(item.type) + scale, describe_price(item)
+        scale = "" if item.from_quantity in (None, "1") else item.from_quantity
+        name = tell("{type} from {scale}", type=word(item.type), scale=scale) if scale else word(item.type)
+        return name, describe_price(item)
     if isinstance(item, Feature):
-        shown = " ".join(filter(None, [" | ".join(item.values) or "no value", item.unit]))
-        return item.name or item.code or "feature", shown + _rest(
+        shown = " ".join(filter(None, [" | ".join(item.values) or tell("no value"), item.unit]))
+        return item.name or item.code or tell("feature"), shown + _rest(
             item, "values", "unit", "name" if item.name else "code"
         )
     if isinstance(item, Media):
         stored = item.stored
-        file = f"file of {stored.size:,} bytes, checksum {stored.sha256[:8]}" if stored else ""
+        file = (
+            tell("file of {size:,} bytes, checksum {sum}", size=stored.size, sum=stored.sha256[:8])
+            if stored
+            else ""
+        )
         said = [_rest(item, "source", "stored").strip(" ()"), file]
-        return item.source or "", ", ".join(filter(None, said)) or "listed"
+        return item.source or "", ", ".join(filter(None, said)) or tell("listed")
     if isinstance(item, Relation):
-        return f"{word(item.type or '')} {item.number}", _rest(item, "type", "number").strip(
-            " ()"
-        ) or "listed"
-    return getattr(item, "unit", None) or "item", item
+        return f"{word(item.type or '')} {item.number}", _rest(item, "type", "number").strip(" ()") or tell(
+            "listed"
+        )
+    return getattr(item, "unit", None) or tell("item"), item
 
 
 def _rest(item: msgspec.Struct, *shown: str) -> str:
-    rest = [f"{' '.join(label)}: {text}" for label, text in _flatten(item, (), "") if label[0] not in shown]
+    said = set(map(word, shown))
+    rest = [f"{' '.join(label)}: {text}" for label, text in _flatten(item, (), "") if label[0] not in said]
     return f" ({', '.join(rest)})" if rest else ""
 
 
@@ -133,12 +140,14 @@ def describe_price(price: Price) -> str:
     if len(amount.partition(".")[2]) == 1:
         amount += "0"
     parts = [
-        " ".join(filter(None, [amount, price.currency, "per", price.quantity, price.unit])),
-        price.valid_from and f"from {price.valid_from}",
-        price.valid_to and f"until {price.valid_to}",
-        price.unit_factor and f"unit factor {price.unit_factor}",
-        price.tax and f"tax {price.tax}",
+        " ".join(
+            filter(None, [figure(amount), price.currency, "per", figure(price.quantity or ""), price.unit])
+        ),
+        price.valid_from and tell("from {day}", day=str(price.valid_from)),
+        price.valid_to and tell("until {day}", day=str(price.valid_to)),
+        price.unit_factor and tell("unit factor {factor}", factor=price.unit_factor),
+        price.tax and tell("tax {rate}", rate=price.tax),
         " ".join(price.territories),
-        price.daily and "daily price",
+        price.daily and tell("daily price"),
     ]
     return ", ".join(part for part in parts if isinstance(part, str) and part)

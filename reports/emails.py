@@ -23,6 +23,7 @@ from datapool.reports.reviews import reviews
 from datapool.reports.statistics import fill_rates
 from datapool.reports.status import report_url
 from datapool.reports.verdict import verdict
+from datapool.translations import jinja, speaking, translated
 from datapool.validators.framework import CHECKS
 
 MESSAGES_IN_MAIL = 5
@@ -36,16 +37,19 @@ def write(pool: Pool, mail: Mail, provision: Provision) -> None:
     signed = asks or not _all_have_accounts(pool, mail, provision)
     link = {"link": sign_link(pool.settings, provision.id, mail.id)} if signed else {}
     # Nobody has seen the report of what is published automatically.
-    context = _context(pool, provision, mail.event, link, in_full=provision.automatic)
-    mail.subject = f"[{provision.supplier.code}] {context['headline']}: {provision.title}"
-    mail.text = _templates().get_template("report.txt").render(context)
-    mail.html = _templates().get_template("report.html").render(context)
+    with speaking(provision.language):
+        context = _context(pool, provision, mail.event, link, in_full=provision.automatic)
+        headline, name = translated(context["headline"]), translated(provision.name)
+        mail.subject = f"[{provision.supplier.code}] {headline}: {name}"
+        mail.text = _templates().get_template("report.txt").render(context)
+        mail.html = _templates().get_template("report.html").render(context)
 
 
 def present_report(pool: Pool, provision: Provision) -> str:
     """The HTML of a mail about its present state, with links that need signing in."""
-    context = _context(pool, provision, provision.state.value, {}, in_full=True)
-    return _templates().get_template("report.html").render(context)
+    with speaking(provision.language):
+        context = _context(pool, provision, provision.state.value, {}, in_full=True)
+        return _templates().get_template("report.html").render(context)
 
 
 def _context(
@@ -139,5 +143,5 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["number"] = "{:,}".format
+    jinja.install(environment)
     return environment

@@ -1,8 +1,9 @@
 """Field names as people read them."""
 
-from functools import lru_cache
-
 from babel import Locale
+
+from datapool.phrases import mark
+from datapool.translations import language, translated
 
 _WORDS = {
     "gtin": "GTIN",
@@ -14,9 +15,27 @@ _WORDS = {
     "long": "long description",
     "very_short": "very short description",
     "tender": "tender text",
-    "net_list": "net list",
-    "gros_list": "gross list",
-    "nrp": "recommended retail",
+    "restricted_prices": mark("restricted prices"),
+    # Parts that only findings name.
+    "validity": mark("validity"),
+    "supplier": mark("supplier"),
+    "mode": mark("mode"),
+    # Types of price.
+    "net_list": mark("net list"),
+    "gros_list": mark("gross list"),
+    "nrp": mark("recommended retail"),
+    "net_customer": mark("net customer"),
+    "net": mark("net"),
+    "gross": mark("gross"),
+    # Types of relation.
+    "accessories": mark("accessories"),
+    "consists_of": mark("consists of"),
+    "followup": mark("followup"),
+    "mandatory": mark("mandatory"),
+    "others": mark("others"),
+    "predecessor": mark("predecessor"),
+    "similar": mark("similar"),
+    "sparepart": mark("sparepart"),
 }
 # The commonest codes of UN/ECE Recommendations 20 and 21.
 UNITS = {
@@ -69,16 +88,15 @@ def step_labels(steps: list[str]) -> list[str]:
 
 
 def word(name: str) -> str:
-    return _WORDS.get(name) or name.replace("_", " ")
+    return translated(_WORDS.get(name) or name.replace("_", " "))
 
 
 def unit_name(code: str | None) -> str:
-    return UNITS.get(code or "", code or "")
+    return translated(UNITS[code]) if code in UNITS else code or ""
 
 
-@lru_cache
 def language_name(code: str) -> str:
-    return str(Locale("en").languages.get(code, code))
+    return str(Locale(language.get()).languages.get(code, code))
 
 
 def capitalised(text: str) -> str:

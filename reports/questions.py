@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from datapool.errors import PoolError
+from datapool.phrases import say
 from datapool.pool import Pool
 from datapool.provisions.answers import affected, given_answers, open_questions
 from datapool.provisions.models import Provision
@@ -59,7 +60,7 @@ def affected_numbers(pool: Pool, provision: Provision, code: str, lines: Iterabl
     """Numbers as people type them. A line that is not itself a number may list several."""
     typed = {line.strip(): re.findall(r"[^\s,;]+", line) for line in lines if line.strip()}
     if any("\0" in line for line in typed):
-        raise PoolError("No number holds a NUL character.")
+        raise PoolError(say("No number holds a NUL character."))
     keys = list({*typed, *(part for parts in typed.values() for part in parts)})
     with pool.transaction() as session:
         found = affected(session, provision, code, keys)

@@ -52,20 +52,20 @@ def _risks(summary: Summary) -> Iterator[Phrase]:
 
 def _doubts(summary: Summary) -> Iterator[Phrase]:
     if count := summary.outcomes("article")["removed"]:
-        yield say("Articles that leave MASTER: {count}.", count=f"{count:,}")
+        yield say("Articles that leave MASTER: {count:,}.", count=count)
     if count := summary.outcomes("product")["expired"]:
-        yield say("Products that expire: {count}.", count=f"{count:,}")
+        yield say("Products that expire: {count:,}.", count=count)
     if count := sum(band.prices for band in price_spread(summary) if band.least >= NOTABLE_PRICE_MOVE):
         yield say(
-            "Prices that move by {percent}% or more: {count}.", percent=NOTABLE_PRICE_MOVE, count=f"{count:,}"
+            "Prices that move by {percent}% or more: {count:,}.", percent=NOTABLE_PRICE_MOVE, count=count
         )
     if (count := -sum(summary.etim_features.change.values())) > 0 and not summary.outcomes("product")[
         "expired"
     ]:
-        yield say("ETIM feature values that are lost: {count}.", count=f"{count:,}")
+        yield say("ETIM feature values that are lost: {count:,}.", count=count)
     if count := summary.refused:
-        yield say("Refused records: {count}.", count=f"{count:,}")
+        yield say("Refused records: {count:,}.", count=count)
     if count := sum(n for code, n in summary.new_findings.items() if summary.severities[code] == "warning"):
-        yield say("New warnings: {count}.", count=f"{count:,}")
+        yield say("New warnings: {count:,}.", count=count)
     if count := sum(summary.questions.values()):
-        yield say("Cases that a choice settles: {count}.", count=f"{count:,}")
+        yield say("Cases that a choice settles: {count:,}.", count=count)

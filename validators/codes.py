@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 from babel.numbers import list_currencies
 
-from datapool.phrases import say
+from datapool.phrases import mark, say
 from datapool.records.entry import Entry
 from datapool.records.model import STATUS_NAMES
 from datapool.validators.framework import Breach, Rules, declare, on_entries
@@ -49,9 +49,9 @@ _SYNONYMS: dict[CodeList, dict[str, str]] = {
     "status": {},
 }
 _UNKNOWN = {
-    "unit": "{value} is not a unit code.",
-    "currency": "{value} is not a currency code.",
-    "status": "{value} is not a status.",
+    "unit": mark("{value} is not a unit code."),
+    "currency": mark("{value} is not a currency code."),
+    "status": mark("{value} is not a status."),
 }
 
 

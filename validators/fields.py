@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from babel import Locale
 from babel.core import get_global
 
-from datapool.phrases import say
+from datapool.phrases import mark, say
 from datapool.records.entry import Entry
 from datapool.records.model import Article, Price
 from datapool.records.values import UNKNOWN_LANGUAGE
@@ -60,7 +60,7 @@ def missing_text(entry: Entry, _: Rules) -> Iterator[Breach]:
     )
 )
 def unreadable_value(entry: Entry, _: Rules) -> Iterator[Breach]:
-    return flaws(entry, "value", "{problem}. It is left out.")
+    return flaws(entry, "value", mark("{problem}. It is left out."))
 
 
 @on_entries(TOO_LONG)

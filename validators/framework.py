@@ -6,10 +6,11 @@ from typing import Annotated, Literal, NamedTuple, TypeAlias
 
 import msgspec
 
-from datapool.phrases import Phrase, say
+from datapool.phrases import Phrase, mark, say
 from datapool.records.entry import Entry
 from datapool.records.places import locate
 from datapool.reference import Reference
+from datapool.translations import tell
 
 Severity: TypeAlias = Literal["fatal", "question", "error", "warning", "action"]
 SEVERITIES: dict[Severity, str] = {
@@ -59,7 +60,9 @@ class Placed(Finding, gc=False):
 
     @property
     def place(self) -> str:
-        return ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
+        return ", ".join(
+            filter(None, [self.file, tell("line {line}", line=self.line) if self.line else None])
+        )
 
 
 @dataclass(frozen=True)
@@ -189,7 +192,7 @@ def refuses(findings: Iterable[Finding]) -> bool:
     return any(finding.severity == "error" for finding in findings)
 
 
-def flaws(entry: Entry, kind: str, template: str = "{problem}.") -> Iterator[Breach]:
+def flaws(entry: Entry, kind: str, template: str = mark("{problem}.")) -> Iterator[Breach]:
     """What the reader could not use, as breaches."""
     for flaw in entry.flaws:
         if flaw.kind == kind:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from datapool.phrases import say
+from datapool.phrases import mark, say
 from datapool.records.entry import Entry
 from datapool.validators.framework import Breach, Rules, declare, on_entries
 
 _QUANTITIES = ("content_quantity", "minimum", "interval", "maximum")
-_LEFT_OUT = "{problem} It is left out, and MASTER keeps any that it has."
+_LEFT_OUT = mark("{problem} It is left out, and MASTER keeps any that it has.")
 
 IMPOSSIBLE_QUANTITY = declare(
     "impossible-quantity",

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from datapool.errors import UnreadableFile
-from datapool.phrases import say
+from datapool.phrases import mark, phrase_of, say
 from datapool.records.entry import Flaw
 from datapool.validators.framework import CHECKS, Answer, Finding, declare
 from datapool.validators.identifiers import GLN_CHECK_DIGIT, is_gln
@@ -66,7 +66,7 @@ _FLAWS = {"parameter": UNKNOWN_PARAMETER, "unread": NOT_READ, "mixed": MIXED_MES
 
 
 def unreadable(error: UnreadableFile) -> Finding:
-    return UNREADABLE_FILE.finding(say("{problem}", problem=str(error)), line=error.line)
+    return UNREADABLE_FILE.finding(phrase_of(error), line=error.line)
 
 
 def check_sender(glns: Mapping[str, int], owners: Mapping[str, int], supplier_id: int) -> Finding | None:
@@ -74,7 +74,7 @@ def check_sender(glns: Mapping[str, int], owners: Mapping[str, int], supplier_id
     own = {gln for gln, owner in owners.items() if owner == supplier_id}
     for gln, line in glns.items():
         if is_gln(gln) and (owners.get(gln, supplier_id) != supplier_id or (own and own.isdisjoint(glns))):
-            template = (
+            template = mark(
                 "The header on line {line} names the supplier with GLN {gln}, which is not this account's."
             )
             return WRONG_SUPPLIER.finding(say(template, line=line, gln=gln), None, "supplier", gln, line)

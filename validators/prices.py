@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from datetime import date
 from itertools import pairwise
 
-from datapool.phrases import say
+from datapool.phrases import mark, say
 from datapool.records.entry import Entry
 from datapool.records.model import EXPIRED, Price
 from datapool.records.values import multiply
@@ -20,7 +20,7 @@ _NET_AND_GROSS = (
     ("net_list", "gros_list"),
     ("net", "gross"),
 )
-_KEPT = "{problem}. The price is left out, and MASTER keeps any that it has of this type."
+_KEPT = mark("{problem}. The price is left out, and MASTER keeps any that it has of this type.")
 
 
 @on_entries(

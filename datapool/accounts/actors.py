@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from datapool.accounts.models import AuditEvent
 from datapool.errors import Forbidden
+from datapool.phrases import say
 
 Role: TypeAlias = Literal["operator", "administrator", "reviewer", "uploader", "consumer"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -59,7 +60,7 @@ class Actor:
 
     def require_reviewer(self) -> None:
         if not self.may_review:
-            raise Forbidden("Only a reviewer can do this. Ask one of your company's reviewers.")
+            raise Forbidden(say("Only a reviewer can do this. Ask one of your company's reviewers."))
 
     def require_administrator(self) -> None:
         if not self.may_administer:

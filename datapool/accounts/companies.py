@@ -10,6 +10,7 @@ from datapool.accounts.actors import Actor
 from datapool.accounts.models import DEFAULT_CHANNEL, Channel, Gln, Supplier
 from datapool.addresses import MAX_REPORT_ADDRESSES, is_email_address
 from datapool.errors import Conflict, NotFound, PoolError, Suspended
+from datapool.phrases import say
 from datapool.pool import Pool
 from datapool.records import values
 from datapool.validators.identifiers import is_gln
@@ -116,7 +117,7 @@ def is_suspended(session: Session, supplier_id: int | None, hold: bool = False) 
 
 def require_active(session: Session, supplier_id: int | None) -> None:
     if is_suspended(session, supplier_id):
-        raise Suspended("This supplier is suspended. Only the pool's operator can resume it.")
+        raise Suspended(say("This supplier is suspended. Only the pool's operator can resume it."))
 
 
 def company_name(text: str) -> str:

@@ -15,6 +15,7 @@ from datapool.formats.parameters import Parameters
 from datapool.formats.recognition import FileSet, OneFile, with_root
 from datapool.formats.skipping import without_skipped
 from datapool.formats.unpack import unpack
+from datapool.phrases import mark, say
 from datapool.settings import Settings
 
 FORMATS: list[OneFile | FileSet] = [
@@ -31,7 +32,7 @@ def _no_piece(piece: Piece) -> NoReturn:
 
 
 # A mutation whatever the uploader says: with no records, a complete one would remove them all.
-_FILES_ALONE = Delivery("Pictures and documents", "mutation", frozenset({"product"}), {}, [], _no_piece)
+_FILES_ALONE = Delivery(mark("Pictures and documents"), "mutation", frozenset({"product"}), {}, [], _no_piece)
 
 
 @contextmanager
@@ -62,7 +63,7 @@ def open_delivery(
                 part = open_files.enter_context(one.open(own_scratch, overruled, settings.max_record_bytes))
                 if not part.pieces and not part.withdrawn:
                     raise UnreadableFile(
-                        "The catalogue holds no products or articles. Export it again with its records."
+                        say("The catalogue holds no products or articles. Export it again with its records.")
                     )
             parts.append((name, part))
         delivery = replace(join(parts) if parts else _FILES_ALONE, enclosures=enclosures)

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from datapool.errors import UnreadableFile
 from datapool.formats.delivery import DataFile, Delivery, Piece
+from datapool.phrases import all_of, phrase_of, say
 from datapool.records.entry import Entry, Flaw
 from datapool.records.places import line_before
 
@@ -20,7 +21,9 @@ def naming(file_name: str | None) -> Iterator[None]:
     try:
         yield
     except UnreadableFile as error:
-        raise UnreadableFile(f"{file_name}: {error}" if file_name else str(error), error.line) from None
+        problem = phrase_of(error)
+        named = say("{file}: {problem}", file=file_name, problem=problem)
+        raise UnreadableFile(named if file_name else problem, error.line) from None
 
 
 def join(parts: list[tuple[str, Delivery]]) -> Delivery:
@@ -77,22 +80,40 @@ def _require_alike(parts: list[tuple[str, Delivery]]) -> None:
     by_type = {part.type: name for name, part in reversed(parts)}
     if len(by_type) > 1:
         raise UnreadableFile(
-            f"{by_type['complete']} is a complete catalogue, and {by_type['mutation']} is a mutation. "
-            "Send the catalogue first, and the mutation in an upload of its own."
+            say(
+                "{by_type} is a complete catalogue, and {other_by_type} is a mutation. Send the "
+                "catalogue first, and the mutation in an upload of its own.",
+                by_type=by_type["complete"],
+                other_by_type=by_type["mutation"],
+            )
         )
     if withdrawing := [name for name, part in parts if part.withdrawn]:
-        raise UnreadableFile(f"{withdrawing[0]} withdraws the whole range. Send it in an upload of its own.")
+        raise UnreadableFile(
+            say(
+                "{withdrawing} withdraws the whole range. Send it in an upload of its own.",
+                withdrawing=withdrawing[0],
+            )
+        )
     # A catalogue would remove the articles of a file that has only their products, and the other way round.
     by_kinds = {part.kinds: name for name, part in reversed(parts)}
     if "complete" in by_type and len(by_kinds) > 1 and not parts[0][1].has_own_products:
         raise UnreadableFile(
-            f"{' and '.join(sorted(by_kinds.values()))} hold different kinds of record, so they cannot be "
-            "one complete provision. Send each in an upload of its own."
+            say(
+                "{by_kinds} hold different kinds of record, so they cannot be one complete provision. "
+                "Send each in an upload of its own.",
+                by_kinds=all_of(sorted(by_kinds.values())),
+            )
         )
     named = [(name, part.supplier_glns.keys()) for name, part in parts if part.supplier_glns]
     for name, glns in named:
         if glns.isdisjoint(named[0][1]):
             raise UnreadableFile(
-                f"{named[0][0]} names the supplier with GLN {min(named[0][1])}, and {name} with "
-                f"{min(glns)}. Send one supplier's files at a time."
+                say(
+                    "{named} names the supplier with GLN {other_named}, and {name} with {glns}. Send one "
+                    "supplier's files at a time.",
+                    named=named[0][0],
+                    other_named=min(named[0][1]),
+                    name=name,
+                    glns=min(glns),
+                )
             )

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from lxml import etree
 
 from datapool.errors import UnreadableFile
+from datapool.phrases import say
 
 _NAMESPACE = re.compile(r"\{[^}]*\bketenstandaard\.nl\b", re.IGNORECASE)
 
@@ -23,6 +24,8 @@ def recognises(head: bytes) -> bool:
 
 def refuse(*_: object) -> NoReturn:
     raise UnreadableFile(
-        "The file is a DICO or INSBOU message of Ketenstandaard. The pool has no reader for those, so it "
-        "needs a custom channel. Or send BMEcat, ETIM xChange or PAB."
+        say(
+            "The file is a DICO or INSBOU message of Ketenstandaard. The pool has no reader for "
+            "those, so it needs a custom channel. Or send BMEcat, ETIM xChange or PAB."
+        )
     )

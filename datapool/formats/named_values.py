@@ -5,6 +5,7 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 from msgspec.structs import replace
 
+from datapool.phrases import Phrase, phrase_of, say
 from datapool.records import values
 from datapool.records.documents import to_json
 from datapool.records.entry import Entry, Flaw, Partial, R
@@ -38,15 +39,16 @@ class Taking(Generic[R]):
             return convert(given if type(given) is str else text_of(given))
         except ValueError as problem:
             if part.startswith("prices"):
-                self.flaw("price", part, name, given, str(problem))
+                self.flaw("price", part, name, given, phrase_of(problem))
             else:
-                self.flaw("value", part, name, given, str(problem))
+                self.flaw("value", part, name, given, phrase_of(problem))
                 self.partial.hold(part)
             return None
 
-    def flaw(self, kind: Any, field: str, name: str, given: object, problem: str) -> None:
+    def flaw(self, kind: Any, field: str, name: str, given: object, problem: Phrase) -> None:
         text = given.strip() if isinstance(given, str) else to_json(given).decode()
-        self.entry.flaws.append(Flaw(kind, field, text, f"{name} {problem}", self.line_of(name, text)))
+        problem = say("{name} {problem}", name=name, problem=problem)
+        self.entry.flaws.append(Flaw(kind, field, text, problem, self.line_of(name, text)))
 
     def gtin(self, node: Node, name: str, part: str) -> str | None:
         spelt = node.get(name)
@@ -93,7 +95,7 @@ def add_prices(taking: Taking[Article], node: Node, types: Mapping[str, str], te
 
 def text_of(given: object) -> str:
     if isinstance(given, list | dict):
-        raise ValueError("is not a single value")
+        raise ValueError(say("is not a single value"))
     return str(given).lower() if isinstance(given, bool) else str(given)
 
 

@@ -16,6 +16,7 @@ from datapool.errors import UnreadableFile
 from datapool.formats.bmecat.xml import attributes, spelt_name
 from datapool.formats.delivery import ProvisionType
 from datapool.formats.parameters import Parameters
+from datapool.phrases import Phrase, any_of, say
 from datapool.records import values
 from datapool.records.entry import Flaw
 
@@ -31,9 +32,9 @@ _CHECK_CODES: dict[str, tuple[ProvisionType, str, dict[str, str]]] = {
 # Passing over one of these could load, remove or publish what the supplier meant to hold back.
 _DECISIVE = re.compile("SkipLoad.*|.*MutationCode|PublishMethod|ErrorThresholdPercentage")
 _EXPECTED = {
-    "boolean": "true or false",
-    "Percentage": "a number from 0 to 100",
-    "Line": "up to 255 characters",
+    "boolean": say("true or false"),
+    "Percentage": say("a number from 0 to 100"),
+    "Line": say("up to 255 characters"),
 }
 _NIL = "{http://www.w3.org/2001/XMLSchema-instance}nil"
 
@@ -87,14 +88,17 @@ class ParameterFile:
         try:
             value = declaration.decode(tidy, decimal_type=float)
         except XMLSchemaValidationError:
-            expected = _EXPECTED.get(declaration.type.local_name) or " or ".join(
-                declaration.type.enumeration or ["plain text"]
+            choices = declaration.type.enumeration
+            expected = _EXPECTED.get(declaration.type.local_name) or (
+                any_of(choices) if choices else say("plain text")
             )
-            self._cannot_use(name, text, f"must be {expected}", line)
+            self._cannot_use(name, text, say("must be {expected}", expected=expected), line)
             return
         self._lines.setdefault(name, line)
         if self._values.setdefault(name, value) != value:
-            self._cannot_use(name, text, f"has another value on line {self._lines[name]}", line)
+            self._cannot_use(
+                name, text, say("has another value on line {lines}", lines=self._lines[name]), line
+            )
 
     def _read_check(self, element: etree._Element) -> None:
         if spelt_name(element).lower() != "check":
@@ -104,18 +108,20 @@ class ParameterFile:
         given = {name.lower(): text.strip().lower() for name, text in attributes(element)}
         code, choice = given.get("code", ""), given.get("solutionid", "")
         if not declaration.is_valid(Element(declaration.name, Code=code, SolutionId=choice)):
-            self._cannot_use("Check", f"{code} {choice}".strip(), "needs a Code and a SolutionId", line)
+            self._cannot_use("Check", f"{code} {choice}".strip(), say("needs a Code and a SolutionId"), line)
             return
         types = list(self._choices)
         if code in _CHECK_CODES:
             provision_type, question, choices = _CHECK_CODES[code]
             if choice not in choices:
-                self._cannot_use("Check", choice, f"needs SolutionId {' or '.join(choices)}", line)
+                self._cannot_use(
+                    "Check", choice, say("needs SolutionId {choices}", choices=any_of(list(choices))), line
+                )
                 return
             types, code, choice = [provision_type], question, choices[choice]
         for provision_type in types:
             if self._choices[provision_type].setdefault(code, choice) != choice:
-                raise _fault(line, f"Check gives {code} a second, different answer")
+                raise _fault(line, say("Check gives {code} a second, different answer", code=code))
 
     def _addresses(self) -> list[str]:
         name = "SendReportToEmail"
@@ -123,11 +129,13 @@ class ParameterFile:
         for part in filter(None, map(str.strip, re.split("[;,]", self._values.get(name, "")))):
             named = re.fullmatch(r"[^<>]*<([^<>]*)>", part)
             if not is_email_address(address := (named[1] if named else part).lower()):
-                self._cannot_use(name, part, "holds something that is no e-mail address", self._lines[name])
+                self._cannot_use(
+                    name, part, say("holds something that is no e-mail address"), self._lines[name]
+                )
             else:
                 addresses[address] = None
         if beyond := list(addresses)[MAX_REPORT_ADDRESSES:]:
-            problem = f"has more than {MAX_REPORT_ADDRESSES} addresses"
+            problem = say("has more than {limit} addresses", limit=MAX_REPORT_ADDRESSES)
             self._cannot_use(name, "; ".join(beyond), problem, self._lines[name])
         return list(addresses)[:MAX_REPORT_ADDRESSES]
 
@@ -135,21 +143,31 @@ class ParameterFile:
         switch, name = "OverrulePackageMutationCode", "PackageMutationCode"
         overrules, code = self._values.get(switch), self._values.get(name)
         if overrules and not code:
-            raise _fault(self._lines[switch], f"{switch} needs a {name}")
+            raise _fault(self._lines[switch], say("{switch} needs a {name}", switch=switch, name=name))
         if code and overrules is None:
-            self._warn(name, code, f"has no effect without {switch}", self._lines[name])
+            self._warn(name, code, say("has no effect without {switch}", switch=switch), self._lines[name])
         return _TYPES[code] if code and overrules else None
 
     def _unknown(self, element: etree._Element) -> None:
-        self._warn(spelt_name(element), "", "is not known in this place", element.sourceline or 1)
+        self._warn(spelt_name(element), "", say("is not known in this place"), element.sourceline or 1)
 
-    def _cannot_use(self, name: str, text: str, problem: str, line: int) -> None:
+    def _cannot_use(self, name: str, text: str, problem: Phrase, line: int) -> None:
         if _DECISIVE.fullmatch(name):
-            raise _fault(line, f'{name} is "{text[:60]}", but {problem}')
+            raise _fault(
+                line, say('{name} is "{text}", but {problem}', name=name, text=text[:60], problem=problem)
+            )
         self._warn(name, text, problem, line)
 
-    def _warn(self, name: str, text: str, problem: str, line: int) -> None:
-        self.flaws.append(Flaw("parameter", name, text, f"In parameters.xml, {name[:60]} {problem}", line))
+    def _warn(self, name: str, text: str, problem: Phrase, line: int) -> None:
+        self.flaws.append(
+            Flaw(
+                "parameter",
+                name,
+                text,
+                say("In parameters.xml, {name} {problem}", name=name[:60], problem=problem),
+                line,
+            )
+        )
 
 
 def _parse(source: bytes) -> etree._Element:
@@ -159,11 +177,13 @@ def _parse(source: bytes) -> etree._Element:
     try:
         root = etree.fromstring(source, parser)
     except etree.XMLSyntaxError as error:
-        raise _fault(error.lineno or 1, f"the XML breaks ({error.msg.partition(', line')[0]})") from None
+        raise _fault(
+            error.lineno or 1, say("the XML breaks ({msg})", msg=error.msg.partition(", line")[0])
+        ) from None
     if spelt_name(root).lower() != ROOT.lower():
-        raise _fault(root.sourceline or 1, f"the root element must be {ROOT}")
+        raise _fault(root.sourceline or 1, say("the root element must be {root}", root=ROOT))
     for entity in root.iter(etree.Entity):
-        raise _fault(entity.sourceline or 1, "entities are not read, so their text must be written out")
+        raise _fault(entity.sourceline or 1, say("entities are not read, so their text must be written out"))
     return root
 
 
@@ -183,7 +203,12 @@ def _declarations() -> dict[str, Any]:
     return {one.local_name.lower(): one for one in root.iter() if one is not root}
 
 
-def _fault(line: int, problem: str) -> UnreadableFile:
+def _fault(line: int, problem: Phrase) -> UnreadableFile:
     return UnreadableFile(
-        f"parameters.xml, line {line}: {problem}. Mend it, and send the archive again.", line
+        say(
+            "parameters.xml, line {line}: {problem}. Mend it, and send the archive again.",
+            line=line,
+            problem=problem,
+        ),
+        line,
     )

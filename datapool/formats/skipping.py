@@ -9,6 +9,7 @@ from xxhash import xxh3_128_digest
 from datapool.errors import UnreadableFile
 from datapool.formats.delivery import Delivery, Piece
 from datapool.formats.parameters import Parameters
+from datapool.phrases import say
 from datapool.records.entry import Entry, Partial
 from datapool.records.model import Article, Product
 
@@ -33,7 +34,7 @@ def without_skipped(delivery: Delivery) -> Delivery:
     enclosures = None if skips.skip_media or skips.skip_products else delivery.enclosures
     if not kinds or not (pieces or delivery.withdrawn or (delivery.is_files_alone and enclosures)):
         raise UnreadableFile(
-            "parameters.xml skips all that the catalogue holds. Take out a SkipLoad element."
+            say("parameters.xml skips all that the catalogue holds. Take out a SkipLoad element.")
         )
     for piece in pieces:
         piece.digest = piece.digest and xxh3_128_digest(bytes(switches) + piece.digest)

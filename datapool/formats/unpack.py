@@ -11,9 +11,10 @@ from datapool.formats.archives.extraction import Extraction
 from datapool.formats.archives.member import Member, listed
 from datapool.formats.enclosures import Enclosures
 from datapool.formats.recognition import BEFORE_TEXT, Data, FileSet, OneFile, is_xml, with_root
+from datapool.phrases import say
 from datapool.settings import Settings
 
-SEND_INSTEAD = "Send BMEcat, ETIM xChange or PAB, bare or in an archive."
+SEND_INSTEAD = say("Send BMEcat, ETIM xChange or PAB, bare or in an archive.")
 MAX_PARAMETER_BYTES = 64 * 1024
 # Each is held open.
 MAX_DATA_FILES = 500
@@ -26,10 +27,10 @@ _DATA_NAME = re.compile(r"\.(xml|json)$", re.IGNORECASE)
 _TABLE_NAME = re.compile(r"\.(csv|tsv|txt|xlsx?|ods)$", re.IGNORECASE)
 _SCHEMA_NAME = re.compile(r"\.(xsd|dtd)$", re.IGNORECASE)
 _OTHER_SIGNATURES = {
-    b"%PDF": "a PDF document",
-    b"\xd0\xcf\x11\xe0": "an Office document",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
+    b"%PDF": say("a PDF document"),
+    b"\xd0\xcf\x11\xe0": say("an Office document"),
+    b"\x89PNG": say("a picture"),
+    b"\xff\xd8\xff": say("a picture"),
 }
 
 
@@ -49,7 +50,9 @@ def unpack(upload: Path, scratch: Path, settings: Settings, formats: list[OneFil
             return _sort(archive, formats)
         [bare] = archive.members
         if inner := archives.kind_of(bare.head()):
-            raise archive.refusal(f"holds a {inner} archive, and an archive in an archive is not opened.")
+            raise archive.refusal(
+                say("holds a {inner} archive, and an archive in an archive is not opened.", inner=inner)
+            )
     return Unpacked([_bare(bare, formats)])
 
 
@@ -61,9 +64,10 @@ def _bare(file: Member, formats: list[OneFile | FileSet]) -> Data:
         # That reader says what the root is instead, or where the XML breaks.
         return Data([file], partial(bmecat.open_catalogue, file.path))
     if not head.lstrip(BEFORE_TEXT):
-        raise UnreadableFile("The file is empty. Export the catalogue again, and check its size.")
+        raise UnreadableFile(say("The file is empty. Export the catalogue again, and check its size."))
     known = (name for mark, name in _OTHER_SIGNATURES.items() if head.startswith(mark))
-    raise UnreadableFile(f"The file is {next(known, 'in no format that the pool reads')}. {SEND_INSTEAD}")
+    kind = next(known, say("in no format that the pool reads"))
+    raise UnreadableFile(say("The file is {kind}. {advice}", kind=kind, advice=SEND_INSTEAD))
 
 
 def _sort(archive: Extraction, formats: list[OneFile | FileSet]) -> Unpacked:
@@ -71,10 +75,14 @@ def _sort(archive: Extraction, formats: list[OneFile | FileSet]) -> Unpacked:
     by_format = [found for one in formats if (found := one.find(members))]
     if len(by_format) > 1:
         examples = listed([found[0].members[0] for found in by_format])
-        raise archive.refusal(f"holds data in different formats ({examples}). Send one format at a time.")
+        raise archive.refusal(
+            say("holds data in different formats ({examples}). Send one format at a time.", examples=examples)
+        )
     data = by_format[0] if by_format else []
     if len(data) > MAX_DATA_FILES:
-        raise archive.refusal(f"holds over the limit of {MAX_DATA_FILES} data files. Export larger ones.")
+        raise archive.refusal(
+            say("holds over the limit of {limit} data files. Export larger ones.", limit=MAX_DATA_FILES)
+        )
     taken = {member for one in data for member in one.members}
     rest = [member for member in members if member not in taken]
     # By its name, a broken one is refused and not passed over.
@@ -85,7 +93,7 @@ def _sort(archive: Extraction, formats: list[OneFile | FileSet]) -> Unpacked:
     rest = [one for one in rest if one not in parameters and not _SCHEMA_NAME.search(one.name)]
     if empty := [one for one in rest if _DATA_NAME.search(one.name) and not one.path.stat().st_size]:
         raise archive.refusal(
-            f"holds an empty data file ({listed(empty)}). Export it again, or leave it out."
+            say("holds an empty data file ({files}). Export it again, or leave it out.", files=listed(empty))
         )
     rest = [one for one in rest if one.path.stat().st_size]
     if not data and all(is_archive(one) or looks_like_data(one) for one in rest):
@@ -97,10 +105,14 @@ def _parameters(archive: Extraction, found: list[Member]) -> bytes | None:
     if not found:
         return None
     if len(found) > 1:
-        raise archive.refusal(f"holds several parameter files ({listed(found)}). Keep one.")
+        raise archive.refusal(say("holds several parameter files ({files}). Keep one.", files=listed(found)))
     if found[0].path.stat().st_size > MAX_PARAMETER_BYTES:
         raise UnreadableFile(
-            f"{found[0].name} is over the limit of {MAX_PARAMETER_BYTES:,} bytes. Keep only its settings."
+            say(
+                "{name} is over the limit of {limit:,} bytes. Keep only its settings.",
+                name=found[0].name,
+                limit=MAX_PARAMETER_BYTES,
+            )
         )
     return found[0].path.read_bytes()
 
@@ -117,8 +129,17 @@ def unread(members: list[Member]) -> UnreadableFile:
     """For files that were perhaps meant as the data."""
     if inner := list(filter(is_archive, members)):
         return UnreadableFile(
-            f"The archive holds another archive ({listed(inner)}), and an archive in an archive is not "
-            "opened. Put its files in the outer one."
+            say(
+                "The archive holds another archive ({files}), and an archive in an archive is not "
+                "opened. Put its files in the outer one.",
+                files=listed(inner),
+            )
         )
-    only = f", only {listed(members)}" if members else ""
-    return UnreadableFile(f"The archive holds no catalogue that the pool reads{only}. {SEND_INSTEAD}")
+    only = say(", only {files}", files=listed(members)) if members else ""
+    return UnreadableFile(
+        say(
+            "The archive holds no catalogue that the pool reads{only}. {advice}",
+            only=only,
+            advice=SEND_INSTEAD,
+        )
+    )

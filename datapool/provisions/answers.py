@@ -11,6 +11,7 @@ from datapool.accounts.actors import Actor
 from datapool.accounts.companies import find_supplier
 from datapool.database import now
 from datapool.errors import Conflict, Forbidden, PoolError
+from datapool.phrases import say
 from datapool.pool import Pool
 from datapool.provisions.models import UNDECIDED, Provision, RememberedChoice, State, findings
 from datapool.provisions.queries import load
@@ -60,18 +61,29 @@ def answer(
 ) -> None:
     """An answer that changes the result stages the provision again. It can be changed until approval."""
     if remember and not (actor.user_id or actor.is_operator):
-        raise Forbidden("Sign in to have a choice remembered.")
+        raise Forbidden(say("Sign in to have a choice remembered."))
     with pool.transaction() as session:
         provision = load(session, actor, provision_id, lock=True, by_link=True)
         if provision.state not in UNDECIDED:
-            raise Conflict(f"Provision {provision_id} is {provision.state}, so it takes no answer now.")
+            raise Conflict(
+                say(
+                    "Provision {id} is {state}, so it takes no answer now.",
+                    id=provision_id,
+                    state=say(provision.state),
+                )
+            )
         require_current(provision, run)
         summary = provision.summary
         question = _asked(summary, code)
         applied = summary.answers.get(code) or Answer(question.harmless)
         given = _settled(question, given, applied)
         if strange := sorted(given.exceptions.keys() - affected(session, provision, code, given.exceptions)):
-            raise PoolError(f"This question does not affect {', '.join(strange[:5])}. Check what you typed.")
+            raise PoolError(
+                say(
+                    "This question does not affect {names}. Check what you typed.",
+                    names=", ".join(strange[:5]),
+                )
+            )
         _check_codes(session, provision, dict(given.mapping.items() - applied.mapping.items()))
 
         provision.answers = provision.answers | {
@@ -92,7 +104,9 @@ def answer(
 def _asked(summary: Summary, code: str) -> Check:
     if code not in summary.questions:
         asked = ", ".join(summary.questions) or "none"
-        raise Conflict(f"This provision does not ask {code}. Its questions are: {asked}.")
+        raise Conflict(
+            say("This provision does not ask {code}. Its questions are: {asked}.", code=code, asked=asked)
+        )
     return CHECKS[code]
 
 
@@ -100,16 +114,24 @@ def _settled(question: Check, given: Answer, applied: Answer) -> Answer:
     """Checked, and with the values that were mapped before."""
     for choice in (given.choice, *given.exceptions.values()):
         if choice not in question.choices:
-            raise PoolError(f"The choices for {question.code} are: {', '.join(question.choices)}.")
+            raise PoolError(
+                say(
+                    "The choices for {code} are: {names}.",
+                    code=question.code,
+                    names=", ".join(question.choices),
+                )
+            )
     if any("\0" in text for text in (*given.exceptions, *given.mapping)):
-        raise PoolError("No number or value holds a NUL character.")
+        raise PoolError(say("No number or value holds a NUL character."))
     exceptions = {key: choice for key, choice in given.exceptions.items() if choice != given.choice}
     if question is not UNKNOWN_VALUE or "map" not in (given.choice, *exceptions.values()):
         if given.mapping:
-            raise PoolError(f"Values are mapped only with the choice map of {UNKNOWN_VALUE.code}.")
+            raise PoolError(
+                say("Values are mapped only with the choice map of {code}.", code=UNKNOWN_VALUE.code)
+            )
         return Answer(given.choice, exceptions)
     if not (mapping := applied.mapping | given.mapping):
-        raise PoolError("Say which code each value stands for, such as bundle=BE.")
+        raise PoolError(say("Say which code each value stands for, such as bundle=BE."))
     return Answer(given.choice, exceptions, mapping)
 
 
@@ -129,9 +151,15 @@ def _check_codes(session: Session, provision: Provision, mapping: Mapping[str, s
         fields[value].append(field)
     for value, code in mapping.items():
         if not fields[value]:
-            raise PoolError(f"The file has no unknown value {value}. Check what you typed.")
+            raise PoolError(say("The file has no unknown value {value}. Check what you typed.", value=value))
         if not fits(code, fields[value]):
-            raise PoolError(f"{code} is not a code for {value}. Codes are in capitals, such as C62 or EUR.")
+            raise PoolError(
+                say(
+                    "{code} is not a code for {value}. Codes are in capitals, such as C62 or EUR.",
+                    code=code,
+                    value=value,
+                )
+            )
 
 
 def _remember(session: Session, actor: Actor, provision: Provision, code: str, given: Answer) -> None:
@@ -157,6 +185,6 @@ def forget(pool: Pool, actor: Actor, supplier: str, code: str) -> None:
     with pool.transaction() as session:
         supplier_id = find_supplier(session, actor, supplier).id
         if code not in CHECKS or not CHECKS[code].choices:
-            raise PoolError(f"There is no question {code}.")
+            raise PoolError(say("There is no question {code}.", code=code))
         session.execute(delete(RememberedChoice).filter_by(supplier_id=supplier_id, check=code))
         actor.audit(session, "switched a question back on", code, supplier_id)

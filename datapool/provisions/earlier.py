@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from datapool.phrases import say
+from datapool.phrases import mark, say
 from datapool.provisions.models import Provision, Publication, Run
+from datapool.provisions.review import DROP_REASONS
 from datapool.validators.framework import Finding
 from datapool.validators.package import DROPPED_MUTATION
 
@@ -41,10 +42,11 @@ def dropped_mutations(session: Session, provision: Provision, published: Run | N
         dropped.where(Provision.state_since > published.finished_at) if published else dropped
     ):
         template = (
-            "Provision {id} ({file}), a mutation, was dropped: {reason}."
+            mark("Provision {id} ({file}), a mutation, was dropped: {reason}.")
             if other.type
-            else "Provision {id} ({file}), unread and perhaps a mutation, was dropped: {reason}."
+            else mark("Provision {id} ({file}), unread and perhaps a mutation, was dropped: {reason}.")
         )
+        reason = say(other.reason) if other.reason in DROP_REASONS else other.reason
         yield DROPPED_MUTATION.finding(
-            say(template, id=str(other.id), file=other.title, reason=other.reason), value=str(other.id)
+            say(template, id=str(other.id), file=other.name, reason=reason), value=str(other.id)
         )

@@ -15,6 +15,7 @@ from datapool.accounts.companies import find_supplier, require_active
 from datapool.accounts.models import DEFAULT_CHANNEL, Channel, Supplier
 from datapool.errors import Conflict, NotFound, PoolError, QueueFull
 from datapool.formats.delivery import ProvisionType
+from datapool.phrases import say
 from datapool.pool import Pool
 from datapool.provisions.models import Provision, State
 from datapool.provisions.queries import load, uploaded_file
@@ -97,7 +98,11 @@ def restore(pool: Pool, actor: Actor, provision_id: int) -> Provision:
         published = load(session, actor, provision_id)
         if published.state != State.published:
             raise Conflict(
-                f"Provision {provision_id} is {published.state}. Only a published one can be restored."
+                say(
+                    "Provision {id} is {state}. Only a published one can be restored.",
+                    id=provision_id,
+                    state=say(published.state),
+                )
             )
         provision = Provision(supplier_id=published.supplier_id, channel_id=published.channel_id)
         provision.type, provision.format, provision.restores_id = "mutation", "restore", published.id
@@ -148,8 +153,11 @@ def _require_room(pool: Pool, session: Session, supplier_id: int) -> None:
     queued = select(func.count()).where(Provision.supplier_id == supplier_id, Provision.state == State.queued)
     if session.scalars(queued).one() >= most:
         raise QueueFull(
-            f"The queue is full: the limit is {most:,} queued provisions for one supplier. "
-            "Approve, reject or withdraw earlier ones, then send this again."
+            say(
+                "The queue is full: the limit is {most:,} queued provisions for one supplier. Approve, "
+                "reject or withdraw earlier ones, then send this again.",
+                most=most,
+            )
         )
 
 

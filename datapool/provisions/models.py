@@ -23,6 +23,7 @@ from datapool.accounts.models import Channel, Supplier
 from datapool.database import Base, Code, now
 from datapool.formats.delivery import ProvisionType
 from datapool.formats.parameters import Parameters
+from datapool.phrases import Phrase, say
 from datapool.provisions.summary import Summary
 from datapool.validators.framework import Severity
 
@@ -104,7 +105,18 @@ class Provision(Base):
 
     @property
     def title(self) -> str:
-        return self.file_name or f"Restore of provision {self.restores_id}"
+        return str(self.name)
+
+    @property
+    def name(self) -> Phrase:
+        if self.file_name:
+            return say("{file}", file=self.file_name)
+        return say("Restore of provision {id}", id=self.restores_id)
+
+    @property
+    def language(self) -> str:
+        """Of its report. Until the file is opened, only the channel can say."""
+        return self.parameters.report_language or self.channel.parameters.get("report_language") or "en"
 
     @property
     def parameters(self) -> Parameters:

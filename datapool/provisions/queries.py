@@ -10,6 +10,7 @@ from datapool.accounts.actors import Actor
 from datapool.accounts.models import AuditEvent, Supplier
 from datapool.database import MAX_ID
 from datapool.errors import NotFound
+from datapool.phrases import say
 from datapool.pool import Pool
 from datapool.provisions.models import HOLDS_LANE, Provision, State
 from datapool.storage import upload_path
@@ -28,7 +29,7 @@ def load(
             session.execute(select(Provision.id).filter_by(id=provision_id).with_for_update(key_share=True))
         provision = session.get(Provision, provision_id, populate_existing=True)
     if not provision or not (invited or actor.speaks_for(provision.supplier_id)):
-        raise NotFound(f"There is no provision {provision_id}.")
+        raise NotFound(say("There is no provision {id}.", id=provision_id))
     return provision
 
 
@@ -84,5 +85,5 @@ def history(pool: Pool, provision: Provision) -> Sequence[AuditEvent]:
 
 def uploaded_file(pool: Pool, provision: Provision) -> Path:
     if not provision.file_key:
-        raise NotFound(f"Provision {provision.id} has no file.")
+        raise NotFound(say("Provision {id} has no file.", id=provision.id))
     return upload_path(pool.settings, provision.file_key)

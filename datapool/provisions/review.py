@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 from datapool.accounts.actors import Actor
 from datapool.database import now
 from datapool.errors import Conflict, PoolError
+from datapool.phrases import mark, say
 from datapool.pool import Pool
 from datapool.provisions.models import SUBJECTS, Provision, Run, State, Tick
 from datapool.provisions.queries import load
@@ -21,6 +22,13 @@ from datapool.settings import Settings
 
 LATEST_PUBLICATION = timedelta(days=14)
 MAX_REASON_LENGTH = 2000
+# Why a provision is rejected without a reviewer's judgement.
+DROP_REASONS = (mark("withdrawn"), mark("lapsed"), mark("superseded"))
+_TICK_FIRST = {
+    ("statistics",): say("Tick the statistics before approving."),
+    ("reviews",): say("Tick the reviews before approving."),
+    SUBJECTS: say("Tick the statistics and the reviews before approving."),
+}
 
 # A moment without a time zone is in the pool's.
 When = Literal["now", "tomorrow"] | datetime
@@ -52,7 +60,7 @@ def approve(
         for subject in ticking:
             _tick(session, actor, provision, staged, subject, True)
         if missing := [subject for subject in SUBJECTS if not staged.tick_for(subject)]:
-            raise Conflict(f"Tick the {' and the '.join(missing)} before approving.")
+            raise Conflict(_TICK_FIRST[tuple(missing)])
         _require_two_people(provision, staged)
         detail = (
             "" if when == "now" else f"for {publish_at.astimezone(pool.settings.time_zone):%Y-%m-%d %H:%M %Z}"
@@ -65,7 +73,9 @@ def reject(pool: Pool, actor: Actor, provision_id: int, reason: str, run: int | 
     actor.require_reviewer()
     reason = reason.strip().replace("\0", "")
     if not 0 < len(reason) <= MAX_REASON_LENGTH:
-        raise PoolError(f"Say why you reject it, in at most {MAX_REASON_LENGTH:,} characters.")
+        raise PoolError(
+            say("Say why you reject it, in at most {limit:,} characters.", limit=MAX_REASON_LENGTH)
+        )
     with pool.transaction() as session:
         provision = load(session, actor, provision_id, lock=True)
         require_current(provision, run)
@@ -87,7 +97,9 @@ def withdraw(pool: Pool, actor: Actor, provision_id: int) -> None:
     with pool.transaction() as session:
         provision = load(session, actor, provision_id, lock=True)
         if provision.state == State.approved:
-            raise Conflict(f"Provision {provision_id} is approved. A reviewer can still reject it.")
+            raise Conflict(
+                say("Provision {id} is approved. A reviewer can still reject it.", id=provision_id)
+            )
         drop(session, actor, provision, "withdrawn")
     pool.wake("lanes", provision.supplier_id)
 
@@ -108,15 +120,21 @@ def note_shown(pool: Pool, provision: Provision) -> None:
 
 def require_current(provision: Provision, run: int | None) -> None:
     if run is not None and provision.run and provision.run.number != run:
-        raise Conflict("The provision has been staged again since you looked. Review the new report.")
+        raise Conflict(say("The provision has been staged again since you looked. Review the new report."))
 
 
 def _staged_run(provision: Provision, run: int | None) -> Run:
     if provision.state == State.waiting:
-        raise Conflict(f"Provision {provision.id} is waiting for answers. Answer its questions first.")
+        raise Conflict(
+            say("Provision {id} is waiting for answers. Answer its questions first.", id=provision.id)
+        )
     if provision.state != State.staged or not provision.run:
         raise Conflict(
-            f"Provision {provision.id} is {provision.state}. Only a staged one can be ticked and approved."
+            say(
+                "Provision {id} is {state}. Only a staged one can be ticked and approved.",
+                id=provision.id,
+                state=say(provision.state),
+            )
         )
     require_current(provision, run)
     return provision.run
@@ -124,7 +142,7 @@ def _staged_run(provision: Provision, run: int | None) -> Run:
 
 def _tick(session: Session, actor: Actor, provision: Provision, run: Run, subject: str, agreed: bool) -> None:
     if subject not in SUBJECTS:
-        raise PoolError(f"There is a tick for the {' and one for the '.join(SUBJECTS)}.")
+        raise PoolError(say("There is a tick for the statistics and one for the reviews."))
     present = run.tick_for(subject)
     if agreed == bool(present):
         return
@@ -138,7 +156,12 @@ def _tick(session: Session, actor: Actor, provision: Provision, run: Run, subjec
 
 def _require_two_people(provision: Provision, run: Run) -> None:
     if provision.supplier.two_people and len({tick.by for tick in run.ticks}) < len(run.ticks):
-        raise Conflict(f"{provision.supplier.name} requires that two different people tick. Ask a colleague.")
+        raise Conflict(
+            say(
+                "{name} requires that two different people tick. Ask a colleague.",
+                name=provision.supplier.name,
+            )
+        )
 
 
 def _moment(when: When, settings: Settings) -> datetime:
@@ -149,5 +172,7 @@ def _moment(when: When, settings: Settings) -> datetime:
     moment = when if when.tzinfo else when.replace(tzinfo=settings.time_zone)
     # A form gives whole minutes, and the present one is not past yet.
     if not now() - timedelta(minutes=1) <= moment <= now() + LATEST_PUBLICATION:
-        raise PoolError(f"Choose a moment between now and {LATEST_PUBLICATION.days} days from now.")
+        raise PoolError(
+            say("Choose a moment between now and {days} days from now.", days=LATEST_PUBLICATION.days)
+        )
     return moment

@@ -9,6 +9,7 @@ from datapool.accounts.actors import REVIEWING_ROLES, Actor
 from datapool.accounts.models import User
 from datapool.database import now
 from datapool.errors import Conflict
+from datapool.phrases import say
 from datapool.provisions.models import Mail, Provision, State
 
 _COMES_FROM = {
@@ -36,7 +37,14 @@ def move(
     """Succeeds only if nobody has changed the provision's state or run since it was loaded."""
     before = provision.state
     if before not in _COMES_FROM[to]:
-        raise Conflict(f"Provision {provision.id} is {before}, so it cannot be {to}.")
+        raise Conflict(
+            say(
+                "Provision {id} is {state}, so it cannot be {to}.",
+                id=provision.id,
+                state=say(before),
+                to=say(to),
+            )
+        )
     moved = session.scalar(
         update(Provision)
         .filter_by(id=provision.id, state=before, run_id=provision.run_id)
@@ -44,7 +52,7 @@ def move(
         .returning(Provision.id)
     )
     if not moved:
-        raise Conflict(f"Provision {provision.id} has just changed. Look at it again.")
+        raise Conflict(say("Provision {id} has just changed. Look at it again.", id=provision.id))
     session.expire(provision, ["run"])
     actor.audit(session, to, detail, provision.supplier_id, provision.id)
     if mail and to in _MAILED:

@@ -5,6 +5,7 @@ from typing import Generic, Literal, TypeVar
 
 import msgspec
 
+from datapool.phrases import Phrase
 from datapool.records.json_markup import JsonMarkup
 from datapool.records.markup import Markup
 from datapool.records.model import Article, Language, Product, Texts
@@ -34,7 +35,7 @@ class Flaw(msgspec.Struct, gc=False):
     kind: Literal["price", "amount", "value", "structure", "parameter", "unread", "mixed"]
     field: str
     value: str
-    problem: str
+    problem: Phrase
     line: int
 
 

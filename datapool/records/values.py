@@ -14,6 +14,7 @@ from babel import Locale, UnknownLocaleError
 from babel.core import get_global
 from babel.numbers import get_decimal_symbol
 
+from datapool.phrases import say
 from datapool.records.model import DecimalText, Language
 
 UNKNOWN_LANGUAGE = "und"
@@ -66,16 +67,18 @@ def decimal(text: str) -> DecimalText | None:
     if text in ("", "-"):
         return None
     if len(text) > MAX_DECIMAL_LENGTH:
-        raise ValueError("is too long for a number")
+        raise ValueError(say("is too long for a number"))
     if _POINT.fullmatch(text):
         return spell(Decimal(text))
     if _COMMA_OR_THOUSANDS.fullmatch(text):
-        raise ValueError(f"can mean {text.replace(',', '.')} or {text.replace(',', '')}")
+        raise ValueError(
+            say("can mean {decimal} or {whole}", decimal=text.replace(",", "."), whole=text.replace(",", ""))
+        )
     if _COMMA.fullmatch(text):
         return spell(Decimal(re.sub("[. ']", "", text).replace(",", ".")))
     if _GROUPED.fullmatch(text):
         return spell(Decimal(re.sub("[, ']", "", text)))
-    raise ValueError("is not a number")
+    raise ValueError(say("is not a number"))
 
 
 def spell(number: Decimal) -> DecimalText:
@@ -89,14 +92,14 @@ def multiply(left: DecimalText, right: DecimalText) -> DecimalText:
 def positive(text: str) -> DecimalText | None:
     number = decimal(text)
     if number is not None and (number == "0" or number.startswith("-")):
-        raise ValueError("is not above zero")
+        raise ValueError(say("is not above zero"))
     return number
 
 
 def whole(text: str) -> int | None:
     number = decimal(text)
     if number and ("." in number or len(number) > 18):
-        raise ValueError("is not a whole number of at most 18 digits")
+        raise ValueError(say("is not a whole number of at most 18 digits"))
     return int(number) if number else None
 
 
@@ -156,12 +159,12 @@ def _day(text: str, last: bool) -> date | None:
         return None
     found = _YEAR_FIRST.fullmatch(text) or _COMPACT.fullmatch(text) or _DAY_FIRST.fullmatch(text)
     if not found:
-        raise ValueError("is not a date written as YYYY-MM-DD")
+        raise ValueError(say("is not a date written as YYYY-MM-DD"))
     try:
         year, month = int(found["y"]), int(found["m"] or (12 if last else 1))
         return date(year, month, int(found["d"] or (calendar.monthrange(year, month)[1] if last else 1)))
     except ValueError:
-        raise ValueError("is not a day of the calendar") from None
+        raise ValueError(say("is not a day of the calendar")) from None
 
 
 @lru_cache(maxsize=256)

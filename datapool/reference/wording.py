@@ -2,16 +2,22 @@
 
 from dataclasses import dataclass
 
+from datapool.phrases import mark
 from datapool.records.model import Feature
 from datapool.reference.etim import EtimModel
+from datapool.translations import tell, translated
 
-_LOGICAL = {"true": "yes", "false": "no"}
-_REASONS = {"NA": "not applicable", "MV": "missing value", "UN": "unknown"}
+_LOGICAL = {"true": mark("yes"), "false": mark("no")}
+_REASONS = {"NA": mark("not applicable"), "MV": mark("missing value"), "UN": mark("unknown")}
 
 
 def with_code(name: str | None, code: str | None) -> str:
     """For a sentence. What has no name is the supplier's own text, and may be long."""
     return f"“{name}” ({code})" if name else (code or "")[:40]
+
+
+def _logical(value: str) -> str:
+    return translated(_LOGICAL[value]) if value in _LOGICAL else value
 
 
 @dataclass(frozen=True)
@@ -36,9 +42,9 @@ class Wording:
 
     def value(self, feature: Feature) -> str:
         if not feature.values:
-            return _REASONS.get(feature.details or "", "no value")
-        shown = [self._value_name(value) or _LOGICAL.get(value, value) for value in feature.values]
-        text = (" to " if len(shown) == 2 else ", ").join(shown)
+            return translated(_REASONS.get(feature.details or "", mark("no value")))
+        shown = [self._value_name(value) or _logical(value) for value in feature.values]
+        text = tell("{low} to {high}", low=shown[0], high=shown[1]) if len(shown) == 2 else ", ".join(shown)
         unit = self.exact.unit(self.class_code, feature.code) if self.exact else None
         return f"{text} {feature.unit or unit or ''}".rstrip()
 

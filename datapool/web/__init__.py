@@ -20,6 +20,7 @@ from datapool.web import (
     dry_run,
     errors,
     health,
+    language,
     links,
     machines,
     media,
@@ -50,6 +51,7 @@ def create_app(pool: Pool) -> Flask:
     Bootstrap5(app)
     display.install(app)
     errors.install(app)
+    language.install(app)
     links.install(app)
     security.install(app, pool.settings)
 

@@ -1,15 +1,19 @@
 """The forms on a provision's page. Each returns to the tab that it was on."""
 
+from contextlib import suppress
 from typing import Literal
 
 import msgspec
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
+from datapool.errors import PoolError
+from datapool.phrases import say
 from datapool.provisions import intake, review
 from datapool.web.context import the_actor, the_pool
 from datapool.web.errors import flashing
 from datapool.web.parameters import Text, moment, next_page, read
+from datapool.web.tabs import the_provision
 
 blueprint = Blueprint("decisions", __name__, url_prefix="/provisions/<int:provision_id>")
 
@@ -32,6 +36,13 @@ class Rejection(msgspec.Struct):
     reason: str = ""
 
 
+@blueprint.before_request
+def _speak_its_language() -> None:
+    # Whether this person may act is for each action to say.
+    with suppress(PoolError):
+        the_provision((request.view_args or {})["provision_id"])
+
+
 @blueprint.post("/tick")
 def tick(provision_id: int) -> ResponseReturnValue:
     form = read(Ticking, request.form)
@@ -45,7 +56,7 @@ def tick(provision_id: int) -> ResponseReturnValue:
 def approve(provision_id: int) -> ResponseReturnValue:
     form = read(Approval, request.form)
     with flashing():
-        when = moment(form.moment, "The moment of publishing") if form.when == "moment" else form.when
+        when = moment(form.moment, say("The moment of publishing")) if form.when == "moment" else form.when
         review.approve(the_pool(), the_actor(), provision_id, form.run, when)
     return _back(provision_id)
 

@@ -1,7 +1,6 @@
 """Values as pages show them: the templates' filters and globals."""
 
-from datetime import date, datetime
-from functools import partial
+from datetime import datetime
 from urllib.parse import urlencode
 
 from babel.numbers import format_compact_decimal
@@ -10,6 +9,7 @@ from flask import Flask, g, request
 from datapool.accounts.users import MIN_PASSWORD_LENGTH
 from datapool.records.model import PUBLIC_PRICE_TYPES, STATUS_NAMES, title_of
 from datapool.reports import labels
+from datapool.translations import figure, language
 from datapool.validators.framework import CHECKS, SEVERITIES
 from datapool.web import record_display
 from datapool.web.context import the_pool
@@ -17,11 +17,9 @@ from datapool.web.context import the_pool
 
 def install(app: Flask) -> None:
     app.jinja_env.filters.update(
-        number="{:,}".format,
-        compact=partial(format_compact_decimal, locale="en"),
+        compact=lambda count: format_compact_decimal(count, locale=language.get()),
         size=size,
         local=local,
-        day=day,
         word=labels.word,
         capitalised=labels.capitalised,
         field_label=labels.field_label,
@@ -51,17 +49,13 @@ def install(app: Flask) -> None:
 def size(count: float) -> str:
     for unit in ("bytes", "KB", "MB"):
         if count < 1024:
-            return f"{round(count, 1):g} {unit}"
+            return f"{figure(round(count, 1), 'g')} {unit}"
         count /= 1024
-    return f"{round(count, 1):g} GB"
+    return f"{figure(round(count, 1), 'g')} GB"
 
 
 def local(moment: datetime) -> datetime:
     return moment.astimezone(the_pool().settings.time_zone)
-
-
-def day(value: date) -> str:
-    return f"{value.day} {value:%b %Y}"
 
 
 def url_with(**changes: object) -> str:

@@ -13,6 +13,8 @@ from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException
 
 from datapool.errors import BadLink, Conflict, Forbidden, NotFound, PoolError, QueueFull, Suspended, TooLarge
+from datapool.phrases import phrase_of
+from datapool.translations import tell, translated
 from datapool.web.context import wants_json
 
 log = logging.getLogger(__name__)
@@ -40,7 +42,7 @@ def flashing(success: str | None = None) -> Iterator[None]:
     except (NotFound, Forbidden):
         raise
     except PoolError as error:
-        flash(str(error), "danger")
+        flash(translated(phrase_of(error)), "danger")
     else:
         if success:
             flash(success, "success")
@@ -60,7 +62,7 @@ def _respond(error: Exception) -> Response:
 def _explain(error: Exception) -> tuple[int, str]:
     match error:
         case PoolError():
-            return _STATUSES.get(type(error), 400), str(error)
+            return _STATUSES.get(type(error), 400), translated(phrase_of(error))
         case CSRFError():
             return 400, "This form has expired, and nothing was done. Reload its page and try again."
         case HTTPException(code=404):
@@ -69,6 +71,8 @@ def _explain(error: Exception) -> tuple[int, str]:
             return code, error.description or ""
         case OperationalError() | RedisError():
             log.error("A server did not answer during %s %r: %s", request.method, request.path, error)
-            return 503, "The pool cannot reach one of its servers. Try again in a minute."
+            return 503, tell("The pool cannot reach one of its servers. Try again in a minute.")
     log.error("%s %r broke off", request.method, request.path, exc_info=error)
-    return 500, "The pool made a mistake, which is in its log. If it happens again, tell the pool's operator."
+    return 500, tell(
+        "The pool made a mistake, which is in its log. If it happens again, tell the pool's operator."
+    )

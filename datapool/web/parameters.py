@@ -11,6 +11,7 @@ from werkzeug.exceptions import BadRequest
 
 from datapool.consumers.catalogue import MAX_POOL_ID
 from datapool.errors import PoolError
+from datapool.phrases import Phrase, say
 from datapool.web.context import the_pool
 
 Text = Annotated[str, msgspec.Meta(max_length=500)]
@@ -58,13 +59,13 @@ def read_exactly(kind: type[S]) -> S:
     return read(kind, request.args)
 
 
-def moment(text: str, name: str) -> datetime:
+def moment(text: str, name: str | Phrase) -> datetime:
     """Without an offset, it is in the pool's time zone."""
     try:
         given = datetime.fromisoformat(text)
         return given.replace(tzinfo=given.tzinfo or the_pool().settings.time_zone).astimezone(UTC)
     except (ValueError, OverflowError):
-        raise PoolError(f"{name} must be a date and time, such as 2030-01-31T09:00.") from None
+        raise PoolError(say("{name} must be a date and time, such as 2030-01-31T09:00.", name=name)) from None
 
 
 def next_page(default: str) -> str:

@@ -7,10 +7,12 @@ from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from datapool.errors import Conflict, Forbidden, NotFound, PoolError
+from datapool.phrases import phrase_of, say
 from datapool.provisions import answers
 from datapool.provisions.models import Provision
 from datapool.provisions.review import require_current
 from datapool.reports.questions import affected_numbers
+from datapool.translations import translated
 from datapool.validators.framework import CHECKS, Answer
 from datapool.web.context import the_actor, the_pool
 from datapool.web.parameters import Text, read
@@ -52,23 +54,24 @@ def answer(provision_id: int) -> ResponseReturnValue:
     except (NotFound, Forbidden):
         raise
     except Conflict as error:
-        flash(str(error), "danger")
+        flash(translated(phrase_of(error)), "danger")
     except PoolError as error:
-        return show(provision_id, str(error)), 422
+        return show(provision_id, translated(phrase_of(error))), 422
     else:
-        flash("Your answer is saved and remembered." if form.remember else "Your answer is saved.", "success")
+        saved = say("Your answer is saved and remembered.") if form.remember else say("Your answer is saved.")
+        flash(translated(saved), "success")
     # Without an anchor of its own, the page would inherit the form's and open on the answered question.
     return redirect(url_for("report.show", provision_id=provision_id, _anchor="content"), 303)
 
 
 def _answer_in(form: Answering, provision: Provision) -> Answer:
     if form.check not in provision.summary.questions:
-        raise Conflict("The provision does not ask this question now.")
+        raise Conflict(say("The provision does not ask this question now."))
     typed = [*request.form.getlist("except"), *form.numbers.splitlines()]
     numbers = affected_numbers(the_pool(), provision, form.check, typed)
     other = form.other_choice or next(one for one in CHECKS[form.check].choices if one != form.choice)
     if numbers and other == form.choice:
-        raise PoolError("Give the excepted records another choice than the rest.")
+        raise PoolError(say("Give the excepted records another choice than the rest."))
     exceptions = dict.fromkeys(numbers, other)
     if "map" not in (form.choice, *exceptions.values()):
         return Answer(form.choice, exceptions)

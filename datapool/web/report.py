@@ -8,6 +8,7 @@ from flask import Blueprint, Response, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from datapool.errors import Conflict
+from datapool.phrases import say
 from datapool.provisions import queries
 from datapool.provisions.models import State
 from datapool.provisions.summary import OUTCOMES
@@ -18,6 +19,7 @@ from datapool.reports.changes import changes as changed_records
 from datapool.reports.quality import quality, trend
 from datapool.reports.statistics import fill_rates
 from datapool.reports.workbook import write_findings
+from datapool.translations import tell
 from datapool.web import questions
 from datapool.web.context import the_pool
 from datapool.web.parameters import Cursor, Text, read
@@ -87,11 +89,12 @@ def review(provision_id: int) -> ResponseReturnValue:
 def workbook(provision_id: int) -> Response:
     provision = the_provision(provision_id)
     if not (provision.run and provision.run.finished_at):
-        raise Conflict(f"Provision {provision_id} has no report yet.")
+        raise Conflict(say("Provision {id} has no report yet.", id=provision_id))
     file = TemporaryFile()  # noqa: SIM115 (the response closes it)
     write_findings(the_pool(), provision, file)
     file.seek(0)
-    return send_file(file, XLSX, as_attachment=True, download_name=f"provision-{provision_id}-findings.xlsx")
+    name = tell("provision-{id}-findings.xlsx", id=provision_id)
+    return send_file(file, XLSX, as_attachment=True, download_name=name)
 
 
 @blueprint.get("/changes")

@@ -8,9 +8,11 @@ import msgspec
 
 from datapool.accounts.models import AuditEvent
 from datapool.database import now
+from datapool.phrases import mark, say
 from datapool.pool import Pool
 from datapool.provisions.models import Provision, State
 from datapool.provisions.queries import waits_for
+from datapool.translations import tell, translated
 
 _USUAL_WAY = (State.queued, State.processing, State.staged, State.approved, State.published)
 
@@ -48,16 +50,17 @@ def steps(provision: Provision, events: Sequence[AuditEvent]) -> list[Step]:
 def activity(pool: Pool, provision: Provision) -> Activity | None:
     """None while it needs a person, is scheduled, or has ended."""
     if ahead := waits_for(pool, provision):
-        others = f", and for {len(ahead) - 1:,} more" if len(ahead) > 1 else ""
-        text = f"Waiting for provision {ahead[0].id}, which is {ahead[0].state}{others}"
+        text = tell("Waiting for provision {id}, which is {state}", id=ahead[0].id, state=say(ahead[0].state))
+        if len(ahead) > 1:
+            text = tell("{waiting}, and for {count:,} more", waiting=text, count=len(ahead) - 1)
         return Activity(text, waits_for=ahead[0].id)
     if provision.state == State.queued:
-        return Activity("Waiting for a worker")
+        return Activity(tell("Waiting for a worker"))
     if provision.state == State.processing:
-        progress = provision.progress or {"step": "Reading the file", "done": 0, "total": 0}
-        return Activity(progress["step"], progress["done"], progress["total"])
+        progress = provision.progress or {"step": mark("Reading the file"), "done": 0, "total": 0}
+        return Activity(translated(progress["step"]), progress["done"], progress["total"])
     if provision.state == State.approved and provision.publish_at and provision.publish_at <= now():
-        return Activity("Publishing")
+        return Activity(tell("Publishing"))
     return None
 
 

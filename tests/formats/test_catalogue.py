@@ -123,7 +123,7 @@ def test_product_data_gives_no_article_and_keeps_what_one_would_hold():
 def test_what_a_transaction_cannot_do_is_a_flaw(xml, problem):
     flaw = only_entry(xml).flaws[-1]
     assert flaw.kind == "structure"
-    assert problem in flaw.problem
+    assert problem in str(flaw.problem)
 
 
 def test_categories_have_their_path_in_the_default_language():

@@ -33,7 +33,7 @@ def test_etim_releases(system, release):
 
 def test_a_range_with_one_end_is_not_taken_for_a_number():
     entry = entry_with(features({"EF1": ["-", "10"], "EF2": ["-", "-"], "EF3": ["10", ""]}))
-    assert [flaw.problem for flaw in entry.flaws] == ["FEATURE EF1 is a range with only one end"]
+    assert [str(flaw.problem) for flaw in entry.flaws] == ["FEATURE EF1 is a range with only one end"]
     assert entry.product.record.classifications["ETIM"].features == [Feature("EF2"), Feature("EF3", ["10"])]
 
 

@@ -99,5 +99,5 @@ def test_a_price_that_needs_no_amount_is_kept_under_extra(prices):
 def test_an_unreadable_price_quantity_takes_the_prices_with_it(quantity):
     entry = entry_with(per=quantity)
     assert [(flaw.kind, flaw.field) for flaw in entry.flaws] == [("value", "ordering.price_quantity")]
-    assert entry.flaws[0].problem.endswith("so none of the prices can be used")
+    assert str(entry.flaws[0].problem).endswith("so none of the prices can be used")
     assert (entry.article.record.prices, entry.article.held) == ([], {"prices", "ordering.price_quantity"})

@@ -241,7 +241,10 @@ def test_text_in_place_of_child_elements_is_kept():
 
 def test_a_section_inside_another_is_a_flaw():
     (flaw,) = entry_with(details="<PRODUCT_ORDER_DETAILS/>").flaws
-    assert (flaw.kind, flaw.problem) == ("structure", "PRODUCT_ORDER_DETAILS lies inside PRODUCT_DETAILS")
+    assert (flaw.kind, str(flaw.problem)) == (
+        "structure",
+        "PRODUCT_ORDER_DETAILS lies inside PRODUCT_DETAILS",
+    )
 
 
 def test_a_record_inside_another_fails_the_file_as_it_would_look_missing():

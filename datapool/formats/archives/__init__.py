@@ -9,6 +9,7 @@ from pathlib import Path
 
 from datapool.formats.archives import tars, zips
 from datapool.formats.archives.extraction import Extraction
+from datapool.phrases import say
 from datapool.settings import Settings
 
 _SIGNATURES = {
@@ -47,7 +48,9 @@ def kind_of(head: bytes) -> str | None:
 def extract(upload: Path, kind: str, folder: Path, settings: Settings) -> Extraction:
     extraction = Extraction(kind, folder, settings)
     if kind not in _EXTRACTORS:
-        raise extraction.refusal("is of a kind that the pool does not open. Pack it as ZIP, 7z or tar.gz.")
+        raise extraction.refusal(
+            say("is of a kind that the pool does not open. Pack it as ZIP, 7z or tar.gz.")
+        )
     try:
         _EXTRACTORS[kind](upload, extraction)
     except (zlib.error, lzma.LZMAError, struct.error, EOFError, ValueError, OverflowError):

@@ -9,6 +9,7 @@ from typing import IO
 
 from datapool.errors import UnreadableFile
 from datapool.formats.archives.member import Member
+from datapool.phrases import Phrase, say
 from datapool.settings import Settings
 
 CHUNK_BYTES = 1 << 20
@@ -19,7 +20,7 @@ _LITTER = re.compile(
     r"(?:^|/)(?:__MACOSX/|(?:\._[^/]*|\.DS_Store|(?:eh)?Thumbs\.db|desktop\.ini)$)", re.IGNORECASE
 )
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_ASK = "Split the delivery, or ask the pool's operator to raise the limit."
+_ASK = say("Split the delivery, or ask the pool's operator to raise the limit.")
 
 
 class Extraction:
@@ -34,7 +35,13 @@ class Extraction:
         if members > self.max_members:
             raise self.too_many()
         if size > self._max_bytes:
-            raise self.refusal(f"unpacks to over the limit of {self._max_bytes:,} bytes. {_ASK}")
+            raise self.refusal(
+                say(
+                    "unpacks to over the limit of {limit:,} bytes. {advice}",
+                    limit=self._max_bytes,
+                    advice=_ASK,
+                )
+            )
 
     def add(self, name: str | bytes, chunks: Iterable[bytes]) -> None:
         """Litter is left unread."""
@@ -49,20 +56,26 @@ class Extraction:
                 file.write(chunk)
         self.members.append(member)
 
-    def refusal(self, problem: str) -> UnreadableFile:
-        return UnreadableFile(f"The {self.kind} archive {problem}")
+    def refusal(self, problem: Phrase) -> UnreadableFile:
+        return UnreadableFile(say("The {kind} archive {problem}", kind=self.kind, problem=problem))
 
     def too_many(self) -> UnreadableFile:
-        return self.refusal(f"holds over the limit of {self.max_members:,} files and folders. {_ASK}")
+        return self.refusal(
+            say(
+                "holds over the limit of {limit:,} files and folders. {advice}",
+                limit=self.max_members,
+                advice=_ASK,
+            )
+        )
 
     def locked(self) -> UnreadableFile:
-        return self.refusal("is protected by a password. Pack it again without one.")
+        return self.refusal(say("is protected by a password. Pack it again without one."))
 
     def damaged(self) -> UnreadableFile:
-        return self.refusal("is damaged or cut off. Pack and send it again.")
+        return self.refusal(say("is damaged or cut off. Pack and send it again."))
 
-    def unusual(self, usual: str) -> UnreadableFile:
-        return self.refusal(f"uses an unusual compression. Pack it with {usual}.")
+    def unusual(self, usual: str | Phrase) -> UnreadableFile:
+        return self.refusal(say("uses an unusual compression. Pack it with {usual}.", usual=usual))
 
 
 def chunks_of(file: IO[bytes]) -> Iterator[bytes]:

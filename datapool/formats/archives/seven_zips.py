@@ -16,11 +16,12 @@ from py7zr import archiveinfo, exceptions, properties
 from py7zr.compressor import SevenZipDecompressor, SupportedMethods
 
 from datapool.formats.archives.extraction import CHUNK_BYTES, Extraction
+from datapool.phrases import say
 
 # A decoder holds this much of its output. 7-Zip's highest level takes half of it.
 MAX_DICTIONARY_BYTES = 512 * 1024**2
 
-_USUAL = "LZMA2, and a dictionary of at most 512 MB"
+_USUAL = say("LZMA2, and a dictionary of at most 512 MB")
 # These decode without a bound on memory.
 _UNBOUNDED = {
     *(properties.FILTER_DEFLATE, properties.FILTER_DEFLATE64, properties.FILTER_PPMD),

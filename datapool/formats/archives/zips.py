@@ -7,6 +7,7 @@ from pathlib import Path
 
 from datapool.errors import UnreadableFile
 from datapool.formats.archives.extraction import CHUNK_BYTES, MAX_NAME_LENGTH, Extraction, chunks_of
+from datapool.phrases import say
 
 # zipfile unpacks bzip2 and LZMA without a bound on memory.
 _COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
@@ -47,7 +48,9 @@ def _extract(archive: zipfile.ZipFile, into: Extraction) -> None:
     if any(one.flag_bits & _ENCRYPTED for one in files):
         raise into.locked()
     if any(one.filename in ("[Content_Types].xml", "mimetype") for one in files):
-        raise UnreadableFile("The file is a spreadsheet or another Office document, and not a catalogue.")
+        raise UnreadableFile(
+            say("The file is a spreadsheet or another Office document, and not a catalogue.")
+        )
     if any(one.compress_type not in _COMPRESSIONS for one in files):
         raise into.unusual("Deflate")
     into.admit(len(archive.infolist()), sum(one.file_size for one in files))

@@ -17,6 +17,7 @@ from datapool.formats.bmecat.outline import TRANSACTIONS, Outline
 from datapool.formats.bmecat.plain_features import PlainFeatures
 from datapool.formats.bmecat.record import RecordReader
 from datapool.formats.delivery import Delivery, Piece, ProvisionType
+from datapool.phrases import say
 from datapool.records import values
 from datapool.records.documents import to_json
 from datapool.records.entry import Entry, Partial
@@ -75,15 +76,20 @@ class Catalogue:
         self._prolog += markup
         if len(self._prolog) > MAX_PROLOG_BYTES:
             raise UnreadableFile(
-                f"The DOCTYPE and the namespaces at the top of the file are over the limit of "
-                f"{MAX_PROLOG_BYTES:,} bytes. Leave out those that are not used."
+                say(
+                    "The DOCTYPE and the namespaces at the top of the file are over the limit of {limit:,} "
+                    "bytes. Leave out those that are not used.",
+                    limit=MAX_PROLOG_BYTES,
+                )
             )
 
     def as_delivery(self, overruled: ProvisionType | None) -> Delivery:
         outline = self._outline
         if not outline.header or not outline.transaction:
-            missing = "transaction, such as T_NEW_CATALOG" if outline.header else "HEADER"
-            raise UnreadableFile(f"The catalogue has no {missing}. Export it again, whole.")
+            missing = say("transaction, such as T_NEW_CATALOG") if outline.header else "HEADER"
+            raise UnreadableFile(
+                say("The catalogue has no {missing}. Export it again, whole.", missing=missing)
+            )
         provision_type = overruled or ("complete" if outline.transaction == TRANSACTIONS[0] else "mutation")
         defaults = outline.header.defaults
         self._reader = RecordReader(outline.transaction, provision_type == "complete", defaults)
@@ -164,7 +170,9 @@ class Catalogue:
         except etree.XMLSyntaxError:
             raise xml.first_fault(self._path) from None
         if self._has_entities and len(etree.tostring(records)) > MAX_ENTITY_GROWTH * len(source):
-            raise UnreadableFile(f"Entities make the record on line {line} too large. Write them out.", line)
+            raise UnreadableFile(
+                say("Entities make the record on line {line} too large. Write them out.", line=line), line
+            )
         return records[0]
 
 

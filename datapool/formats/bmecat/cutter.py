@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import BinaryIO, Literal
 
 from datapool.errors import UnreadableFile
+from datapool.phrases import say
 
 Span = tuple[Literal["record", "doctype", "other"], bytes, int, int]
 
@@ -38,8 +39,12 @@ def cut(file: BinaryIO, max_record_bytes: int) -> Iterator[Span]:
         kind, end = _next_span(buffer, position, more)
         if (end or len(buffer)) - position > max_record_bytes and kind != "other":
             raise UnreadableFile(
-                f"The record or comment that starts on line {line} is over the limit of "
-                f"{max_record_bytes:,} bytes, or is never closed. Close it, or make it smaller.",
+                say(
+                    "The record or comment that starts on line {line} is over the limit of {limit:,} "
+                    "bytes, or is never closed. Close it, or make it smaller.",
+                    line=line,
+                    limit=max_record_bytes,
+                ),
                 line,
             )
         if end:

@@ -9,6 +9,7 @@ import msgspec
 from datapool.formats.bmecat.header import Defaults
 from datapool.formats.bmecat.rules import Reading, Rules, section, value, wording
 from datapool.formats.bmecat.xml import Element, child_text, children, name_of, text_of
+from datapool.phrases import say
 from datapool.records import values
 from datapool.records.markup import STAND_IN
 from datapool.records.model import ETIM, Classification, Feature
@@ -94,7 +95,12 @@ def _etim_feature(reading: Reading, block: _Block, element: Element) -> None:
             reading.keep(child)
     if dashed and feature.values:
         # Its one end would pass for a plain number.
-        reading.flaw("value", element, "classifications.ETIM", f"{feature.code} is a range with only one end")
+        reading.flaw(
+            "value",
+            element,
+            "classifications.ETIM",
+            say("{code} is a range with only one end", code=feature.code),
+        )
         reading.keep(element)
     else:
         block.features.append(feature)

@@ -8,6 +8,7 @@ import msgspec
 
 from datapool.errors import UnreadableFile
 from datapool.formats.bmecat.xml import Element, child_text, children, type_of
+from datapool.phrases import phrase_of, say
 from datapool.records import values
 from datapool.records.model import DecimalText, Language
 
@@ -68,8 +69,13 @@ def _default(catalog: Element | None, name: str, convert: Callable[[str], T | No
             return convert(element.text or "")
         except ValueError as problem:
             raise UnreadableFile(
-                f"The header's {name} on line {element.sourceline} {problem}. It applies to every price, "
-                "so mend it and send the file again.",
+                say(
+                    "The header's {name} on line {line} {problem}. It applies to every price, so mend it "
+                    "and send the file again.",
+                    name=name,
+                    line=element.sourceline,
+                    problem=phrase_of(problem),
+                ),
                 element.sourceline,
             ) from None
     return None

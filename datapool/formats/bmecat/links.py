@@ -6,6 +6,7 @@ from typing import Any
 
 from datapool.formats.bmecat.rules import Reading, Rules, by_language, set_aside, udx, value
 from datapool.formats.bmecat.xml import Element
+from datapool.phrases import phrase_of, say
 from datapool.records import values
 from datapool.records.model import Media, Relation
 
@@ -40,7 +41,12 @@ def read_reference(reading: Reading, _: Any, element: Element) -> None:
     try:
         relation.quantity = values.decimal(element.get("quantity", ""))
     except ValueError as problem:
-        reading.flaw("value", element, "relations.quantity", f"has a quantity that {problem}")
+        reading.flaw(
+            "value",
+            element,
+            "relations.quantity",
+            say("has a quantity that {problem}", problem=phrase_of(problem)),
+        )
         reading.product.hold("relations")
     if relation.number:
         reading.product.record.relations.append(relation)

@@ -10,6 +10,7 @@ from datapool.errors import UnreadableFile
 from datapool.formats.bmecat import xml
 from datapool.formats.bmecat.header import Header, read_header
 from datapool.formats.bmecat.xml import Element, child_text, name_of
+from datapool.phrases import Phrase, say
 from datapool.records import values
 
 TRANSACTIONS = ("T_NEW_CATALOG", "T_UPDATE_PRODUCTS", "T_UPDATE_PRICES", "T_NEW_PRODUCTDATA")
@@ -105,30 +106,39 @@ class Outline:
     def _check_place(self, name: str, element: Element) -> None:
         if not self._open:
             if name != "BMECAT":
-                root = "a single record" if name == _RECORD_MARK else xml.spelt_name(element)
+                root = say("a single record") if name == _RECORD_MARK else xml.spelt_name(element)
                 raise UnreadableFile(
-                    f"The file is XML, but its root is {root}, not BMECAT. Send a BMEcat file.",
+                    say(
+                        "The file is XML, but its root is {root}, not BMECAT. Send a BMEcat file.", root=root
+                    ),
                     self._line(element),
                 )
             self.version = element.get("version", "")
         elif len(self._open) == 2 and self._open[-1] in TRANSACTIONS:
             # Passing over it could make a record look missing, and remove it from MASTER.
             if name not in _BESIDE_RECORDS:
-                self._misplaced(element, "It lies outside every PRODUCT or ARTICLE: move it into its record.")
+                self._misplaced(
+                    element, say("It lies outside every PRODUCT or ARTICLE: move it into its record.")
+                )
         elif name == _RECORD_MARK:
-            self._misplaced(element, "Records belong directly in the transaction, such as T_NEW_CATALOG.")
+            self._misplaced(
+                element, say("Records belong directly in the transaction, such as T_NEW_CATALOG.")
+            )
         elif len(self._open) == 1:
             if name in TRANSACTIONS and not self.transaction:
                 self.transaction, self.namespaces = name, dict(element.nsmap)
             elif name != "HEADER" or self.header or self.transaction:
                 self._misplaced(
-                    element, "A catalogue has one HEADER and then one transaction, such as T_NEW_CATALOG."
+                    element,
+                    say("A catalogue has one HEADER and then one transaction, such as T_NEW_CATALOG."),
                 )
 
-    def _misplaced(self, element: Element, advice: str) -> NoReturn:
-        name = "The record" if name_of(element.tag) == _RECORD_MARK else xml.spelt_name(element)
+    def _misplaced(self, element: Element, advice: Phrase) -> NoReturn:
+        name = say("The record") if name_of(element.tag) == _RECORD_MARK else xml.spelt_name(element)
         line = self._line(element)
-        raise UnreadableFile(f"{name} on line {line} is out of place. {advice}", line)
+        raise UnreadableFile(
+            say("{name} on line {line} is out of place. {advice}", name=name, line=line, advice=advice), line
+        )
 
     def _line(self, element: Element) -> int:
         # libxml2 only estimates an element's line past 65,535, so a stand-in's is counted here.

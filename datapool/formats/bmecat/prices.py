@@ -7,6 +7,7 @@ import msgspec
 
 from datapool.formats.bmecat.rules import Reading, Rules, section, set_aside, value
 from datapool.formats.bmecat.xml import Element, children, type_of
+from datapool.phrases import say
 from datapool.records import values
 from datapool.records.model import DecimalText, Price
 
@@ -43,7 +44,12 @@ def read_prices(reading: Reading, _: Any, element: Element) -> None:
         else:
             reading.keep(price_element)
             if price_type != "on_request" and not children(price_element, "PRICE_FORMULA"):
-                reading.flaw("amount", price_element, "prices.amount", f"of type {price_type} has no amount")
+                reading.flaw(
+                    "amount",
+                    price_element,
+                    "prices.amount",
+                    say("of type {price_type} has no amount", price_type=price_type),
+                )
                 reading.held_price_types.add(price_type)
 
 
@@ -86,7 +92,9 @@ def _dated(reading: Reading, terms: _Terms, element: Element) -> None:
     rule = _DATES.get(type_of(element))
     if rule is None:
         reading.keep(element)
-        reading.flaw("value", element, "prices.validity", "does not say whether it is a start or an end date")
+        reading.flaw(
+            "value", element, "prices.validity", say("does not say whether it is a start or an end date")
+        )
         return
     # Prices hold for whole days, so the time of day is left out.
     for day in children(element, "DATE") or [element]:

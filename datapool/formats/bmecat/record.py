@@ -18,6 +18,7 @@ from datapool.formats.bmecat.rules import (
     value,
 )
 from datapool.formats.bmecat.xml import Element, mode_of, name_of
+from datapool.phrases import say
 from datapool.records import values
 from datapool.records.documents import to_json
 from datapool.records.entry import Entry
@@ -45,7 +46,7 @@ _EXTENSIONS = udx(
 
 
 def _not_a_price(reading: Reading, _: Any, element: Element) -> None:
-    reading.flaw("structure", element, name_of(element.tag), "cannot be changed by T_UPDATE_PRICES")
+    reading.flaw("structure", element, name_of(element.tag), say("cannot be changed by T_UPDATE_PRICES"))
 
 
 _PRICE_UPDATE: Rules = {
@@ -100,9 +101,19 @@ class RecordReader:
         if (mode := mode_of(record)) == "delete":
             if self.transaction in ("T_NEW_CATALOG", "T_UPDATE_PRODUCTS"):
                 return Entry(entry.key, line, "delete")
-            reading.flaw("structure", record, "mode", f'has mode="delete", which {self.transaction} forbids')
+            reading.flaw(
+                "structure",
+                record,
+                "mode",
+                say('has mode="delete", which {transaction} forbids', transaction=self.transaction),
+            )
         elif mode not in ("", "new", "update"):
-            reading.flaw("structure", record, "mode", f'has mode="{mode[:40]}", not new, update or delete')
+            reading.flaw(
+                "structure",
+                record,
+                "mode",
+                say('has mode="{mode}", not new, update or delete', mode=mode[:40]),
+            )
         if prices_only:
             entry.intent, entry.article = "amend", reading.article
             entry.article.covered = frozenset({"prices"})
@@ -132,7 +143,7 @@ def _settle(reading: Reading) -> None:
         reading.article.hold("prices")
         for flaw in reading.entry.flaws:
             if flaw.field == "ordering.price_quantity":
-                flaw.problem += ", so none of the prices can be used"
+                flaw.problem = say("{problem}, so none of the prices can be used", problem=flaw.problem)
     article.prices = _distinct(article.prices)
     article.packaging = _unordered(article.packaging)
     product.relations = _unordered(product.relations)

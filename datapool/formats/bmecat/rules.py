@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 from datapool.errors import UnreadableFile
 from datapool.formats.bmecat.header import Defaults
 from datapool.formats.bmecat.xml import Element, attributes, name_of, spelt_name, text_of
+from datapool.phrases import Phrase, phrase_of, say
 from datapool.records import values
 from datapool.records.entry import Entry, Flaw, Partial
 from datapool.records.model import (
@@ -87,11 +88,17 @@ class Reading:
             # Passing over it would make it look missing, and remove it from MASTER.
             line = self.line(element)
             raise UnreadableFile(
-                f"The record on line {line} lies inside the one that starts on line {self.entry.line}. "
-                "End each record before the next one starts.",
+                say(
+                    "The record on line {line} lies inside the one that starts on line {other_line}. End "
+                    "each record before the next one starts.",
+                    line=line,
+                    other_line=self.entry.line,
+                ),
                 line,
             )
-        self.flaw("structure", element, self._path(element), f"lies inside {spelt_name(above[0])}")
+        self.flaw(
+            "structure", element, self._path(element), say("lies inside {above}", above=spelt_name(above[0]))
+        )
 
     def keep_attributes(self, element: Element, *known: str) -> None:
         if element.keys() == list(known):
@@ -100,8 +107,8 @@ class Reading:
             if name not in known:
                 self.extra.setdefault(f"{self._path(element)}/@{name}".lstrip("/"), []).append(value)
 
-    def flaw(self, kind: Any, element: Element, field: str, problem: str) -> None:
-        problem = f"{spelt_name(element)} {problem}"
+    def flaw(self, kind: Any, element: Element, field: str, problem: Phrase) -> None:
+        problem = say("{name} {problem}", name=spelt_name(element), problem=problem)
         self.entry.flaws.append(Flaw(kind, field, (element.text or "").strip(), problem, self.line(element)))
 
     def line(self, element: Element) -> int:
@@ -154,7 +161,7 @@ def value(field: str, convert: Convert = values.line) -> Rule:
             try:
                 converted = convert(text or "")
             except ValueError as problem:
-                return reading.flaw("value", element, field, str(problem))
+                return reading.flaw("value", element, field, phrase_of(problem))
             if len(usual) < _USUAL_VALUES and len(text or "") < _USUAL_VALUES:
                 usual[text] = converted
         if not (present := getattr(target, field)):

@@ -11,6 +11,7 @@ from xml.sax.saxutils import unescape
 from lxml import etree
 
 from datapool.errors import UnreadableFile
+from datapool.phrases import Phrase, say
 
 Element: TypeAlias = etree._Element
 
@@ -31,10 +32,10 @@ _ROOT_END = re.compile(rb"</(?:[\w.-]++:)?BMECAT\s*+>", re.IGNORECASE)
 _FALSE_UTF_16 = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']UTF-?16""", re.IGNORECASE)
 # By words of libxml2's message.
 _ADVICE = {
-    "encoding|UTF-8": "Save the file as UTF-8, or name its real encoding in its first line.",
-    "entity": "Write & as &amp;, and other characters as they are.",
-    "limit exceeded|too (long|big)|depth": "Keep each text under 10 MB, and nest at most 256 elements.",
-    "": "Mend the XML there, or export the catalogue again.",
+    "encoding|UTF-8": say("Save the file as UTF-8, or name its real encoding in its first line."),
+    "entity": say("Write & as &amp;, and other characters as they are."),
+    "limit exceeded|too (long|big)|depth": say("Keep each text under 10 MB, and nest at most 256 elements."),
+    "": say("Mend the XML there, or export the catalogue again."),
 }
 
 
@@ -101,20 +102,34 @@ def first_fault(path: Path) -> UnreadableFile:
     with path.open("rb") as file:
         fault = _first_error(file)
         if not fault:
-            return UnreadableFile("The file's XML is built in a way that cannot be read. Export it again.")
+            return UnreadableFile(
+                say("The file's XML is built in a way that cannot be read. Export it again.")
+            )
         file.seek(0)
         head = file.read(_EDGE_BYTES)
         file.seek(max(0, path.stat().st_size - _EDGE_BYTES))
         tail = file.read().replace(b"\0", b"")
     message, line = fault
+    shown: str | Phrase | None = None
     if _FALSE_UTF_16.match(head):
-        message = "It declares the encoding UTF-16, but is not saved in it"
+        shown = say("It declares the encoding UTF-16, but is not saved in it")
+        message = str(shown)
     cause = re.sub(r",? (try|use) XML_PARSE_HUGE.*|, see xml\w+", "", " ".join(message.split())).rstrip(" .!")
     if _ROOT_END.search(tail):
         advice = next(advice for words, advice in _ADVICE.items() if re.search(words, cause, re.IGNORECASE))
     else:
-        advice = "The file does not end with </BMECAT>, so it seems to be cut off: export and send it again."
-    return UnreadableFile(f"The XML breaks on line {line}: {cause[:200]}. {advice}", line)
+        advice = say(
+            "The file does not end with </BMECAT>, so it seems to be cut off: export and send it again."
+        )
+    return UnreadableFile(
+        say(
+            "The XML breaks on line {line}: {cause}. {advice}",
+            line=line,
+            cause=shown or cause[:200],
+            advice=advice,
+        ),
+        line,
+    )
 
 
 def _first_error(file: BinaryIO) -> tuple[str, int] | None:

@@ -12,6 +12,7 @@ from datapool.formats.pab.layouts import ARTICLES, FEATURES, PRICES, PRODUCTS, L
 from datapool.formats.pab.products import ProductReader
 from datapool.formats.pab.rows import DELETE
 from datapool.formats.pab.table import Run, Table
+from datapool.phrases import say
 from datapool.records import values
 from datapool.records.entry import Entry, Flaw
 from datapool.records.keys import number_of, product_key
@@ -38,8 +39,11 @@ _ARTICLES_FROM = 1 << 44
 class Messages:
     def __init__(self, tables: list[Table], unread: list[str], max_record_bytes: int) -> None:
         self._tables = {table.layout: table for table in tables}
-        problem = "is not read, since the pool does not know its columns"
-        self._flaws = [Flaw("unread", "", name, f"{name} {problem}", 0) for name in unread]
+        problem = say("is not read, since the pool does not know its columns")
+        self._flaws = [
+            Flaw("unread", "", name, say("{name} {problem}", name=name, problem=problem), 0)
+            for name in unread
+        ]
         # PAB 1 shows in the articles, and would otherwise fail on some other file.
         next(self._rows(ARTICLES), None)
         parties = (layouts.PARTIES.read(row) for row, _, _ in self._rows(layouts.PARTIES))
@@ -90,10 +94,15 @@ class Messages:
         if gln := values.code(header.get("GLN leverancier", "")):
             self._supplier_glns[gln] = line
         if (code := header.get("Mutatiecode", "")) not in _TYPES and not overruled:
-            lack = "has no mutation code 2, 3, 4 or 5" if row else "is missing or empty"
+            lack = say("has no mutation code 2, 3, 4 or 5") if row else say("is missing or empty")
             raise UnreadableFile(
-                f"{layout.name} {lack}, so nothing says whether {rows.name} is complete. "
-                "Send the header too, or choose the type when you upload."
+                say(
+                    "{name} {lack}, so nothing says whether {other_name} is complete. Send the header too, "
+                    "or choose the type when you upload.",
+                    name=layout.name,
+                    lack=lack,
+                    other_name=rows.name,
+                )
             )
         return code
 
@@ -101,7 +110,11 @@ class Messages:
         if kind not in self._withdrawn:
             header, rows = _MESSAGES[kind]
             raise UnreadableFile(
-                f"{header.name} came, but {rows.name} is missing or empty. Send both or neither."
+                say(
+                    "{name} came, but {other_name} is missing or empty. Send both or neither.",
+                    name=header.name,
+                    other_name=rows.name,
+                )
             )
 
     def _type_of(self, codes: dict[Kind, str]) -> ProvisionType:
@@ -112,7 +125,9 @@ class Messages:
         if provision_type == "complete" or not 0 < len(whole) < len(codes):
             return []
         name = _MESSAGES[whole[0]][1].name
-        problem = f"{name} is complete and the other message is not, so both are taken as a mutation"
+        problem = say(
+            "{name} is complete and the other message is not, so both are taken as a mutation", name=name
+        )
         return [Flaw("mixed", "", name, problem, 0)]
 
     def _product_pieces(self, by_gtin: dict[str | None, str | None]) -> Iterator[Piece]:
@@ -166,8 +181,10 @@ class Messages:
     def _report_strays(self, layout: Layout, joined: set[bytes], owner: Layout) -> None:
         if strays := [(name, runs[0]) for name, runs in self._joined[layout].items() if name not in joined]:
             name, first = strays[0]
-            problem = (
-                f"Rows of records that are not in {owner.name} are not read. Such records: {len(strays)}"
+            problem = say(
+                "Rows of records that are not in {name} are not read. Such records: {count}",
+                name=owner.name,
+                count=len(strays),
             )
             self._flaws.append(Flaw("unread", "", text_of(name[:20]).strip(), problem, first.line))
 

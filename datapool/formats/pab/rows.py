@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from datapool.formats.named_values import Node, Taking
+from datapool.phrases import say
 from datapool.records import values
 from datapool.records.entry import Partial, R
 from datapool.records.model import REGULAR, Texts
@@ -28,7 +29,7 @@ class Reading(Taking[R]):
 
     def check_mutation_code(self, row: Node) -> None:
         if (code := row.pop("Mutatiecode", "")) not in _STORE:
-            self.flaw("structure", "Mutatiecode", "Mutatiecode", code, "is not 1, 2, 3 or 4")
+            self.flaw("structure", "Mutatiecode", "Mutatiecode", code, say("is not 1, 2, 3 or 4"))
 
     def describe(self, row: Node, description: str) -> None:
         self.record.status_code = self.code(row, "Statuscode", "status_code") or REGULAR

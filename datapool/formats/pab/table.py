@@ -12,6 +12,7 @@ from xxhash import xxh3_128_digest
 
 from datapool.errors import UnreadableFile
 from datapool.formats.pab.layouts import ARTICLES, PAB_1_ARTICLE_WIDTH, Layout
+from datapool.phrases import Phrase, say
 from datapool.records.places import line_before
 
 _MAX_ROW_BYTES = 4096
@@ -57,7 +58,12 @@ class Table:
             if sum(self._is_row(row, own) for own, row in looked_at):
                 counts[name] = counts.get(name, 0) + len(rows)
                 if counts[name] > most:
-                    self._refuse(line, f"belongs to a record that is over the limit of {max_bytes:,} bytes.")
+                    self._refuse(
+                        line,
+                        say(
+                            "belongs to a record that is over the limit of {limit:,} bytes.", limit=max_bytes
+                        ),
+                    )
                 run = Run(offset, len(block), self._lines_before + line, xxh3_128_digest(block))
                 found.setdefault(name, []).append(run)
             offset, line = offset + len(block), line + len(rows)
@@ -74,25 +80,35 @@ class Table:
         """Editors take the blanks off a line's end, so a short line is whole if it has its line break."""
         content, width = row.rstrip(b"\r\n\x1a"), self.layout.width
         if line == 1 and self.layout is ARTICLES and len(content) == PAB_1_ARTICLE_WIDTH:
-            self._refuse(line, "has 375 characters, so this is PAB 1, which is not read. Export PAB 2.0.")
+            self._refuse(
+                line, say("has 375 characters, so this is PAB 1, which is not read. Export PAB 2.0.")
+            )
         if (line == 1 and row.startswith(_MARKS)) or (len(content) != width and _is_utf_8(content)):
-            self._refuse(line, "is saved as Unicode, which shifts its columns. Save it as Windows-1252.")
+            self._refuse(line, say("is saved as Unicode, which shifts its columns. Save it as Windows-1252."))
         if len(content) > width and b"\r" in content:
-            self._refuse(line, "ends in a carriage return alone. Save it with LF or CRLF line ends.")
+            self._refuse(line, say("ends in a carriage return alone. Save it with LF or CRLF line ends."))
         if not row.strip(_BLANK):
             return False
         if len(content) > width and (len(row) == _MAX_ROW_BYTES or content[width:].strip()):
-            self._refuse(line, f"is longer than the {width} characters of PAB 2.0. Export it again.")
+            self._refuse(
+                line, say("is longer than the {width} characters of PAB 2.0. Export it again.", width=width)
+            )
         if len(content) < width and not row.endswith(b"\n"):
             self._refuse(
                 line,
-                f"stops after {len(content)} of {width} characters, so the file seems to be cut off. "
-                "Export and send it again.",
+                say(
+                    "stops after {count} of {width} characters, so the file seems to be cut off. Export "
+                    "and send it again.",
+                    count=len(content),
+                    width=width,
+                ),
             )
         return True
 
-    def _refuse(self, line: int, problem: str) -> NoReturn:
-        raise UnreadableFile(f"Line {line} of {self.name} {problem}", line)
+    def _refuse(self, line: int, problem: Phrase) -> NoReturn:
+        raise UnreadableFile(
+            say("Line {line} of {name} {problem}", line=line, name=self.name, problem=problem), line
+        )
 
 
 def _is_utf_8(content: bytes) -> bool:

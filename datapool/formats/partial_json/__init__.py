@@ -14,10 +14,13 @@ from datapool.errors import UnreadableFile
 from datapool.formats.delivery import Delivery, Piece, ProvisionType
 from datapool.formats.partial_json.canonical import Misfit
 from datapool.formats.partial_json.record import key_of, read_record
+from datapool.phrases import mark, phrase_of, say
 from datapool.records.entry import Entry
 
 MAX_BYTES = 10 * 1024**2
-TOO_LARGE = f"JSON records are limited to {MAX_BYTES:,} bytes at a time. Send more as a catalogue file."
+TOO_LARGE = say(
+    "JSON records are limited to {limit:,} bytes at a time. Send more as a catalogue file.", limit=MAX_BYTES
+)
 
 _START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:items|next_cursor)"\s*:')
 _decode = msgspec.json.Decoder(float_hook=Decimal).decode
@@ -35,7 +38,7 @@ def recognises(head: bytes) -> bool:
 @contextmanager
 def open_records(path: Path, _: Path, overruled: ProvisionType | None, __: int) -> Iterator[Delivery]:
     if overruled == "complete":
-        raise UnreadableFile("Partial JSON records are always a mutation. Send them as one.")
+        raise UnreadableFile(say("Partial JSON records are always a mutation. Send them as one."))
     with path.open("rb") as file:
         yield read_records(file.read(MAX_BYTES + 1))
 
@@ -59,16 +62,18 @@ def read_records(content: bytes) -> Delivery:
     # A product must come before its articles.
     pieces.sort(key=lambda piece: piece.kind != "product")
     kinds = frozenset(piece.kind for piece in pieces if piece.kind)
-    return Delivery("JSON records", "mutation", kinds, {}, pieces, read)
+    return Delivery(mark("JSON records"), "mutation", kinds, {}, pieces, read)
 
 
 def _sources(content: bytes) -> list[bytes]:
     try:
         items = msgspec.json.decode(content.removeprefix(codecs.BOM_UTF8), type=_List).items
     except (ValueError, RecursionError) as error:
-        raise UnreadableFile(f'Send UTF-8 JSON of the form {{"items": [records]}}. {error}.') from None
+        raise UnreadableFile(
+            say('Send UTF-8 JSON of the form {{"items": [records]}}. {error}.', error=str(error))
+        ) from None
     if not items:
-        raise UnreadableFile("$.items holds no records.")
+        raise UnreadableFile(say("$.items holds no records."))
     return list(map(bytes, items))
 
 
@@ -76,9 +81,11 @@ def _piece(source: bytes, place: str, offset: int, line: int) -> Piece:
     try:
         entry, named = read_record(_decode(source), place, line)
     except Misfit as error:
-        raise UnreadableFile(str(error), line) from None
+        raise UnreadableFile(phrase_of(error), line) from None
     except (ValueError, ArithmeticError, RecursionError) as error:
-        raise UnreadableFile(f"{place} cannot be read as UTF-8 JSON: {error}.", line) from None
+        raise UnreadableFile(
+            say("{place} cannot be read as UTF-8 JSON: {error}.", place=place, error=str(error)), line
+        ) from None
     # Without a digest, since there are too few to be worth skipping.
     piece = Piece(entry.key, line, offset, len(source), None, "article")
     if entry.product:

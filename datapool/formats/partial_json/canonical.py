@@ -9,6 +9,7 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import msgspec
 
+from datapool.phrases import Phrase, phrase_of, say
 from datapool.records import values
 from datapool.records.model import DecimalText, Language, StoredFile
 
@@ -35,8 +36,8 @@ _BY_TYPE: dict[Any, Callable[[str], Any]] = {
 
 
 class Misfit(Exception):
-    def __init__(self, place: str, problem: str) -> None:
-        super().__init__(f"{place} {problem}.")
+    def __init__(self, place: str, problem: Phrase) -> None:
+        super().__init__(say("{place} {problem}.", place=place, problem=problem))
 
 
 @cache
@@ -61,7 +62,10 @@ def convert_fields(model: type[msgspec.Struct], given: Any, place: str) -> dict[
     types = field_types(model)
     for name in _object(given, place):
         if name not in types:
-            raise Misfit(f"{place}.{name[:MAX_KEY_LENGTH]}", f"is no field. There are: {', '.join(types)}")
+            raise Misfit(
+                f"{place}.{name[:MAX_KEY_LENGTH]}",
+                say("is no field. There are: {names}", names=", ".join(types)),
+            )
     return {name: convert(types[name], value, f"{place}.{name}", name) for name, value in given.items()}
 
 
@@ -75,11 +79,11 @@ def convert(kind: Any, given: Any, place: str, field: str) -> Any:
         return _model(kind, given, place)
     if get_origin(kind) is list:
         if not isinstance(given, list):
-            raise Misfit(place, "must be a list")
+            raise Misfit(place, say("must be a list"))
         (item_kind,) = get_args(kind)
         items = [convert(item_kind, item, f"{place}[{n}]", field) for n, item in enumerate(given)]
         if is_model(item_kind) and None in items:
-            raise Misfit(f"{place}[{items.index(None)}]", "holds no value")
+            raise Misfit(f"{place}[{items.index(None)}]", say("holds no value"))
         return [item for item in items if item is not None]
     if get_origin(kind) is dict:
         key_kind, item_kind = get_args(kind)
@@ -88,23 +92,25 @@ def convert(kind: Any, given: Any, place: str, field: str) -> Any:
             for key, item in _object(given, place).items()
         }
         if len(converted) < len(given):
-            raise Misfit(place, "has two keys that mean the same")
+            raise Misfit(place, say("has two keys that mean the same"))
         return converted
     if kind is bool:
         if not isinstance(given, bool):
-            raise Misfit(place, "must be true or false")
+            raise Misfit(place, say("must be true or false"))
         return given
     try:
         clean = _BY_FIELD.get(field) or _BY_TYPE.get(kind, values.line)
         return clean(_text(given, place, numeric=kind in (DecimalText, int) or field == "values"))
     except ValueError as problem:
-        raise Misfit(place, str(problem)) from None
+        raise Misfit(place, phrase_of(problem)) from None
 
 
 def convert_key(kind: Any, key: str, place: str) -> str:
     cleaned = values.line(_text(key, place, numeric=False))
     if not cleaned or len(cleaned) > MAX_KEY_LENGTH:
-        raise Misfit(place, f"has a key that is empty, or longer than {MAX_KEY_LENGTH} characters")
+        raise Misfit(
+            place, say("has a key that is empty, or longer than {limit} characters", limit=MAX_KEY_LENGTH)
+        )
     return values.language(cleaned) if kind == Language else cleaned
 
 
@@ -130,7 +136,7 @@ def _model(model: Any, given: Any, place: str) -> msgspec.Struct | None:
 
 def _object(given: Any, place: str) -> dict[str, Any]:
     if not isinstance(given, dict):
-        raise Misfit(place, "must be an object")
+        raise Misfit(place, say("must be an object"))
     return given
 
 
@@ -141,15 +147,15 @@ def _text(given: Any, place: str, numeric: bool) -> str:
     if numeric and isinstance(given, int | Decimal):
         return values.decimal(str(given)) or ""
     if not isinstance(given, str):
-        raise Misfit(place, "must be a number or a string" if numeric else "must be a string")
+        raise Misfit(place, say("must be a number or a string") if numeric else say("must be a string"))
     if "\0" in given:
-        raise Misfit(place, "holds a NUL character")
+        raise Misfit(place, say("holds a NUL character"))
     return given
 
 
 def _anything(given: Any, place: str, depth: int) -> Any:
     if not depth:
-        raise Misfit(place, f"is nested deeper than the limit of {MAX_DEPTH} levels")
+        raise Misfit(place, say("is nested deeper than the limit of {limit} levels", limit=MAX_DEPTH))
     match given:
         case dict():
             return {

@@ -12,6 +12,7 @@ from datapool.formats.partial_json.canonical import (
     filled,
     is_model,
 )
+from datapool.phrases import say
 from datapool.records import values
 from datapool.records.documents import to_json
 from datapool.records.entry import Entry, Partial
@@ -28,11 +29,11 @@ _NAMING_A_PRODUCT = ("number", "manufacturer", "manufacturer_gln", "gtin")
 def read_record(given: Any, place: str, line: int) -> tuple[Entry, Product | None]:
     """With it comes the product that an article names."""
     if not isinstance(given, dict) or given.get("kind") not in ("article", "product"):
-        raise Misfit(place, 'must be an object whose kind is "article" or "product"')
+        raise Misfit(place, say('must be an object whose kind is "article" or "product"'))
     given = {name: value for name, value in given.items() if name not in _POOLS_OWN}
     kind, delete = given.pop("kind"), given.pop("delete", False)
     if not isinstance(delete, bool):
-        raise Misfit(f"{place}.delete", "must be true or false")
+        raise Misfit(f"{place}.delete", say("must be true or false"))
 
     named = None
     if kind == "article":
@@ -47,7 +48,7 @@ def read_record(given: Any, place: str, line: int) -> tuple[Entry, Product | Non
         _settle_product(product.record, place)
         entry = Entry(product.record.number, line, product=product)
     if not entry.key:
-        raise Misfit(f"{place}.number", "is missing")
+        raise Misfit(f"{place}.number", say("is missing"))
 
     described = any(texts.short or texts.long or texts.very_short for _, texts in entry.texts)
     if delete:
@@ -63,13 +64,13 @@ def key_of(product: Product) -> str | None:
 
 def _require_naming(given: dict[str, Any], place: str) -> None:
     if not given.keys() & {"manufacturer", "manufacturer_gln", "gtin"}:
-        raise Misfit(place, "needs its manufacturer or manufacturer_gln. Give null if it has neither")
+        raise Misfit(place, say("needs its manufacturer or manufacturer_gln. Give null if it has neither"))
 
 
 def _named_product(given: Any, place: str) -> Product:
     fields = convert_fields(Product, given, place)
     if fields.keys() - _NAMING_A_PRODUCT or not (fields.get("number") or fields.get("gtin")):
-        raise Misfit(place, f"only names a product, by {', '.join(_NAMING_A_PRODUCT)}")
+        raise Misfit(place, say("only names a product, by {names}", names=", ".join(_NAMING_A_PRODUCT)))
     _require_naming(given, place)
     return replace(blank_product(), **fields)
 
@@ -90,7 +91,7 @@ def _partial(blank: Any, given: dict[str, Any], place: str) -> Partial[Any]:
                 held |= _left_out(part, item_kind, item)
             elif part == f"classifications.{ETIM}" and item and not {"code", "release"} <= item.keys():
                 raise Misfit(
-                    f"{place}.{part}", "needs its code and its release, or it would be another class"
+                    f"{place}.{part}", say("needs its code and its release, or it would be another class")
                 )
     record = replace(blank, **filled(fields))
     for texts in record.texts.values():
@@ -114,7 +115,7 @@ def _settle_article(article: Article, place: str) -> None:
 
 def _settled(price: Price, place: str) -> Price:
     if not price.type or price.amount is None:
-        raise Misfit(place, "needs a type and an amount")
+        raise Misfit(place, say("needs a type and an amount"))
     return replace(
         price,
         type=price.type.lower(),
@@ -130,7 +131,7 @@ def _settle_product(product: Product, place: str) -> None:
     for system, classification in product.classifications.items():
         if is_etim(system):
             if not all(feature.code for feature in classification.features):
-                raise Misfit(f"{place}.classifications.{system}", "has a feature without a code")
+                raise Misfit(f"{place}.classifications.{system}", say("has a feature without a code"))
             classification.features.sort(key=lambda feature: feature.code or "")
             for feature in classification.features:
                 feature.values = list(filter(None, map(values.etim_value, feature.values)))

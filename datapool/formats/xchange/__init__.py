@@ -11,6 +11,7 @@ from datapool.errors import UnreadableFile
 from datapool.formats.delivery import Delivery, ProvisionType
 from datapool.formats.recognition import BEFORE_TEXT
 from datapool.formats.xchange.catalogue import Catalogue
+from datapool.phrases import say
 
 # Members come in any order, so the head may show the header, a supplier or only a product.
 _OWN_NAME = re.compile(
@@ -46,5 +47,7 @@ def _in_utf_8(path: Path, copy: Path) -> Path:
         ):
             shutil.copyfileobj(source, target)
     except UnicodeError:
-        raise UnreadableFile(f"The file is not whole in {encoding.upper()}. Export it again.") from None
+        raise UnreadableFile(
+            say("The file is not whole in {encoding}. Export it again.", encoding=encoding.upper())
+        ) from None
     return copy

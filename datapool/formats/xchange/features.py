@@ -5,6 +5,7 @@ from typing import Any
 from datapool.formats.bmecat.features import UNNAMED_SYSTEM, by_system
 from datapool.formats.named_values import Node
 from datapool.formats.xchange.reading import Reading, line
+from datapool.phrases import say
 from datapool.records import values
 from datapool.records.model import ETIM, Classification, Feature, Product
 
@@ -68,7 +69,7 @@ def _etim_feature(reading: Reading[Product], node: Node, path: str) -> Feature |
     feature.values = list(filter(None, ends))
     if len(feature.values) == 1:
         # Its one end would pass for a plain number.
-        reading.flaw("value", _PART, "EtimFeatureCode", feature.code, "names a range with only one end")
+        reading.flaw("value", _PART, "EtimFeatureCode", feature.code, say("names a range with only one end"))
     for name in _SINGLE_VALUES:
         convert = _logical if name == "EtimValueLogical" else _value
         if name in node and not feature.values and (value := reading.take(node, name, _PART, convert)):

@@ -9,6 +9,7 @@ import msgspec
 from datapool.errors import UnreadableFile
 from datapool.formats.delivery import ProvisionType
 from datapool.formats.named_values import text_of
+from datapool.phrases import phrase_of, say
 from datapool.records import values
 from datapool.records.json_markup import JsonPath
 from datapool.records.model import Language
@@ -39,7 +40,15 @@ def read_header(top: dict[str, Any], lines: dict[JsonPath, int], overruled: Prov
             return [found for one in listed if one is not None and (found := convert(text_of(one)))]
         except ValueError as problem:
             line = lines[name,]
-            raise UnreadableFile(f"{name} on line {line} {problem}. Correct the header.", line) from None
+            raise UnreadableFile(
+                say(
+                    "{name} on line {line} {problem}. Correct the header.",
+                    name=name,
+                    line=line,
+                    problem=phrase_of(problem),
+                ),
+                line,
+            ) from None
 
     def one(name: str, convert: Callable[[str], T | None]) -> T | None:
         return next(iter(every(name, convert)), None)
@@ -47,7 +56,10 @@ def read_header(top: dict[str, Any], lines: dict[JsonPath, int], overruled: Prov
     own_type = _TYPES.get(one("CatalogueType", values.upper_code))
     if not (provision_type := overruled or own_type):
         raise UnreadableFile(
-            "CatalogueType is neither FULL nor CHANGE. Give one of them, or choose the type when you upload.",
+            say(
+                "CatalogueType is neither FULL nor CHANGE. Give one of them, or choose the type when "
+                "you upload."
+            ),
             lines.get(("CatalogueType",)),
         )
     return Header(

@@ -10,6 +10,7 @@ from datapool.errors import UnreadableFile
 from datapool.formats.delivery import Piece
 from datapool.formats.named_values import Node, text_of
 from datapool.formats.xchange.scanner import Scanner, Span, decode_exactly, parse
+from datapool.phrases import say
 from datapool.records import values
 from datapool.records.json_markup import JsonPath
 from datapool.records.keys import product_key
@@ -60,7 +61,7 @@ class Outline:
         # The offsets of the articles with a price that starts when the catalogue does.
         self.undated: set[int] = set()
         self._scanner, self._room = scanner, max_top_bytes
-        for name in scanner.members("The catalogue"):
+        for name in scanner.members(say("The catalogue")):
             self._note((name,))
             if name == "Supplier":
                 self.top[name] = [self._supplier(place) for place, _ in enumerate(scanner.elements(name))]
@@ -71,7 +72,7 @@ class Outline:
     def _supplier(self, place: int) -> Node:
         supplier: Node = {}
         self._note(("Supplier", place))
-        for name in self._scanner.members("A supplier"):
+        for name in self._scanner.members(say("A supplier")):
             self._note(("Supplier", place, name))
             if name == "Product":
                 supplier[name] = []
@@ -86,13 +87,18 @@ class Outline:
     def _note(self, path: JsonPath) -> None:
         line = self._scanner.line
         if path in self.lines:
-            raise UnreadableFile(f"{str(path[-1])[:80]} on line {line} comes twice. Keep one.", line)
+            raise UnreadableFile(
+                say("{path} on line {line} comes twice. Keep one.", path=str(path[-1])[:80], line=line), line
+            )
         self.lines[path] = line
         self._room -= len(str(path[-1]))
         if len(self.lines) > MAX_TOP_MEMBERS or self._room < 0:
             raise UnreadableFile(
-                f"By line {line}, more lies outside the products than one record may hold. "
-                "Check that the products are in Supplier and Product.",
+                say(
+                    "By line {line}, more lies outside the products than one record may hold. Check that "
+                    "the products are in Supplier and Product.",
+                    line=line,
+                ),
                 line,
             )
 

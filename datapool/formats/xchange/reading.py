@@ -7,6 +7,7 @@ from typing import Any
 from datapool.formats.named_values import Node, Taking
 from datapool.formats.xchange.header import Header
 from datapool.formats.xchange.scanner import MAX_DEPTH, too_deep
+from datapool.phrases import say
 from datapool.records import values
 from datapool.records.entry import Partial, R
 from datapool.records.model import EXPIRED, ON_HOLD, PHASING_IN, PHASING_OUT, REGULAR, Language, Texts
@@ -62,7 +63,7 @@ class Reading(Taking[R]):
         if type(given) is dict:
             return given
         if given:
-            self.flaw("structure", name, name, given, "is not an object, in { }")
+            self.flaw("structure", name, name, given, say("is not an object, in {{ }}"))
         return {}
 
     def objects(self, node: Node, name: str) -> list[Node]:
@@ -73,7 +74,7 @@ class Reading(Taking[R]):
         if type(given) is dict:
             return [given]
         if given:
-            self.flaw("structure", name, name, given, "is not a list of objects")
+            self.flaw("structure", name, name, given, say("is not a list of objects"))
         return []
 
     def each(self, node: Node, path: str) -> Iterator[tuple[Node, str]]:

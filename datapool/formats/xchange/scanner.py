@@ -8,6 +8,7 @@ from typing import Any, BinaryIO, NamedTuple, NoReturn, TypeVar
 import msgspec
 
 from datapool.errors import UnreadableFile
+from datapool.phrases import Phrase, say
 
 T = TypeVar("T")
 
@@ -41,7 +42,12 @@ def parse(source: bytes, line: int, decode: Callable[[bytes], T]) -> T:
     except (UnicodeDecodeError, msgspec.DecodeError) as error:
         _require_utf_8(source, line)
         raise UnreadableFile(
-            f"What starts on line {line} is built wrongly: {error}. Follow the schema of ETIM xChange.", line
+            say(
+                "What starts on line {line} is built wrongly: {error}. Follow the schema of ETIM xChange.",
+                line=line,
+                error=str(error),
+            ),
+            line,
         ) from None
     except RecursionError:
         raise too_deep(line) from None
@@ -52,11 +58,20 @@ def _require_utf_8(source: bytes, line: int) -> None:
         source.decode()
     except UnicodeDecodeError as error:
         line += source.count(b"\n", 0, error.start)
-        raise UnreadableFile(f"The text on line {line} is not UTF-8. Save the file as UTF-8.", line) from None
+        raise UnreadableFile(
+            say("The text on line {line} is not UTF-8. Save the file as UTF-8.", line=line), line
+        ) from None
 
 
 def too_deep(line: int) -> UnreadableFile:
-    return UnreadableFile(f"What starts on line {line} is nested over the limit of {MAX_DEPTH} levels.", line)
+    return UnreadableFile(
+        say(
+            "What starts on line {line} is nested over the limit of {limit} levels.",
+            line=line,
+            limit=MAX_DEPTH,
+        ),
+        line,
+    )
 
 
 class Scanner:
@@ -76,20 +91,20 @@ class Scanner:
         self._counted = self._at
         return self._line
 
-    def members(self, name: str) -> Iterator[str]:
+    def members(self, name: str | Phrase) -> Iterator[str]:
         """The names in an object. The caller takes each one's value."""
         for _ in self._parts(name, b"{", b"}"):
             if self._peek() not in (b'"', b""):
-                self._fail("expected a name in double quotes")
+                self._fail(say("expected a name in double quotes"))
             member: str = self.value()
             self._expect(b":")
             yield member
 
-    def elements(self, name: str) -> Iterator[None]:
+    def elements(self, name: str | Phrase) -> Iterator[None]:
         """The caller takes a value for each."""
         return self._parts(name, b"[", b"]")
 
-    def records(self, name: str, decode: Callable[[bytes], T]) -> Iterator[tuple[Span, T]]:
+    def records(self, name: str | Phrase, decode: Callable[[bytes], T]) -> Iterator[tuple[Span, T]]:
         """The objects in a list, each with what `decode` makes of it.
 
         A record usually ends where the last one did: before a comma and the same first name. If the bytes
@@ -125,8 +140,12 @@ class Scanner:
                 self._fail_as_cut_off()
         if length is None or length > self._max_value_bytes:
             raise UnreadableFile(
-                f"The record on line {self.line} is over the limit of {self._max_value_bytes:,} bytes. "
-                "Check that it ends where it should, or make it smaller.",
+                say(
+                    "The record on line {line} is over the limit of {limit:,} bytes. Check that it ends "
+                    "where it should, or make it smaller.",
+                    line=self.line,
+                    limit=self._max_value_bytes,
+                ),
                 self.line,
             )
         source = self._window[self._at : self._at + length].rstrip()
@@ -136,7 +155,7 @@ class Scanner:
 
     def end(self) -> None:
         if self._peek():
-            self._fail("there is more after the catalogue's last }")
+            self._fail(say("there is more after the catalogue's last }}"))
 
     def _length(self) -> int | None:
         """Of the next value with the white space after it, or None if it goes on past the window."""
@@ -155,10 +174,18 @@ class Scanner:
                     self._fail(cause)
         return None
 
-    def _parts(self, name: str, opening: bytes, closing: bytes) -> Iterator[None]:
+    def _parts(self, name: str | Phrase, opening: bytes, closing: bytes) -> Iterator[None]:
         if self._peek() not in (opening, b""):
-            shape = "a list, in [ ]" if opening == b"[" else "an object, in { }"
-            raise UnreadableFile(f"{name} on line {self.line} must be {shape}. Mend the export.", self.line)
+            shape = say("a list, in [ ]") if opening == b"[" else say("an object, in {{ }}")
+            raise UnreadableFile(
+                say(
+                    "{name} on line {line} must be {shape}. Mend the export.",
+                    name=name,
+                    line=self.line,
+                    shape=shape,
+                ),
+                self.line,
+            )
         self._expect(opening)
         if self._peek() != closing:
             yield
@@ -166,14 +193,14 @@ class Scanner:
                 self._at += 1
                 yield
             if following and following != closing:
-                self._fail(f"expected ',' or '{closing.decode()}'")
+                self._fail(say("expected ',' or '{closing}'", closing=closing.decode()))
         self._expect(closing)
 
     def _expect(self, mark: bytes) -> None:
         if not (following := self._peek()):
             self._fail_as_cut_off()
         if following != mark:
-            self._fail(f"expected '{mark.decode()}'")
+            self._fail(say("expected '{mark}'", mark=mark.decode()))
         self._at += 1
 
     def _peek(self) -> bytes:
@@ -193,17 +220,26 @@ class Scanner:
         self._has_lines = b"\n" in self._window
         return True
 
-    def _fail(self, cause: str) -> NoReturn:
+    def _fail(self, cause: str | Phrase) -> NoReturn:
         raise UnreadableFile(
-            f"The JSON breaks on line {self.line}, at byte {self._start + self._at + 1:,} of the file: "
-            f"{cause}. Mend it there, or export the catalogue again.",
+            say(
+                "The JSON breaks on line {line}, at byte {number:,} of the file: {cause}. Mend it "
+                "there, or export the catalogue again.",
+                line=self.line,
+                number=self._start + self._at + 1,
+                cause=cause,
+            ),
             self.line,
         )
 
     def _fail_as_cut_off(self) -> NoReturn:
         self._at = len(self._window)
         raise UnreadableFile(
-            f"The JSON stops on line {self.line}, after {self._start + self._at:,} bytes, so the file seems "
-            "to be cut off. Export and send it again.",
+            say(
+                "The JSON stops on line {line}, after {number:,} bytes, so the file seems to be cut "
+                "off. Export and send it again.",
+                line=self.line,
+                number=self._start + self._at,
+            ),
             self.line,
         )

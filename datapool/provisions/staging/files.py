@@ -127,8 +127,11 @@ def _check_files(enclosures: Enclosures, naming: Naming, alone: bool) -> Iterato
         raise unread(meant)
     if alone and not named:
         raise UnreadableFile(
-            f"The archive holds no catalogue, and no published product names its files ({listed(unused)}). "
-            "Publish the catalogue first, or send it in the same archive."
+            say(
+                "The archive holds no catalogue, and no published product names its files ({files}). "
+                "Publish the catalogue first, or send it in the same archive.",
+                files=listed(unused),
+            )
         )
     if unused:
         message = say("Files that no product names, and that are not stored: {count}.", count=len(unused))

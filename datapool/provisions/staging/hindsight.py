@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from datapool.formats.delivery import Piece
-from datapool.phrases import say
+from datapool.phrases import mark, say
 from datapool.provisions.staging.job import Job
 from datapool.records.keys import number_of
 from datapool.records.model import Kind
@@ -59,9 +59,9 @@ def find_renumbered(job: Job, arrivals: list[Arrival], leaving: set[int], into: 
         if arrival.key not in reported:
             reported.add(arrival.key)
             template = (
-                "Article {old} becomes {new}."
+                mark("Article {old} becomes {new}.")
                 if arrival.kind == "article"
-                else "Product {old} becomes {new}."
+                else mark("Product {old} becomes {new}.")
             )
             message = say(template, old=old_number or "-", new=arrival.number or "-")
             into.findings.append(

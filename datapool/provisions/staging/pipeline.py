@@ -3,6 +3,7 @@
 from functools import partial
 
 from datapool.formats.delivery import Delivery
+from datapool.phrases import mark
 from datapool.provisions.staging.batch import Outcome, in_batches, stage_batch
 from datapool.provisions.staging.duplicates import without_duplicates
 from datapool.provisions.staging.files import bar_contested, find_naming, stage_files
@@ -47,7 +48,7 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
         in_order(work, batches, job.pool.settings.cores, register.place), batches, strict=True
     ):
         outcome.add(result)
-        job.progress("Checking records", done := done + len(batch), len(delivery.pieces))
+        job.progress(mark("Checking records"), done := done + len(batch), len(delivery.pieces))
     writer.summary.count(["product"], "unchanged", len(skipped_describers - register.taken_over))
     writer.report(register.findings())
 

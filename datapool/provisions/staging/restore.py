@@ -12,7 +12,7 @@ from psycopg import Connection
 
 from datapool.master import stored
 from datapool.master.stored import Stored
-from datapool.phrases import say
+from datapool.phrases import mark, say
 from datapool.provisions.staging.job import Job
 from datapool.provisions.staging.parallel import in_order
 from datapool.provisions.staging.removal import id_batches, retire, still_sold
@@ -45,7 +45,7 @@ def stage_reverse(job: Job, reversed_run_id: int) -> Summary:
         links.restored_articles |= more.restored_articles
         links.sold_products |= more.sold_products
         links.forgone_products |= more.forgone_products
-        job.progress("Reversing changes", done := done + len(batch), total)
+        job.progress(mark("Reversing changes"), done := done + len(batch), total)
 
     batches = id_batches({*products, *filter(None, links.sold_products)})
     for part in in_order(partial(_reverse_products, job, reversed_run_id, links), batches, cores):

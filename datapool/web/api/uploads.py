@@ -66,7 +66,7 @@ def upload_records() -> Response:
     choices = read_exactly(Destination)
     admitted = _admit(choices)
     with closing(Upload(the_pool().settings)) as upload:
-        _copy_body(upload, partial_json.MAX_BYTES, partial_json.TOO_LARGE)
+        _copy_body(upload, partial_json.MAX_BYTES, str(partial_json.TOO_LARGE))
         try:
             partial_json.read_records(upload.path.read_bytes())
         except UnreadableFile as error:

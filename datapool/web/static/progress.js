@@ -4,7 +4,8 @@ const BUSY_MILLISECONDS = 500;
 const WAITING_MILLISECONDS = 2000;
 
 const panel = document.querySelector("#activity");
-const { url, state, waitsFor } = panel.dataset;
+const { url, state, waitsFor, count } = panel.dataset;
+const { format } = new Intl.NumberFormat(document.documentElement.lang);
 
 function show({ text, done, total }) {
   const heading = panel.querySelector("[role=status]");
@@ -12,7 +13,7 @@ function show({ text, done, total }) {
   if (heading.textContent !== text) heading.textContent = text;
   if (total) {
     Object.assign(panel.querySelector("progress"), { max: total, value: done });
-    panel.querySelector(".count").textContent = `${done.toLocaleString("en")} of ${total.toLocaleString("en")}`;
+    panel.querySelector(".count").textContent = count.replace("{done}", format(done)).replace("{total}", format(total));
   }
 }
 
