@@ -6,12 +6,32 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from datapool.records.model import STATUS_NAMES, AnyRecord, Feature, Media, Price, Product, Relation, is_etim
+from datapool.records.model import (
+    STATUS_NAMES,
+    AnyRecord,
+    Article,
+    DecimalText,
+    Feature,
+    Media,
+    Ordering,
+    Package,
+    Price,
+    Product,
+    Relation,
+    is_etim,
+)
 from datapool.reference import Reference
 from datapool.reports.labels import capitalised, step_labels, word
 from datapool.translations import figure, tell, translated
 
 Label = tuple[str, ...]
+
+_DECIMAL_FIELDS = {
+    field.name
+    for part in (Article, Ordering, Package, Relation)
+    for field in msgspec.structs.fields(part)
+    if field.type == DecimalText | None
+}
 
 
 class Difference(NamedTuple):
@@ -87,6 +107,8 @@ def _flatten(value: Any, label: Label, above: str) -> Iterator[tuple[Label, str]
             yield from _flatten(item, (*label, name), "extra")
     elif isinstance(value, list) and value:
         yield label, " | ".join(map(str, value))
+    elif value and above in _DECIMAL_FIELDS:
+        yield label, figure(value)
     elif value or (value == 0 and value is not False):
         yield (
             label,
@@ -105,7 +127,7 @@ def _numbered(items: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
 
 def _named(item: Any) -> tuple[str, Any]:
     if isinstance(item, Price):
-        scale = "" if item.from_quantity in (None, "1") else item.from_quantity
+        scale = None if item.from_quantity == "1" else item.from_quantity
         name = tell("{type} from {scale}", type=word(item.type), scale=scale) if scale else word(item.type)
         return name, describe_price(item)
     if isinstance(item, Feature):
@@ -123,9 +145,8 @@ def _named(item: Any) -> tuple[str, Any]:
         said = [_rest(item, "source", "stored").strip(" ()"), file]
         return item.source or "", ", ".join(filter(None, said)) or tell("listed")
     if isinstance(item, Relation):
-        return f"{word(item.type or '')} {item.number}", _rest(item, "type", "number").strip(" ()") or tell(
-            "listed"
-        )
+        rest = _rest(item, "type", "number").strip(" ()")
+        return f"{word(item.type or '')} {item.number}", rest or tell("listed")
     return getattr(item, "unit", None) or tell("item"), item
 
 

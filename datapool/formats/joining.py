@@ -81,17 +81,17 @@ def _require_alike(parts: list[tuple[str, Delivery]]) -> None:
     if len(by_type) > 1:
         raise UnreadableFile(
             say(
-                "{by_type} is a complete catalogue, and {other_by_type} is a mutation. Send the "
+                "{complete} is a complete catalogue, and {mutation} is a mutation. Send the "
                 "catalogue first, and the mutation in an upload of its own.",
-                by_type=by_type["complete"],
-                other_by_type=by_type["mutation"],
+                complete=by_type["complete"],
+                mutation=by_type["mutation"],
             )
         )
     if withdrawing := [name for name, part in parts if part.withdrawn]:
         raise UnreadableFile(
             say(
-                "{withdrawing} withdraws the whole range. Send it in an upload of its own.",
-                withdrawing=withdrawing[0],
+                "{file} withdraws the whole range. Send it in an upload of its own.",
+                file=withdrawing[0],
             )
         )
     # A catalogue would remove the articles of a file that has only their products, and the other way round.
@@ -99,9 +99,9 @@ def _require_alike(parts: list[tuple[str, Delivery]]) -> None:
     if "complete" in by_type and len(by_kinds) > 1 and not parts[0][1].has_own_products:
         raise UnreadableFile(
             say(
-                "{by_kinds} hold different kinds of record, so they cannot be one complete provision. "
+                "{files} hold different kinds of record, so they cannot be one complete provision. "
                 "Send each in an upload of its own.",
-                by_kinds=all_of(sorted(by_kinds.values())),
+                files=all_of(sorted(by_kinds.values())),
             )
         )
     named = [(name, part.supplier_glns.keys()) for name, part in parts if part.supplier_glns]
@@ -109,11 +109,11 @@ def _require_alike(parts: list[tuple[str, Delivery]]) -> None:
         if glns.isdisjoint(named[0][1]):
             raise UnreadableFile(
                 say(
-                    "{named} names the supplier with GLN {other_named}, and {name} with {glns}. Send one "
+                    "{first} names the supplier with GLN {first_gln}, and {name} with {gln}. Send one "
                     "supplier's files at a time.",
-                    named=named[0][0],
-                    other_named=min(named[0][1]),
+                    first=named[0][0],
+                    first_gln=min(named[0][1]),
                     name=name,
-                    glns=min(glns),
+                    gln=min(glns),
                 )
             )

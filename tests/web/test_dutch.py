@@ -8,11 +8,16 @@ import pytest
 from babel.messages.pofile import read_po
 from lxml import html
 from python_calamine import CalamineWorkbook
+from sqlalchemy import update
 
 from datapool.accounts.actors import COMMAND_LINE
+from datapool.accounts.models import Channel
 from datapool.drop.reports import find_report
 from datapool.phrases import say
+from datapool.records.model import Article, Dimensions
+from datapool.reference import Reference
 from datapool.reports import outbox
+from datapool.reports.differences import differences
 from datapool.translations import DUTCH_FILE, speaking, translated
 from datapool.translations.extraction import messages
 from tests.catalogues import article, catalogue, element, features, gtin, media, price
@@ -102,6 +107,26 @@ def test_numbers_follow_the_language_and_str_stays_english():
     assert translated(phrase) == str(phrase)
 
 
+def test_a_changed_measure_has_a_decimal_comma(pool):
+    old, new = (
+        Article(number="A", gtin=None, status_code="126", prices=[], dimensions=Dimensions(weight=weight))
+        for weight in ("1.25", "1.255")
+    )
+    with speaking("nl"):
+        assert differences(old, new, Reference(pool.settings.home)) == [
+            ("Afmetingen · gewicht", "1,25", "1,255", None)
+        ]
+
+
+def test_the_channel_sets_the_language_before_the_file_is_opened(pool, acme, uploader):
+    with pool.transaction() as session:
+        session.execute(update(Channel).values(parameters={"report_language": "nl"}))
+    queued = acme.upload(catalogue(lamp("A")))
+    assert uploader.get(f"/provisions/{queued.id}/progress").json["activity"]["text"] == "Wacht op verwerking"
+    acme.settle(queued)
+    assert "staat klaar voor beoordeling" in mails(pool)[0].subject
+
+
 def test_the_waiting_mail_and_its_link_are_dutch(pool, stranger, waiting):
     mail = mails(pool)[0]
     assert mail.subject.startswith(f"[acme] Levering {waiting.id} heeft vragen voor u")
@@ -156,7 +181,7 @@ def test_forms_refuse_in_dutch(reviewer, waiting):
 
 def test_the_workbook_is_dutch(reviewer, waiting, dutch):
     content = reviewer.get(f"/provisions/{waiting.id}/findings.xlsx", buffered=True).data
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
     assert workbook.sheet_names == ["Bevindingen 1", "Wat te doen"]
     findings, remedies = (workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names)
     assert findings[0][:3] == ["Regel", "Record", "Ernst"]

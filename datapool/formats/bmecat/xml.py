@@ -11,7 +11,7 @@ from xml.sax.saxutils import unescape
 from lxml import etree
 
 from datapool.errors import UnreadableFile
-from datapool.phrases import Phrase, say
+from datapool.phrases import say
 
 Element: TypeAlias = etree._Element
 
@@ -110,13 +110,16 @@ def first_fault(path: Path) -> UnreadableFile:
         file.seek(max(0, path.stat().st_size - _EDGE_BYTES))
         tail = file.read().replace(b"\0", b"")
     message, line = fault
-    shown: str | Phrase | None = None
-    if _FALSE_UTF_16.match(head):
-        shown = say("It declares the encoding UTF-16, but is not saved in it")
-        message = str(shown)
     cause = re.sub(r",? (try|use) XML_PARSE_HUGE.*|, see xml\w+", "", " ".join(message.split())).rstrip(" .!")
+    named = (
+        say("It declares the encoding UTF-16, but is not saved in it")
+        if _FALSE_UTF_16.match(head)
+        else cause[:200]
+    )
     if _ROOT_END.search(tail):
-        advice = next(advice for words, advice in _ADVICE.items() if re.search(words, cause, re.IGNORECASE))
+        advice = next(
+            advice for words, advice in _ADVICE.items() if re.search(words, str(named), re.IGNORECASE)
+        )
     else:
         advice = say(
             "The file does not end with </BMECAT>, so it seems to be cut off: export and send it again."
@@ -125,7 +128,7 @@ def first_fault(path: Path) -> UnreadableFile:
         say(
             "The XML breaks on line {line}: {cause}. {advice}",
             line=line,
-            cause=shown or cause[:200],
+            cause=named,
             advice=advice,
         ),
         line,
