@@ -19,7 +19,5 @@ def time_formats(running: RunningPool, sizes: Sequence[Catalogues]) -> None:
             )
             first, second = running.deliver_both(files)
             size = files.first.stat().st_size / 1e6
-            print(
-                f"| {files.count:,} | {name} | {size:.1f} MB | {first.seconds:.2f} s | {second.seconds:.2f} s |",
-                flush=True,
-            )
+            times = f"{first.seconds:.2f} s | {second.seconds:.2f} s"
+            print(f"| {files.count:,} | {name} | {size:.1f} MB | {times} |", flush=True)
