@@ -18,7 +18,7 @@ from datapool.provisions import earlier
 from datapool.provisions.answers import given_answers, open_questions
 from datapool.provisions.automatic import why_not_automatically
 from datapool.provisions.models import Provision, Run, State, findings
-from datapool.provisions.opening import Fatal, opened
+from datapool.provisions.opening import Fatal, check_tops, opened
 from datapool.provisions.preferences import rules_for
 from datapool.provisions.staging.job import Job
 from datapool.provisions.staging.pipeline import stage
@@ -30,7 +30,6 @@ from datapool.validators.framework import Finding
 from datapool.validators.master import check_fill_rates
 from datapool.validators.package import PROCESSING_FAILED, check_package, presets
 from datapool.validators.reference_data import checks_not_run
-from datapool.validators.structure import check_top
 
 MAX_ATTEMPTS = 3
 SECONDS_BETWEEN_PROGRESS = 0.25
@@ -85,7 +84,8 @@ def _stage(job: Job, session: Session, provision: Provision) -> Summary:
         _report(
             job, summary, job.rules.weighed(check_package(delivery.supplier_glns, delivery.flaws, choices))
         )
-        _report(job, summary, list(check_top(delivery.schema, job.rules)))
+        _report(job, summary, check_tops(delivery, job.rules))
+        summary.data_files = [one.name for one in delivery.data_files]
         summary.not_run = checks_not_run(delivery.schema, job.rules)
     summary.answers = {code: answer for code, answer in answers.items() if code in summary.questions}
     return summary
