@@ -128,7 +128,10 @@ def test_a_body_that_is_cut_off_or_too_large_leaves_nothing(erp, pool, configure
     for environ in ({}, as_gunicorn | {"CONTENT_LENGTH": ""}):
         status, detail = refusal(erp("provisions", data="x" * 11, environ_overrides=environ))
         assert status == 413 and "larger than" in detail
-    assert refusal(erp("records", data=b" " * (partial_json.MAX_BYTES + 1))) == (413, partial_json.TOO_LARGE)
+    assert refusal(erp("records", data=b" " * (partial_json.MAX_BYTES + 1))) == (
+        413,
+        str(partial_json.TOO_LARGE),
+    )
     assert erp("provisions", data="x" * 10).status_code == 201
     assert stored(pool) == [b"x" * 10] and set(pool.settings.home.glob("incoming/*")) == before
 

@@ -181,9 +181,11 @@ def test_forms_refuse_in_dutch(reviewer, waiting):
 
 def test_the_workbook_is_dutch(reviewer, waiting, dutch):
     content = reviewer.get(f"/provisions/{waiting.id}/findings.xlsx", buffered=True).data
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     assert workbook.sheet_names == ["Bevindingen 1", "Wat te doen"]
-    findings, remedies = (workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names)
+    findings, remedies = (
+        workbook.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in workbook.sheet_names
+    )
     assert findings[0][:3] == ["Regel", "Record", "Ernst"]
     # The column of values is the supplier's own text.
     cells = [cell for row in findings + remedies for cell in (*row[:6], *row[7:])]
