@@ -39,15 +39,16 @@ UNKNOWN_COUNTRY = declare(
 )
 
 
-@on_entries(
-    declare("missing-text", 3, "error", "A record has no description", "Give it a short description.")
+MISSING_TEXT = declare(
+    "missing-text", 3, "error", "A record has no description", "Give it a short description."
 )
+NO_DESCRIPTION = say("The record has no description in any language.")
+
+
+@on_entries(MISSING_TEXT)
 def missing_text(entry: Entry, _: Rules) -> Iterator[Breach]:
-    if entry.intent == "store":
-        for _language, texts in entry.texts:
-            if texts.short or texts.long or texts.very_short:
-                return
-        yield Breach(say("The record has no description in any language."), "texts")
+    if entry.intent == "store" and not any(texts.describes for _language, texts in entry.texts):
+        yield Breach(NO_DESCRIPTION, "texts")
 
 
 @on_entries(

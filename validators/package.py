@@ -70,12 +70,12 @@ def unreadable(error: UnreadableFile) -> Finding:
 
 
 def check_sender(glns: Mapping[str, int], owners: Mapping[str, int], supplier_id: int) -> Finding | None:
-    """`glns` are the header's, with their lines. `owners` has the supplier of each registered GLN."""
+    """`glns` are the file's, with their lines. `owners` has the supplier of each registered GLN."""
     own = {gln for gln, owner in owners.items() if owner == supplier_id}
     for gln, line in glns.items():
-        if is_gln(gln) and (owners.get(gln, supplier_id) != supplier_id or (own and own.isdisjoint(glns))):
+        if is_gln(gln) and (owners.get(gln, supplier_id) != supplier_id or (own and gln not in own)):
             template = mark(
-                "The header on line {line} names the supplier with GLN {gln}, which is not this account's."
+                "On line {line} the file names the supplier with GLN {gln}, which is not this account's."
             )
             return WRONG_SUPPLIER.finding(say(template, line=line, gln=gln), None, "supplier", gln, line)
     return None

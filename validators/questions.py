@@ -11,7 +11,7 @@ from datapool.phrases import Phrase, say
 from datapool.records.documents import to_json
 from datapool.records.entry import Entry, Partial
 from datapool.records.merge import with_units
-from datapool.records.model import ETIM, Article, Media, Ordering, Price, Product
+from datapool.records.model import ETIM, Article, Media, Ordering, Price, Product, price_role
 from datapool.validators.framework import Finding, Rules, Thresholds, declare_question
 
 MASS_REMOVAL = declare_question(
@@ -118,7 +118,7 @@ def price_moves(delivered: Partial[Article], old: Article, today: date) -> Itera
             continue
         # A price without a currency is taken to be in that of the other.
         known = price.currency and None not in currencies
-        alike = _likenesses(price)[:-1] if known else _likenesses(price)
+        alike = _likenesses(price)[:-2] if known else _likenesses(price)
         before = next(filter(None, map(counterparts.get, alike)), None)
         if before and (was := per_unit(before)) != (becomes := per_unit(price)):
             yield before, price, becomes / was if was > 0 else Decimal("Infinity")
@@ -126,14 +126,10 @@ def price_moves(delivered: Partial[Article], old: Article, today: date) -> Itera
 
 def _likenesses(price: Price) -> list[tuple[object, ...]]:
     """What a counterpart must have in common with it, the most first."""
-    step = (price.type, max(Decimal(price.from_quantity or 1), Decimal(1)))
-    territories = tuple(price.territories)
-    return [
-        (*step, price.currency, territories, price.valid_from, price.valid_to),
-        (*step, price.currency, territories),
-        (*step, price.currency),
-        step,
-    ]
+    step = max(Decimal(price.from_quantity or 1), Decimal(1))
+    terms = (step, price.currency, tuple(price.territories), price.valid_from, price.valid_to)
+    names = (("type", price.type), ("role", price_role(price.type)))
+    return [name + terms[:shared] for shared in (5, 3, 2, 1) for name in names]
 
 
 def per_unit(price: Price) -> Decimal:

@@ -34,6 +34,8 @@ class Piece(msgspec.Struct, gc=False):
     # How an article of its own names its product.
     product_key: str | None = None
     product_gtin: str | None = None
+    # The name of that product's manufacturer, or of its own. A key with a GLN does not show it.
+    manufacturer: str | None = None
 
 
 class DataFile(NamedTuple):

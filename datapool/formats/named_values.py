@@ -10,7 +10,7 @@ from datapool.records import values
 from datapool.records.documents import to_json
 from datapool.records.entry import Entry, Flaw, Partial, R
 from datapool.records.measures import FACTORS, Quantity
-from datapool.records.model import Article, DecimalText, Dimensions, Price
+from datapool.records.model import Article, DecimalText, Dimensions, Ordering, Price
 
 T = TypeVar("T")
 Node: TypeAlias = dict[str, Any]
@@ -91,6 +91,16 @@ def add_prices(taking: Taking[Article], node: Node, types: Mapping[str, str], te
                 taking.partial.hold(f"prices.{price_type}")
             elif amount:
                 taking.record.prices.append(replace(terms, type=price_type, amount=amount))
+
+
+def set_ordering(taking: Taking[Article], ordering: Ordering) -> None:
+    """The price quantity is the first price's, so it stays if that could not be read."""
+    article = taking.record
+    if article.prices:
+        ordering.price_quantity = article.prices[0].quantity
+    elif any(part.startswith("prices") for part in taking.partial.held):
+        taking.partial.hold("ordering.price_quantity")
+    article.ordering = None if ordering == Ordering() else ordering
 
 
 def text_of(given: object) -> str:

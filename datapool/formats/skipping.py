@@ -61,6 +61,8 @@ def _take_out(entry: Entry, skips: Parameters) -> None:
     if skips.skip_prices:
         _uncover(entry, entry.article, "prices")
         gone.add("prices")
+        if entry.article:
+            entry.article.hold("ordering.price_quantity")
     if skips.skip_media or skips.skip_products:
         _uncover(entry, entry.product, "media")
         gone.add("media")

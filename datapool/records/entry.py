@@ -52,6 +52,8 @@ class Entry(msgspec.Struct, gc=False):
     # For findings: an identifier's spelling and line in the file, by its canonical value.
     spellings: dict[str, tuple[str, int]] = {}
     markup: Markup | JsonMarkup | None = None
+    # The article names a product only to be linked to it, so keeping its present one is worth a finding.
+    relinks: bool = False
 
     @property
     def partials(self) -> list[Partial[Article] | Partial[Product]]:

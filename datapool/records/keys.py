@@ -12,7 +12,7 @@ MAX_MAKER_LENGTH = 200
 
 def product_key(gln: str | None, manufacturer: str | None, number: str | None) -> str | None:
     """Takes cleaned values. It never equals an article's key."""
-    return f"{_maker(gln, manufacturer)}{SEPARATOR}{number}" if number else None
+    return f"{maker_of(gln, manufacturer)}{SEPARATOR}{number}" if number else None
 
 
 def number_of(key: str | None) -> str | None:
@@ -21,7 +21,7 @@ def number_of(key: str | None) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def _maker(gln: str | None, name: str | None) -> str:
+def maker_of(gln: str | None, name: str | None) -> str:
     """A GLN that is not valid names nobody."""
     if gln and len(gln) == 13 and gln.isdecimal() and ean.is_valid(gln):
         return gln

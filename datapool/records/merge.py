@@ -18,6 +18,7 @@ from datapool.records.model import (
     Price,
     Product,
     Texts,
+    price_role,
 )
 
 _DAY = timedelta(days=1)
@@ -51,6 +52,10 @@ def depends_on_date(delivered: Partial[Article], merged: Article) -> bool:
         return False
     start = _starts(delivered.record.prices)
     return any((price.valid_from or date.min) < start(price.type) for price in merged.prices)
+
+
+def texts_after(old: R, delivered: Partial[R]) -> Iterable[Texts]:
+    return _merge_parts(old, delivered).texts.values()
 
 
 def _merge_parts(old: R, delivered: Partial[R]) -> R:
@@ -113,10 +118,13 @@ def with_units(prices: Iterable[Price], ordering: Ordering) -> list[Price]:
 
 def _merge_prices(old: list[Price], new: list[Price], held: frozenset[str], today: date) -> list[Price]:
     # A whole price type is held, or one scale would mix old steps with new.
-    held_types = {price.type for price in old if "prices" in held or f"prices.{price.type}" in held}
-    merged = [price for price in old if price.type in held_types]
-    merged += [price for price in new if price.type not in held_types]
-    return merged + _bridges([price for price in old if price.type not in held_types], new, today)
+    if "prices" in held:
+        held = frozenset(f"prices.{price.type}" for price in old)
+    roles = {price_role(part.removeprefix("prices.")) for part in held if part.startswith("prices.")}
+    kept = [price for price in old if price_role(price.type) in roles]
+    roles = {price_role(price.type) for price in kept}
+    merged = kept + [price for price in new if price_role(price.type) not in roles]
+    return merged + _bridges([price for price in old if price_role(price.type) not in roles], new, today)
 
 
 def _bridges(old: list[Price], new: list[Price], today: date) -> list[Price]:
@@ -141,6 +149,7 @@ def _starts(prices: list[Price]) -> Callable[[str], date]:
     """When the first price of a type starts, or the first of all for a type that is not among them."""
     starts: dict[str, date] = {}
     for price in prices:
-        starts[price.type] = min(price.valid_from or date.min, starts.get(price.type, date.max))
+        role = price_role(price.type)
+        starts[role] = min(price.valid_from or date.min, starts.get(role, date.max))
     first = min(starts.values(), default=date.min)
-    return lambda price_type: starts.get(price_type, first)
+    return lambda price_type: starts.get(price_role(price_type), first)

@@ -22,6 +22,8 @@ STATUS_NAMES = {
     EXPIRED: "expired",
 }
 PUBLIC_PRICE_TYPES = frozenset({"net_list", "gros_list", "nrp", "gross"})
+# PAB's names for the list price and the customer's price, with BMEcat's.
+_SAME_PRICE_TYPES = {"gross": "net_list", "net": "net_customer"}
 ETIM = "ETIM"
 
 
@@ -36,6 +38,10 @@ class Texts(Model):
     tender: str | None = None
     remarks: str | None = None
     keywords: list[str] = []
+
+    @property
+    def describes(self) -> bool:
+        return bool(self.short or self.long or self.very_short)
 
 
 class Feature(Model):
@@ -196,6 +202,11 @@ def blank_product() -> Product:
 
 def blank_article() -> Article:
     return Article(None, None, REGULAR, [])
+
+
+def price_role(price_type: str) -> str:
+    """Equal for two types that are one price under different formats' names."""
+    return _SAME_PRICE_TYPES.get(price_type, price_type)
 
 
 def is_etim(system: str) -> bool:

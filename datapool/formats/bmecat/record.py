@@ -1,6 +1,6 @@
 """One PRODUCT or ARTICLE element becomes an entry: an article, and the product it refers to."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -18,13 +18,11 @@ from datapool.formats.bmecat.rules import (
     value,
 )
 from datapool.formats.bmecat.xml import Element, mode_of, name_of
+from datapool.formats.named_values import distinct, unordered
 from datapool.phrases import say
 from datapool.records import values
-from datapool.records.documents import to_json
 from datapool.records.entry import Entry
 from datapool.records.model import Article, Feature, Product
-
-T = TypeVar("T")
 
 _EXTENSIONS = udx(
     {
@@ -144,20 +142,12 @@ def _settle(reading: Reading) -> None:
         for flaw in reading.entry.flaws:
             if flaw.field == "ordering.price_quantity":
                 flaw.problem = say("{problem}, so none of the prices can be used", problem=flaw.problem)
-    article.prices = _distinct(article.prices)
-    article.packaging = _unordered(article.packaging)
-    product.relations = _unordered(product.relations)
+    article.prices = distinct(article.prices)
+    article.packaging = unordered(article.packaging)
+    product.relations = unordered(product.relations)
     if len({media.source for media in product.media}) < len(product.media):
-        product.media = _distinct(product.media)
+        product.media = distinct(product.media)
     product.media.sort(key=lambda media: (media.order is None, media.order))
-
-
-def _distinct(items: list[T]) -> list[T]:
-    return items if len(items) < 2 else list({to_json(item): item for item in items}.values())
-
-
-def _unordered(items: list[T]) -> list[T]:
-    return items if len(items) < 2 else sorted(_distinct(items), key=to_json)
 
 
 def _move_article_to_product(reading: Reading) -> set[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from datetime import date, timedelta
 
-from datapool.formats.named_values import Node, add_prices, distinct, fraction
+from datapool.formats.named_values import Node, add_prices, distinct, fraction, set_ordering
 from datapool.formats.pab.layouts import ARTICLES, PRICES
 from datapool.formats.pab.rows import DELETE, LANGUAGE, Block, Reading, rows_of
 from datapool.records import values
@@ -49,8 +49,7 @@ def read_article(
     article.dimensions = None if size == Dimensions() else size
     ordering = _ordering(reading, row)
     _add_prices(reading, row, None)
-    ordering.price_quantity = article.prices[0].quantity if article.prices else None
-    article.ordering = None if ordering == Ordering() else ordering
+    set_ordering(reading, ordering)
     reading.keep("", row)
     if blocks:
         _add_further_prices(reading, blocks)

@@ -15,7 +15,7 @@ from datapool.formats.pab.table import Run, Table
 from datapool.phrases import say
 from datapool.records import values
 from datapool.records.entry import Entry, Flaw
-from datapool.records.keys import number_of, product_key
+from datapool.records.keys import maker_of, number_of, product_key
 from datapool.records.model import Kind
 
 WITHDRAWN = "3"
@@ -36,6 +36,16 @@ _JOINS = {
 _ARTICLES_FROM = 1 << 44
 
 
+def _came_alone(came: Layout, missing: Layout) -> UnreadableFile:
+    return UnreadableFile(
+        say(
+            "{name} came, but {other_name} is missing or empty. Send both or neither.",
+            name=came.name,
+            other_name=missing.name,
+        )
+    )
+
+
 class Messages:
     def __init__(self, tables: list[Table], unread: list[str], max_record_bytes: int) -> None:
         self._tables = {table.layout: table for table in tables}
@@ -53,6 +63,7 @@ class Messages:
             for layout, key in _JOINS.items()
         }
         self._supplier_glns: dict[str, int] = {}
+        self._glns_in_rows: dict[str, int] = {}
         self._products: dict[str | None, Piece] = {}
         self._product_reader = ProductReader(self._names)
 
@@ -64,12 +75,25 @@ class Messages:
         }
         self._withdrawn = {kind for kind, code in codes.items() if code == WITHDRAWN}
         provision_type = overruled or self._type_of(codes)
+        if self._withdrawn and provision_type == "mutation" and "4" in codes.values():
+            name = _MESSAGES[min(self._withdrawn)][0].name
+            raise UnreadableFile(
+                say("{file} withdraws the whole range. Send it in an upload of its own.", file=name)
+            )
         by_gtin: dict[str | None, str | None] = {}
         products = list(self._product_pieces(by_gtin))
         articles = list(self._article_pieces(by_gtin))
         for kind, pieces in (("product", products), ("article", articles)):
-            if kind in codes and not pieces and _TYPES.get(codes[kind]) == "complete":
-                self._require_withdrawn(kind)
+            if (
+                kind in codes
+                and not pieces
+                and _TYPES.get(codes[kind]) == "complete"
+                and kind not in self._withdrawn
+            ):
+                raise _came_alone(*_MESSAGES[kind])
+        for joined, owner in ((PRICES, ARTICLES), (FEATURES, PRODUCTS)):
+            if self._joined[joined] and not (products or articles or self._withdrawn):
+                raise _came_alone(joined, owner)
         return Delivery(
             format="PAB 2.0",
             type=provision_type,
@@ -77,7 +101,7 @@ class Messages:
             kinds=frozenset(
                 self._withdrawn | {some[0].kind or "product" for some in (products, articles) if some}
             ),
-            supplier_glns=self._supplier_glns,
+            supplier_glns=self._glns_in_rows | self._supplier_glns,
             pieces=products + articles,
             read=self._read,
             flaws=self._flaws + self._mixed(codes, provision_type),
@@ -106,17 +130,6 @@ class Messages:
             )
         return code
 
-    def _require_withdrawn(self, kind: Kind) -> None:
-        if kind not in self._withdrawn:
-            header, rows = _MESSAGES[kind]
-            raise UnreadableFile(
-                say(
-                    "{name} came, but {other_name} is missing or empty. Send both or neither.",
-                    name=header.name,
-                    other_name=rows.name,
-                )
-            )
-
     def _type_of(self, codes: dict[Kind, str]) -> ProvisionType:
         return "complete" if all(_TYPES[code] == "complete" for code in codes.values()) else "mutation"
 
@@ -142,6 +155,7 @@ class Messages:
             runs = self._joined[FEATURES].get(row[_PRODUCT], ())
             parts = [context, str(self._names.get(maker)).encode(), row, *[run.digest for run in runs]]
             piece = Piece(key, line, offset, len(row), xxh3_128_digest(b"\n".join(parts)), "product")
+            piece.manufacturer = self._names.get(maker)
             self._products.setdefault(key, piece)
             by_gtin.setdefault(values.gtin(text[gtin]), key)
             yield piece
@@ -152,11 +166,14 @@ class Messages:
     def _article_pieces(self, by_gtin: dict[str | None, str | None]) -> Iterator[Piece]:
         names = ("Artikelcode leverancier", "GLN fabrikant", "Productcode fabrikant", "GTIN product")
         number, gln, part, gtin = (ARTICLES.columns[name] for name in names)
-        described = ARTICLES.columns["Artikelomschrijving"]
+        described, supplier = ARTICLES.columns["Artikelomschrijving"], ARTICLES.columns["GLN leverancier"]
         context, joined = b"%d%a" % ("article" in self._withdrawn, list(self._supplier_glns)), set()
         for row, offset, line in self._rows(ARTICLES):
             text = text_of(row)
-            key, product_gtin = self._key(text[gln].strip(), text[part]), values.gtin(text[gtin])
+            if sender := maker_of(text[supplier], None):
+                self._glns_in_rows.setdefault(sender, line)
+            maker = text[gln].strip()
+            key, product_gtin = self._key(maker, text[part]), values.gtin(text[gtin])
             if not key or key not in self._products:
                 key = by_gtin.get(product_gtin) or key
             joined.add(row[_ARTICLE])
@@ -165,7 +182,15 @@ class Messages:
                 parts.append(self._description_of(key).encode())
             digest, start = xxh3_128_digest(b"\n".join(parts)), _ARTICLES_FROM + offset
             yield Piece(
-                values.code(text[number]), line, start, len(row), digest, "article", key, product_gtin
+                values.code(text[number]),
+                line,
+                start,
+                len(row),
+                digest,
+                "article",
+                key,
+                product_gtin,
+                self._names.get(maker),
             )
         self._report_strays(PRICES, joined, ARTICLES)
 

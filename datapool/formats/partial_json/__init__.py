@@ -90,6 +90,8 @@ def _piece(source: bytes, place: str, offset: int, line: int) -> Piece:
     piece = Piece(entry.key, line, offset, len(source), None, "article")
     if entry.product:
         piece.kind, piece.key = "product", key_of(entry.product.record)
+        piece.manufacturer = entry.product.record.manufacturer
     elif named:
         piece.product_key, piece.product_gtin = key_of(named), named.gtin
+        piece.manufacturer = named.manufacturer
     return piece

@@ -1,9 +1,10 @@
 """One JSON record becomes an entry that covers only what is given."""
 
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 from msgspec.structs import replace
 
+from datapool.formats.named_values import unordered
 from datapool.formats.partial_json.canonical import (
     Misfit,
     convert_fields,
@@ -14,12 +15,9 @@ from datapool.formats.partial_json.canonical import (
 )
 from datapool.phrases import say
 from datapool.records import values
-from datapool.records.documents import to_json
 from datapool.records.entry import Entry, Partial
 from datapool.records.keys import product_key
 from datapool.records.model import ETIM, Article, Price, Product, blank_article, blank_product, is_etim
-
-T = TypeVar("T")
 
 # The pool sets these. They are passed over, so that a record from the API can be sent back.
 _POOLS_OWN = ("id", "supplier", "modified_at", "product_id")
@@ -41,7 +39,7 @@ def read_record(given: Any, place: str, line: int) -> tuple[Entry, Product | Non
             named = _named_product(given.pop("product"), f"{place}.product")
         article = _partial(blank_article(), given, place)
         _settle_article(article.record, place)
-        entry = Entry(article.record.number, line, article=article)
+        entry = Entry(article.record.number, line, article=article, relinks=named is not None)
     else:
         _require_naming(given, place)
         product = _partial(blank_product(), given, place)
@@ -50,10 +48,9 @@ def read_record(given: Any, place: str, line: int) -> tuple[Entry, Product | Non
     if not entry.key:
         raise Misfit(f"{place}.number", say("is missing"))
 
-    described = any(texts.short or texts.long or texts.very_short for _, texts in entry.texts)
     if delete:
         entry.intent = "delete"
-    elif not described and "texts" not in entry.partials[0].covered:
+    elif not any(texts.short for _, texts in entry.texts):
         entry.intent = "amend"
     return entry, named
 
@@ -107,10 +104,10 @@ def _left_out(part: str, kind: Any, given: Any) -> set[str]:
 
 
 def _settle_article(article: Article, place: str) -> None:
-    article.prices = _unordered(
+    article.prices = unordered(
         [_settled(one, f"{place}.prices[{n}]") for n, one in enumerate(article.prices)]
     )
-    article.packaging = _unordered(article.packaging)
+    article.packaging = unordered(article.packaging)
 
 
 def _settled(price: Price, place: str) -> Price:
@@ -126,7 +123,7 @@ def _settled(price: Price, place: str) -> Price:
 
 
 def _settle_product(product: Product, place: str) -> None:
-    product.relations = _unordered(product.relations)
+    product.relations = unordered(product.relations)
     product.media.sort(key=lambda media: (media.order is None, media.order))
     for system, classification in product.classifications.items():
         if is_etim(system):
@@ -135,7 +132,3 @@ def _settle_product(product: Product, place: str) -> None:
             classification.features.sort(key=lambda feature: feature.code or "")
             for feature in classification.features:
                 feature.values = list(filter(None, map(values.etim_value, feature.values)))
-
-
-def _unordered(items: list[T]) -> list[T]:
-    return [item for _, item in sorted({to_json(item): item for item in items}.items())]

@@ -2,7 +2,7 @@
 
 from copy import copy
 
-from datapool.formats.named_values import Node, add_prices, distinct, fraction, unordered
+from datapool.formats.named_values import Node, add_prices, distinct, fraction, set_ordering, unordered
 from datapool.formats.xchange.header import Header
 from datapool.formats.xchange.product import Shared
 from datapool.formats.xchange.reading import Reading, covered
@@ -43,8 +43,7 @@ class ItemReader:
         for pricing, _ in reading.each(node, "Pricing"):
             _add_prices(reading, pricing)
         article.prices = distinct(article.prices)
-        ordering.price_quantity = article.prices[0].quantity if article.prices else None
-        article.ordering = None if ordering == Ordering() else ordering
+        set_ordering(reading, ordering)
         packages = (_package(reading, *one) for one in reading.each(node, "PackagingUnit"))
         article.packaging = unordered([package for package in packages if package != Package()])
         if node.get("ItemLogisticDetails") == product.logistics:

@@ -1,6 +1,6 @@
 """One pass over a catalogue: its records become pieces, and the rest is kept as its top."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 from msgspec import Raw
@@ -17,6 +17,9 @@ from datapool.records.keys import product_key
 
 MAX_TOP_MEMBERS = 100_000
 
+# A section of the wrong shape is for the record's reader to refuse.
+_Single: TypeAlias = str | float | bool | None
+
 
 class _Glimpse(msgspec.Struct, rename="pascal", gc=False):
     """The few members that say which record this is. msgspec passes over the others."""
@@ -29,7 +32,7 @@ class _ProductIdentification(_Glimpse):
 
 
 class _Product(_Glimpse):
-    product_identification: _ProductIdentification | None = None
+    product_identification: _ProductIdentification | list[Raw] | _Single = None
     trade_item: list[Raw] | None = None
 
 
@@ -42,8 +45,8 @@ class _Pricing(_Glimpse):
 
 
 class _Item(_Glimpse):
-    item_identification: _ItemIdentification | None = None
-    pricing: list[_Pricing] | _Pricing | None = None
+    item_identification: _ItemIdentification | list[Raw] | _Single = None
+    pricing: list[_Pricing | list[Raw] | _Single] | _Pricing | _Single = None
 
 
 _glimpse_product = msgspec.json.Decoder(_Product, float_hook=str).decode
@@ -109,14 +112,15 @@ class Outline:
 
     def _add(self, span: Span, product: _Product) -> None:
         source, offset, line = span
-        named = product.product_identification or _ProductIdentification()
-        key = product_key(
-            _code(named.manufacturer_id_gln),
-            _code(named.manufacturer_name),
-            _code(named.manufacturer_product_number),
-        )
+        named = product.product_identification
+        if not isinstance(named, _ProductIdentification):
+            named = _ProductIdentification()
+        maker = _code(named.manufacturer_name)
+        key = product_key(_code(named.manufacturer_id_gln), maker, _code(named.manufacturer_product_number))
         digest = xxh3_128_digest(source)
-        self.products.append(piece := Piece(key, line, offset, len(source), digest, "product"))
+        self.products.append(
+            piece := Piece(key, line, offset, len(source), digest, "product", manufacturer=maker)
+        )
         self.pieces.append(piece)
         items, end = [], len(source)
         # From the back, where the items usually are.
@@ -134,10 +138,10 @@ class Outline:
 
     def _add_item(self, piece: Piece, source: bytes) -> None:
         item = parse(source, piece.line, _glimpse_item)
-        if item.item_identification:
+        if isinstance(item.item_identification, _ItemIdentification):
             piece.key = _code(item.item_identification.supplier_item_number)
-        for pricing in [item.pricing] if isinstance(item.pricing, _Pricing) else item.pricing or ():
-            if not pricing.price_validity_date:
+        for pricing in item.pricing if isinstance(item.pricing, list) else [item.pricing]:
+            if isinstance(pricing, _Pricing) and not pricing.price_validity_date:
                 self.undated.add(piece.offset)
         self.pieces.append(piece)
 

@@ -10,7 +10,16 @@ from datapool.formats.xchange.reading import Reading, covered, paragraphs
 from datapool.formats.xchange.scanner import decode_exactly, parse
 from datapool.records import values
 from datapool.records.entry import Entry, Partial
-from datapool.records.model import Dimensions, Language, Media, Product, Relation, Texts, blank_product
+from datapool.records.model import (
+    EXPIRED,
+    Dimensions,
+    Language,
+    Media,
+    Product,
+    Relation,
+    Texts,
+    blank_product,
+)
 
 # What xChange can say, and so what it clears by saying nothing.
 _PARTS = {
@@ -44,13 +53,12 @@ class ProductReader:
     def __init__(self, header: Header) -> None:
         self._header = header
         self._parts = covered(_PARTS, {"texts", "series"}, header)
-        self._parts_with_items = self._parts | {"net_dimensions"}
         self._classifications = ClassificationReader()
 
     def read(self, source: bytes, line: int) -> tuple[Entry, Shared]:
         node: Node = parse(source, line, decode_exactly)
         items = node.pop("TradeItem", None)
-        partial = Partial(blank_product(), self._parts_with_items if items else self._parts)
+        partial = Partial(blank_product(), self._parts)
         reading = Reading(partial, source, line, self._header)
         product, logistics = reading.record, None
         _identify(reading, reading.section(node, "ProductIdentification"))
@@ -60,7 +68,7 @@ class ProductReader:
         product.relations = _relations(reading, node)
         reading.keep("", node)
         if items:
-            logistics = _take_from_item(reading, items[0])
+            logistics = _take_from_items(reading, items)
         entry = reading.entry
         entry.key, entry.product = product.number, partial
         # Checks may change the product's texts.
@@ -139,13 +147,33 @@ def _relations(reading: Reading[Product], product: Node) -> list[Relation]:
     return unordered(found)
 
 
-def _take_from_item(reading: Reading[Product], item: Node) -> Any:
-    """Only items have net measures, and a product need not have texts. The first item gives them."""
+def _take_from_items(reading: Reading[Product], items: list[Node]) -> Any:
+    """Only items have net measures, and a product need not have texts. The first that stays gives them."""
+    product, partial, header = reading.record, reading.partial, reading.header
+    aside = Reading(Partial(blank_product(), frozenset()), b"", 0, header)
+    logistics, undescribed = None, not product.texts
+    for item in items:
+        details = aside.section(item, "ItemDetails")
+        if header.deletes and aside.status(details, "ItemStatus") == EXPIRED:
+            continue
+        if undescribed:
+            described = aside.descriptions(details, "Item")
+            product.texts = {language: texts for language, texts, _ in described if texts.short}
+        logistics = _take_measures(reading, item)
+        break
+    partial.covered |= {"net_dimensions"}
+    if header.type == "complete":
+        return logistics
+    # A mutation may carry any one of the items, so that only fills gaps, and keeps its own measures.
+    partial.hold("net_dimensions")
+    if undescribed:
+        partial.held |= {f"texts.{language}" for language in (*header.languages, *product.texts)}
+        reading.entry.intent = "store" if product.texts else "amend"
+    return None
+
+
+def _take_measures(reading: Reading[Product], item: Node) -> Any:
     product = reading.record
-    if not product.texts and type(details := item.get("ItemDetails")) is dict:
-        aside = Reading(Partial(blank_product(), frozenset()), b"", 0, reading.header)
-        described = aside.descriptions(details, "Item")
-        product.texts = {language: texts for language, texts, _ in described if texts.short}
     given = item.get("ItemLogisticDetails")
     if not (type(given) is list and len(given) == 1 and type(given[0]) is dict):
         return None

@@ -1,6 +1,7 @@
 """One batch of pieces: read, check, recognise, merge, write."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import msgspec
 
@@ -20,9 +21,10 @@ from datapool.provisions.staging.job import BATCH_RECORDS, Job
 from datapool.provisions.staging.products import products_named_by
 from datapool.provisions.staging.writer import Link, Replay, Writer
 from datapool.provisions.summary import Summary
-from datapool.records.entry import Entry
-from datapool.records.merge import depends_on_date, merge_article, merge_product
+from datapool.records.entry import Entry, Partial
+from datapool.records.merge import depends_on_date, merge_article, merge_product, texts_after
 from datapool.validators.across import Surveyed, facts_of
+from datapool.validators.fields import MISSING_TEXT, NO_DESCRIPTION
 from datapool.validators.framework import Finding, check_entries, refuses
 from datapool.validators.identifiers import UNUSABLE_NUMBER
 from datapool.validators.master import (
@@ -131,6 +133,11 @@ def _claim(read: Read, known: Known) -> Claim:
     )
 
 
+def _loses_description(old: Any, delivered: Partial[Any]) -> bool:
+    touched = any(part.startswith("texts") for part in delivered.covered)
+    return touched and not any(texts.describes for texts in texts_after(old, delivered))
+
+
 class _Batch:
     def __init__(self, job: Job, delivery: Delivery, hindsight: Hindsight) -> None:
         self.job, self.delivery, self.hindsight = job, delivery, hindsight
@@ -163,6 +170,8 @@ class _Batch:
             )
         old = known.article.record if known.article else None
         findings = list(check_against_master(entry, old))
+        if entry.intent == "amend" and named and _loses_description(named.record, entry.partials[0]):
+            findings.append(MISSING_TEXT.finding(NO_DESCRIPTION, entry.key, "texts", line=entry.line))
         if entry.article and not (old or entry.product or read.piece.kind):
             findings.append(without_product(entry))
         return self._passes(read, findings and self.job.rules.weighed(findings))
@@ -199,7 +208,8 @@ class _Batch:
     def _keeps_product(self, read: Read, known: Known, place: Place) -> bool:
         """An article whose product is nowhere keeps the one it has. Returns whether it is accepted."""
         place.product_id = known.article.record.product_id if known.article else None
-        findings = [] if place.product_id else self.job.rules.weighed([without_product(read.entry)])
+        content = place.product_id and not read.entry.relinks
+        findings = [] if content else self.job.rules.weighed([without_product(read.entry)])
         read.findings = read.findings + findings
         return self._passes(read, findings)
 

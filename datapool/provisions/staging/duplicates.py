@@ -1,10 +1,15 @@
 """Numbers that come more than once in a file."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
+from operator import attrgetter
 from typing import NamedTuple
+
+from xxhash import xxh3_128_digest
 
 from datapool.formats.delivery import Delivery, Piece
 from datapool.phrases import say
+from datapool.records.documents import to_json
 from datapool.records.keys import number_of
 from datapool.records.places import locate
 from datapool.validators.framework import Finding, Rules, refuses
@@ -32,9 +37,9 @@ def without_duplicates(delivery: Delivery, rules: Rules) -> Distinct:
             copies[piece.key].append(piece)
 
     used: dict[str | None, Piece] = {}
-    findings = []
+    findings, differing = [], _differing(delivery, copies.values())
     for key, (first, *others) in copies.items():
-        check = DUPLICATE_NUMBER if _alike(delivery, first, others) else CONFLICTING_DUPLICATES
+        check = CONFLICTING_DUPLICATES if key in differing else DUPLICATE_NUMBER
         file, line = locate(first.line, [one.name for one in delivery.data_files])
         message = say("The number is also on line {line}.", line=line)
         if file:
@@ -51,11 +56,18 @@ def without_duplicates(delivery: Delivery, rules: Rules) -> Distinct:
     return Distinct(pieces, [some[0] for key, some in copies.items() if key not in used], findings)
 
 
-def _alike(delivery: Delivery, first: Piece, others: list[Piece]) -> bool:
-    def content(piece: Piece) -> object:
+def _differing(delivery: Delivery, copies: Iterable[list[Piece]]) -> set[str | None]:
+    """The keys whose copies say different things."""
+    doubtful = [
+        piece
+        for some in copies
+        if not some[0].digest or any(one.digest != some[0].digest for one in some)
+        for piece in some
+    ]
+    contents: dict[str | None, set[bytes]] = defaultdict(set)
+    # In the file's order, in which a reader parses a product once for all its articles.
+    for piece in sorted(doubtful, key=attrgetter("offset")):
         entry, _ = delivery.read(piece)
-        return entry.intent, entry.article, entry.product, piece.product_key, piece.product_gtin
-
-    differently_spelt = [other for other in others if other.digest != first.digest]
-    expected = content(first) if differently_spelt else None
-    return all(content(other) == expected for other in differently_spelt)
+        content = entry.intent, entry.article, entry.product, piece.product_key, piece.product_gtin
+        contents[piece.key].add(xxh3_128_digest(to_json(content)))
+    return {key for key, found in contents.items() if len(found) > 1}

@@ -12,9 +12,9 @@ from datapool.master.stored import Stored
 from datapool.phrases import say
 from datapool.provisions.staging.hindsight import Hindsight
 from datapool.provisions.staging.job import Job
-from datapool.provisions.staging.products import differ, recognise_products
+from datapool.provisions.staging.products import differ, products_by_name, recognise_products
 from datapool.records.entry import Entry
-from datapool.records.keys import SEPARATOR, number_of
+from datapool.records.keys import SEPARATOR, maker_of, number_of
 from datapool.records.model import Article, Product
 from datapool.validators.framework import Finding
 from datapool.validators.identifiers import SHARED_PRODUCT
@@ -32,17 +32,14 @@ class Known(msgspec.Struct, gc=False):
 def identity_of(product: Product, earlier: str | None = None) -> str:
     """Manufacturer and number. A file that leaves one out has not made it another product."""
     maker, _, number = (earlier or "").partition(SEPARATOR)
-    maker = product.manufacturer_gln or (product.manufacturer or "").casefold() or maker
+    maker = maker_of(product.manufacturer_gln, product.manufacturer) or maker
     return f"{maker}{SEPARATOR}{product.number or number}"
 
 
 def shareable_identity(product: Product) -> str | None:
     """Two makers may use one number, so a number alone identifies nothing."""
-    return (
-        identity_of(product)
-        if product.number and (product.manufacturer_gln or product.manufacturer)
-        else None
-    )
+    named = product.number and maker_of(product.manufacturer_gln, product.manufacturer)
+    return identity_of(product) if named else None
 
 
 def recognise(
@@ -66,7 +63,8 @@ def recognise(
         _add_products_of_articles(job, [entry for entry, _ in joined], [one for _, one in joined], hindsight)
     own = [record for record in records if record[0].kind == "product" and not record[2].product]
     sought = [
-        (piece.key or "", entry.product.record.gtin if entry.product else None) for piece, entry, _ in own
+        (piece.key or "", entry.product.record.gtin if entry.product else None, piece.manufacturer)
+        for piece, entry, _ in own
     ]
     for (_, _, one), product in zip(own, recognise_products(job, delivery, sellers, sought), strict=True):
         one.product = product
@@ -98,6 +96,10 @@ def _add_products_of_articles(
         candidates = sorted(products.get(identity, []), key=lambda other: other.id != product_id)
         fitting = (other for other in candidates if other.live or not differ(other.record.gtin, product.gtin))
         one.product = next(fitting, None) or late.get(hindsight.identities.get(identity, 0))
+    unknown = [(product, one) for product, one, _ in seeking if not one.product]
+    sought = [(identity_of(product), product.gtin, product.manufacturer) for product, _ in unknown]
+    for (_, one), found in zip(unknown, products_by_name(job, sought), strict=True):
+        one.product = found
 
 
 def _add_earlier(job: Job, keys: list[str], known: list[Known], hindsight: Hindsight) -> None:

@@ -149,7 +149,8 @@ def _live_products(job: Job, among: list[int] | None) -> set[int]:
 
 def refused_products(job: Job, delivery: Delivery, keys: set[str | None]) -> set[int]:
     sellers = delivery.sellers_of(keys)
-    own = [(key, None) for key in sellers if key]
+    makers = {one.key: one.manufacturer for one in delivery.pieces if one.key in sellers} if sellers else {}
+    own = [(key, None, makers[key]) for key in sellers if key]
     return {
         *_products_of(job, keys).values(),
         *(one.id for one in recognise_products(job, delivery, sellers, own) if one),
