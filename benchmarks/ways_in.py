@@ -13,7 +13,7 @@ import asyncssh
 
 from benchmarks.catalogues import COMPANY, Catalogues
 from benchmarks.running_pool import DATAPOOL, RunningPool
-from datapool.accounts import companies, machines, tokens, users
+from datapool.accounts import companies, ssh_keys, tokens, users
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.drop.keys import certificate_path
 from datapool.provisions import queries, review
@@ -94,7 +94,7 @@ def _ways(running: RunningPool, path: Path) -> dict[str, Callable[[], object]]:
     key = asyncssh.generate_private_key("ssh-ed25519")
     key.write_private_key(path.with_name("key"))
     path.with_name("key").chmod(0o600)
-    machines.add_ssh_key(pool, COMMAND_LINE, SUPPLIER, key.export_public_key().decode())
+    ssh_keys.add_ssh_key(pool, COMMAND_LINE, SUPPLIER, key.export_public_key().decode())
     trust = ["-o", "StrictHostKeyChecking=accept-new", "-o", f"UserKnownHostsFile={path.with_name('hosts')}"]
     sftp = ["sftp", "-F", "none", "-i", "key", *trust, "-P", settings.sftp_address[1], "-b", "-"]
 

@@ -6,10 +6,11 @@ So whatever a killed process leaves behind can be found from `incoming`, and no 
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import BinaryIO
 
 from datapool.errors import PoolError
@@ -62,6 +63,19 @@ class Upload:
 
 def private_folder(path: Path) -> Path:
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return path
+
+
+def made_once(path: Path, make: Callable[[], bytes]) -> Path:
+    """The file appears whole and private, and of two processes that start together one wins."""
+    if not path.exists():
+        with (
+            NamedTemporaryFile(dir=private_folder(path.parent), buffering=0) as draft,
+            suppress(FileExistsError),
+        ):
+            draft.write(make())
+            os.fsync(draft.fileno())
+            path.hardlink_to(draft.name)
     return path
 
 

@@ -71,6 +71,8 @@ class User(Base):
     password_hash: Mapped[str | None]
     # Names the user in session cookies. A new password gets a new key, which ends every session.
     session_key: Mapped[str] = mapped_column(unique=True)
+    # The marks of the sessions under this key that were signed out of.
+    ended_sessions: Mapped[list[str]] = mapped_column(default=list)
     password_links: Mapped[list["PasswordLink"]] = relationship(cascade="all, delete-orphan")
 
 

@@ -1,16 +1,14 @@
 """The pool's secret key, and the e-mailed links that are signed with it."""
 
-import os
 import secrets
-from contextlib import suppress
 from datetime import timedelta
-from tempfile import NamedTemporaryFile
 
 from itsdangerous import BadData, SignatureExpired, URLSafeTimedSerializer
 
 from datapool.accounts.actors import Actor
 from datapool.errors import BadLink
 from datapool.settings import Settings
+from datapool.storage import made_once
 
 # As long as a provision can wait for an answer.
 LINK_LIFETIME = timedelta(days=14)
@@ -19,15 +17,7 @@ LINK_LIFETIME = timedelta(days=14)
 def secret_key(settings: Settings) -> str:
     if settings.secret_key:
         return settings.secret_key
-    path = settings.home / "secret-key"
-    if not path.exists():
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # The file appears whole and private, and of two processes that start together one wins.
-        with NamedTemporaryFile(dir=path.parent, buffering=0) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_hex(32).encode())
-            os.fsync(draft.fileno())
-            path.hardlink_to(draft.name)
-    return path.read_text()
+    return made_once(settings.home / "secret-key", lambda: secrets.token_hex(32).encode()).read_text()
 
 
 def sign_link(settings: Settings, provision_id: int, mail_id: int) -> str:

@@ -10,6 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import SUPPLIER_ROLES, Actor, Role
+from datapool.accounts.attempts import SignIn
 from datapool.accounts.companies import email_address, find_supplier, is_suspended, require_active
 from datapool.accounts.consumers import consumer_named
 from datapool.accounts.models import User
@@ -17,6 +18,7 @@ from datapool.errors import Conflict, NotFound, PoolError
 from datapool.pool import Pool
 
 MIN_PASSWORD_LENGTH = 12
+MAX_ENDED_SESSIONS = 500
 _hasher = PasswordHasher()
 
 
@@ -64,10 +66,11 @@ def reset_password(pool: Pool, actor: Actor, email: str) -> str:
         return _generate_password(user)
 
 
-def change_password(pool: Pool, actor: Actor, current: str, new: str) -> User:
+def change_password(pool: Pool, actor: Actor, current: str, new: str, attempt: SignIn) -> User:
     with pool.transaction() as session:
         user = session.get_one(User, actor.user_id)
         if not _matches(user.password_hash, current):
+            attempt.failed()
             raise PoolError("Your current password is not right.")
         set_password(user, new)
         actor.audit(session, "changed password", user.email, user.supplier_id)
@@ -95,6 +98,18 @@ def user_by_session_key(pool: Pool, key: str) -> User | None:
         return None if user and is_suspended(session, user.supplier_id) else user
 
 
+def end_session(pool: Pool, user_id: int, mark: str) -> None:
+    with pool.transaction() as session:
+        user = session.get_one(User, user_id, with_for_update=True)
+        user.ended_sessions = [*user.ended_sessions, mark]
+        if len(user.ended_sessions) >= MAX_ENDED_SESSIONS:
+            _end_all_sessions(user)
+
+
+def _end_all_sessions(user: User) -> None:
+    user.session_key, user.ended_sessions = secrets.token_urlsafe(24), []
+
+
 def find_user(session: Session, email: str) -> User:
     user = session.scalar(select(User).filter_by(email=email_address(email)))
     if not user:
@@ -110,7 +125,8 @@ def set_password(user: User, password: str) -> None:
     """Ends every session, and every link by which a password could be chosen."""
     if len(password) < MIN_PASSWORD_LENGTH:
         raise PoolError(f"Choose a password of at least {MIN_PASSWORD_LENGTH} characters.")
-    user.password_hash, user.session_key = _hasher.hash(password), secrets.token_urlsafe(24)
+    user.password_hash = _hasher.hash(password)
+    _end_all_sessions(user)
     user.password_links.clear()
 
 

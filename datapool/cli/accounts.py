@@ -80,9 +80,18 @@ def add_user(invite: bool, **options: Any) -> None:
 
     if invite:
         from datapool.reports import invitations, outbox
+        from datapool.service.follow import has_workers
 
-        click.echo(invitations.invite(pool := the_pool(), actors.COMMAND_LINE, **options))
-        outbox.send_due(pool)
+        news = invitations.invite(pool := the_pool(), actors.COMMAND_LINE, **options)
+        if has_workers(pool):
+            # Their settings count, and this shell's may name no mail server.
+            news = (
+                f"The running pool sends the invitation to {options['email']}. "
+                "If it has no mail server, pass on the link from the operator's mailbox."
+            )
+        else:
+            outbox.send_due(pool)
+        click.echo(news)
         return
     password = users.add_user(the_pool(), actors.COMMAND_LINE, **options)
     click.echo(f"Added {options['email']}. The password is shown only now:", err=True)

@@ -8,6 +8,7 @@
 import logging
 import os
 import posixpath
+import re
 import stat
 import time
 from collections.abc import Callable
@@ -31,7 +32,8 @@ from datapool.storage import Upload
 log = logging.getLogger(__name__)
 
 REPORTS = "reports"
-PARTIAL_SUFFIXES = (".part", ".filepart")
+# Around the name that the file will get. The second is lftp's.
+_PARTIAL = re.compile(r"(.*)\.(?:part|filepart|tmp)|\.in\.(.+?)\.?", re.IGNORECASE)
 MAX_NAME_BYTES = 240
 # A client asks for a report's size and then for its bytes, and the two must agree.
 STEADY_SECONDS = 5
@@ -60,9 +62,13 @@ def reason_for(error: Exception) -> str:
     return "The pool made a mistake, which is in its log. If it happens again, tell the pool's operator."
 
 
-def open_folder(pool: Pool, supplier: str, sign_in: Callable[[], Actor | None]) -> "Folder | None":
-    actor = sign_in()
-    return Folder(pool, supplier, actor.supplier_id, sign_in) if actor and actor.supplier_id else None
+def open_folder(
+    pool: Pool, supplier: str, sign_in: Callable[[str | None], Actor | None], address: str
+) -> "Folder | None":
+    actor = sign_in(address)
+    if not actor or not actor.supplier_id:
+        return None
+    return Folder(pool, supplier, actor.supplier_id, lambda: sign_in(None))
 
 
 class Folder:
@@ -109,9 +115,10 @@ class Folder:
         """With `resume`, a partial file keeps what it holds. Any other file starts empty."""
         channel, name = self._destination(path)
         shelf, settings = self._shelf(channel), self._pool.settings
-        awaited = name.rpartition(".")[0] if _is_partial(name) else name
+        partial = _PARTIAL.fullmatch(name)
+        awaited = (partial[1] or partial[2] or name) if partial else name
         intake.admit(self._pool, self._actor(), self._supplier, channel, shelf.unconfirmed_key(awaited))
-        if not _is_partial(name):
+        if not partial:
             upload = Upload(settings)
             return Transfer(
                 settings,
@@ -142,7 +149,7 @@ class Folder:
             # Sent under a temporary name that the drop does not know as one.
             self._taken[channel, name] = taken._replace(name=name)
             return
-        if _is_partial(name):
+        if _PARTIAL.fullmatch(name):
             raise Forbidden("Rename a partial file to the name that it should be delivered under.")
         shelf = self._shelf(old[0])
         with closing(Upload(self._pool.settings, shelf.whole(old[1]))) as upload:
@@ -217,10 +224,6 @@ class Folder:
 def _split(path: str) -> tuple[str, str]:
     folder, name = posixpath.split(normalised(path))
     return folder[1:], name
-
-
-def _is_partial(name: str) -> bool:
-    return name.lower().endswith(PARTIAL_SUFFIXES)
 
 
 def _folder(name: str) -> Item:

@@ -188,8 +188,8 @@ class _Control(TLS_FTPHandler):  # type: ignore[misc]
         if self.authenticated or not self.username:
             super().ftp_PASS(line)
             return
-        sign_in = partial(actor_by_password, self.pool, self.username, line, self.remote_ip)
-        if folder := open_folder(self.pool, self.username, sign_in):
+        sign_in = partial(actor_by_password, self.pool, self.username, line)
+        if folder := open_folder(self.pool, self.username, sign_in, self.remote_ip):
             self.handle_auth_success(folder, "", "Signed in.")
         else:
             self.handle_auth_failed("wrong supplier code or token, or too many attempts.", "")

@@ -1,12 +1,10 @@
 """How the drop proves who it is: a certificate for FTP and host keys for SFTP, configured or made once."""
 
 import ipaddress
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from urllib.parse import urlsplit
 
 import asyncssh
@@ -18,7 +16,7 @@ from OpenSSL import SSL
 from datapool.database import now
 from datapool.errors import PoolError
 from datapool.settings import Settings
-from datapool.storage import private_folder
+from datapool.storage import made_once
 
 CERTIFICATE_LIFETIME = timedelta(days=3650)
 # Older ERP libraries do not know Ed25519.
@@ -36,8 +34,8 @@ def tls_context(settings: Settings) -> SSL.Context:
     elif settings.ftp_key:
         raise PoolError("DATAPOOL_FTP_KEY is set without DATAPOOL_FTP_CERTIFICATE. Set both, or neither.")
     else:
-        key = _kept(certificate.with_name("ftp-key.pem"), _new_key)
-        _kept(certificate, lambda: _self_signed(settings, key))
+        key = made_once(certificate.with_name("ftp-key.pem"), _new_key)
+        made_once(certificate, lambda: _self_signed(settings, key))
     context = SSL.Context(SSL.TLS_SERVER_METHOD)
     context.set_min_proto_version(SSL.TLS1_2_VERSION)
     # Clients resume the control connection's session on each data connection.
@@ -55,7 +53,7 @@ def tls_context(settings: Settings) -> SSL.Context:
 
 
 def host_keys(settings: Settings) -> Sequence[asyncssh.SSHKey]:
-    path = settings.sftp_host_key or _kept(
+    path = settings.sftp_host_key or made_once(
         settings.home / "keys" / "sftp-host-keys",
         lambda: b"".join(
             asyncssh.generate_private_key(kind).export_private_key() for kind in _HOST_KEY_TYPES
@@ -67,19 +65,6 @@ def host_keys(settings: Settings) -> Sequence[asyncssh.SSHKey]:
     raise PoolError(
         f"{path} cannot be read as a private key without a passphrase. Check DATAPOOL_SFTP_HOST_KEY."
     )
-
-
-def _kept(path: Path, make: Callable[[], bytes]) -> Path:
-    """The file appears whole and private, and of two processes that start together one wins."""
-    if not path.exists():
-        with (
-            NamedTemporaryFile(dir=private_folder(path.parent), buffering=0) as draft,
-            suppress(FileExistsError),
-        ):
-            draft.write(make())
-            os.fsync(draft.fileno())
-            path.hardlink_to(draft.name)
-    return path
 
 
 def _new_key() -> bytes:

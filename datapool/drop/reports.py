@@ -1,7 +1,6 @@
 """The `reports` folder. Its files are written from the database whenever they are asked for."""
 
 import re
-from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
@@ -34,16 +33,23 @@ def list_reports(pool: Pool, actor: Actor) -> list[Report]:
 
 
 def find_report(pool: Pool, actor: Actor, name: str) -> Report:
-    if not (asked := _NAME.fullmatch(name)):
-        pass
-    elif asked["id"]:
-        with suppress(NotFound):
-            report = _write(pool, queries.get_provision(pool, actor, int(asked["id"])), asked["form"])
-            if report.name == name:
-                return report
-    elif newest := queries.list_provisions(pool, actor, limit=1):
-        return _write(pool, newest[0], asked["form"])._replace(name=name)
+    asked = _NAME.fullmatch(name)
+    provision = _provision(pool, actor, asked["id"]) if asked else None
+    if asked and provision:
+        report = _write(pool, provision, asked["form"])
+        if name in (report.name, f"latest.{asked['form']}"):
+            return report._replace(name=name)
     raise NotFound("There is no such report.")
+
+
+def _provision(pool: Pool, actor: Actor, number: str | None) -> Provision | None:
+    """Without a number, the latest."""
+    if not number:
+        return next(iter(queries.list_provisions(pool, actor, limit=1)), None)
+    try:
+        return queries.get_provision(pool, actor, int(number))
+    except NotFound:
+        return None
 
 
 def _write(pool: Pool, provision: Provision, form: str) -> Report:

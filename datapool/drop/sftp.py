@@ -93,8 +93,8 @@ class _Connection(asyncssh.SSHServer):
         return await self._sign_in(actor_by_ssh_key, username, key.export_public_key().decode())
 
     async def _sign_in(self, check: Callable[..., Actor | None], supplier: str, proof: str) -> bool:
-        sign_in = partial(check, self._pool, supplier, proof, self._address)
-        folder = await asyncio.to_thread(open_folder, self._pool, supplier, sign_in)
+        sign_in = partial(check, self._pool, supplier, proof)
+        folder = await asyncio.to_thread(open_folder, self._pool, supplier, sign_in, self._address)
         # A key is also offered without proof. What counts is the name that asyncssh has accepted.
         if folder:
             self._folders[supplier] = folder

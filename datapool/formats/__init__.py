@@ -14,7 +14,7 @@ from datapool.formats.joining import join, naming
 from datapool.formats.parameters import Parameters
 from datapool.formats.recognition import FileSet, OneFile, with_root
 from datapool.formats.skipping import without_skipped
-from datapool.formats.unpack import unpack
+from datapool.formats.unpack import refuse_unread_data, unpack
 from datapool.phrases import mark, say
 from datapool.settings import Settings
 
@@ -70,4 +70,7 @@ def open_delivery(
         if given:
             flaws = given.flaws + delivery.flaws
             delivery = replace(delivery, parameters=given.for_type(delivery.type), flaws=flaws)
-        yield without_skipped(delivery)
+        wanted = without_skipped(delivery)
+        if enclosures and not wanted.enclosures:
+            refuse_unread_data(delivery, enclosures.members)
+        yield wanted

@@ -14,7 +14,7 @@ from datapool.formats.archives.member import Member
 # Of a path, only the file's name and the folders nearest to it are compared.
 MAX_COMPARED_PARTS = 8
 
-_URL = re.compile(r"(?:(?:[a-z][a-z0-9+.-]*+:)?//|www\.)[^/?#]*+([^?#]*+)", re.IGNORECASE)
+_URL = re.compile(r"(?:(?:[a-z][a-z0-9+.-]*+:)?//|www\.)([^/?#]*+)([^?#]*+)([^#]*+)", re.IGNORECASE)
 
 Parts = tuple[str, ...]
 
@@ -22,9 +22,21 @@ Parts = tuple[str, ...]
 class Fit(NamedTuple):
     # Several, if different files fit equally well.
     members: list[Member]
-    # The name's path, and how many of its parts, from the end, the file's path shares.
-    parts: Parts
+    # What tells names apart: a URL's host and query, and the path.
+    address: Parts
+    # How many parts of the path, from the end, the file's path shares.
     shared: int
+    # The name is a path, all of which the file's path ends in.
+    is_whole: bool
+    # The file lies in no further folder, seen from the top of the archive or from a data file.
+    is_rooted: bool
+    # The name and the file each have a folder where the other has another.
+    contradicts: bool
+
+    @property
+    def rank(self) -> tuple[int, bool]:
+        """No fit is better than the very path."""
+        return MAX_COMPARED_PARTS if self.is_whole and self.is_rooted else self.shared, self.is_whole
 
 
 def is_url(source: str) -> bool:
@@ -43,7 +55,7 @@ class Enclosures:
     def __init__(self, members: Iterable[Member] = (), data: Iterable[Member] = ()) -> None:
         self.members = list(members)
         # Where a relative path may start: at the top of the archive, or beside a data file.
-        self.data_folders = {member.folder for member in data}
+        self._starts = {(), *(_parts(member.folder) for member in data)}
         # Names that would take another name's file.
         self.barred: set[str] = set()
         self._chosen: dict[tuple[Parts, str], list[Member]] = {}
@@ -54,24 +66,30 @@ class Enclosures:
     def fit(self, name: str) -> Fit | None:
         """By the longest ending of the path that a file has, which may be just its name."""
         url = _URL.match(name)
-        path = unquote(url[1]) if url else name
+        path = unquote(url[2]) if url else name
         parts = _parts(path)
-        for shared in range(min(len(parts), MAX_COMPARED_PARTS), 0, -1):
+        most = min(len(parts), MAX_COMPARED_PARTS)
+        for shared in range(most, 0, -1):
             if members := self._by_ending.get(parts[-shared:]):
                 if len(members) > 1:
                     members = self._choose(parts[-shared:], path, whole=shared == len(parts))
-                return Fit(members, parts, shared)
+                address = (url[1].lower(), url[3], *parts) if url else parts
+                whole, rooted = shared == len(parts) and not url, self._is_rooted(members[0], shared)
+                return Fit(members, address, shared, whole, rooted, shared < most and not rooted)
         return None
 
     def first_fit(self, *names: str | None) -> tuple[str, Fit] | None:
         """A record may give a file's name beside its address."""
         return next(((name, fit) for name in names if name and (fit := self.fit(name))), None)
 
-    def member(self, *names: str | None) -> Member | None:
+    def member(self, *names: str | None, replacing: bool = False) -> Member | None:
         found = self.first_fit(*names)
         if not found or found[0] in self.barred or len(found[1].members) > 1:
             return None
-        return found[1].members[0]
+        return None if replacing and found[1].contradicts else found[1].members[0]
+
+    def _is_rooted(self, member: Member, shared: int) -> bool:
+        return _parts(member.name)[:-shared] in self._starts
 
     @cached_property
     def _by_ending(self) -> dict[Parts, list[Member]]:
@@ -87,8 +105,8 @@ class Enclosures:
         spelling = path.replace("\\", "/").rpartition("/")[2]
         key = (ending, f"{whole} {spelling}")
         if key not in self._chosen:
-            members, starts = self._by_ending[ending], {(), *map(_parts, self.data_folders)}
-            exact = [one for one in members if whole and _parts(one.name)[: -len(ending)] in starts]
+            members = self._by_ending[ending]
+            exact = [one for one in members if whole and self._is_rooted(one, len(ending))]
             members = exact or members
             if len({folded(one.name) for one in members}) == 1:
                 members = [one for one in members if one.file_name == spelling] or members
@@ -99,21 +117,21 @@ class Enclosures:
 
 
 def contested(fits: dict[str, Fit]) -> tuple[set[str], set[str]]:
-    """Names in different folders cannot all mean one file: `a/front.jpg` is not `b/front.jpg`.
+    """Different addresses cannot all mean one file: `a/front.jpg` is not `b/front.jpg`.
 
     Returns the names that lose their file to one that fits it better, and those that fit equally ill.
     """
     rivals: dict[Member, dict[str, Fit]] = defaultdict(dict)
     for name, fit in fits.items():
-        if len(fit.members) == 1 and len(fit.parts) > 1:
+        if len(fit.members) == 1:
             rivals[fit.members[0]][name] = fit
     losing, tied = set(), set()
     for named in rivals.values():
-        best = max(fit.shared for fit in named.values())
-        is_tie = len({fit.parts for fit in named.values() if fit.shared == best}) > 1
+        best = max(fit.rank for fit in named.values())
+        is_tie = len({fit.address for fit in named.values() if fit.rank == best}) > 1
         for name, fit in named.items():
-            if fit.shared < min(best, len(fit.parts)):
+            if fit.rank < best:
                 losing.add(name)
-            elif is_tie and fit.shared < len(fit.parts):
+            elif is_tie and not fit.is_whole:
                 tied.add(name)
     return losing, tied

@@ -15,7 +15,7 @@ Opened: TypeAlias = AbstractContextManager[Delivery]
 # White space, byte order marks, and the zero bytes of UTF-16.
 BEFORE_TEXT = b" \t\r\n\xef\xbb\xbf\xff\xfe\x00"
 _COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
-_SCHEMA = re.compile(rb"<\w++:schema\s")
+_SCHEMA = re.compile(rb'<\w++:schema\s|"\$schema"\s*+:\s*+"https?://json-schema\.org/')
 
 
 class Data(NamedTuple):
@@ -45,8 +45,6 @@ class FileSet(NamedTuple):
     def find(self, members: list[Member]) -> list[Data]:
         if not self.recognises([member.file_name for member in members]):
             return []
-        if not self.recognises([member.file_name for member in members]):
-            return []
         own = [member for member in members if self.recognises([member.file_name])]
         if len({member.file_name.casefold() for member in own}) == len(own):
             return [self._data(own, members)]
@@ -65,6 +63,10 @@ def is_xml(head: bytes) -> bool:
     return head.lstrip(BEFORE_TEXT).startswith(b"<")
 
 
+def is_schema(head: bytes) -> bool:
+    return bool(_SCHEMA.search(head))
+
+
 def with_root(name: str) -> Callable[[bytes], bool]:
     """Recognises XML by its root element, with any prefix and in any letter case."""
     root = re.compile(rb"<(?:[\w.-]++:)?%b[\s/>]" % name.encode(), re.IGNORECASE)
@@ -72,6 +74,6 @@ def with_root(name: str) -> Callable[[bytes], bool]:
     def recognises(head: bytes) -> bool:
         text = _COMMENT.sub(b"", head.replace(b"\x00", b"")) if is_xml(head) else b""
         # A schema's documentation may quote the root element.
-        return bool(root.search(text)) and not _SCHEMA.search(text)
+        return bool(root.search(text)) and not is_schema(text)
 
     return recognises

@@ -1,6 +1,7 @@
 """Sort an upload's files into data, parameters.xml and the rest, going by their content."""
 
 import re
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -9,19 +10,20 @@ from datapool.errors import UnreadableFile
 from datapool.formats import archives, bmecat
 from datapool.formats.archives.extraction import Extraction
 from datapool.formats.archives.member import Member, listed
+from datapool.formats.delivery import Delivery
 from datapool.formats.enclosures import Enclosures
-from datapool.formats.recognition import BEFORE_TEXT, Data, FileSet, OneFile, is_xml, with_root
+from datapool.formats.recognition import BEFORE_TEXT, Data, FileSet, OneFile, is_schema, is_xml, with_root
 from datapool.phrases import say
 from datapool.settings import Settings
 
-SEND_INSTEAD = say("Send BMEcat, ETIM xChange or PAB, bare or in an archive.")
+SEND_INSTEAD = say("Send BMEcat or ETIM xChange, bare or in an archive. PAB always comes in an archive.")
 MAX_PARAMETER_BYTES = 64 * 1024
 # Each is held open.
 MAX_DATA_FILES = 500
 
 _is_parameters = with_root("UCProcessParameters")
 _PARAMETERS_NAME = re.compile(r"parameters?\.xml", re.IGNORECASE)
-# Only for telling what went wrong: an Office document is a ZIP archive too, and an empty file has no content.
+# By name: an Office document is a ZIP archive too, and a broken file's content says nothing.
 _ARCHIVE_NAME = re.compile(r"\.(zip|7z|t?gz|tar|rar|bz2|xz)$", re.IGNORECASE)
 _DATA_NAME = re.compile(r"\.(xml|json)$", re.IGNORECASE)
 _TABLE_NAME = re.compile(r"\.(csv|tsv|txt|xlsx?|ods)$", re.IGNORECASE)
@@ -91,7 +93,7 @@ def _sort(archive: Extraction, formats: list[OneFile | FileSet]) -> Unpacked:
     ]
     given = _parameters(archive, parameters)
     rest = [one for one in rest if one not in parameters and not _SCHEMA_NAME.search(one.name)]
-    if empty := [one for one in rest if _DATA_NAME.search(one.name) and not one.path.stat().st_size]:
+    if empty := [one for one in rest if not one.path.stat().st_size and _may_hold_records(one)]:
         raise archive.refusal(
             say("holds an empty data file ({files}). Export it again, or leave it out.", files=listed(empty))
         )
@@ -123,6 +125,34 @@ def is_archive(member: Member) -> bool:
 
 def looks_like_data(member: Member) -> bool:
     return bool(_DATA_NAME.search(member.name) or _TABLE_NAME.search(member.name))
+
+
+def _may_hold_records(member: Member) -> bool:
+    named_so = _DATA_NAME.search(member.name) or _ARCHIVE_NAME.search(member.name)
+    return bool(named_so) and not is_schema(member.head())
+
+
+def refuse_unread_data(delivery: Delivery, unused: Iterable[Member]) -> None:
+    """To pass over what was meant as data would publish half a delivery."""
+    meant = set(filter(_may_hold_records, unused))
+    # A record that is refused, or whose media are skipped, still shows that a file is a document.
+    for piece in delivery.pieces:
+        if not meant or not delivery.enclosures:
+            break
+        product = delivery.read(piece)[0].product
+        for media in product.record.media if product else ():
+            if found := delivery.enclosures.first_fit(media.source, media.file_name):
+                meant.difference_update(found[1].members)
+    if any(map(is_archive, meant)):
+        raise unread(sorted(meant))
+    if meant:
+        raise UnreadableFile(
+            say(
+                "The archive holds what is neither a catalogue that the pool reads nor a file that a "
+                "product names ({files}). Export it again, or leave it out.",
+                files=listed(sorted(meant)),
+            )
+        )
 
 
 def unread(members: list[Member]) -> UnreadableFile:

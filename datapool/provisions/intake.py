@@ -23,7 +23,7 @@ from datapool.storage import Upload, incoming_folder, untouched_since, upload_pa
 
 
 class KeyReused(PoolError):
-    """An idempotency key that came with another file before."""
+    """An idempotency key that came with another delivery before."""
 
 
 class _Repeat(PoolError):
@@ -84,10 +84,10 @@ def submit(
                 raise _Repeat(earlier)
             provision = Provision(supplier_id=found.supplier_id, channel_id=found.id, type=overruled)
             provision.file_name, provision.file_key, provision.file_size = _plain_name(name), upload.key, size
-            provision.idempotency_key = idempotency_key
+            provision.idempotency_key, provision.chosen_type = idempotency_key, overruled
             _enqueue(pool, session, actor, provision)
     except _Repeat as repeat:
-        return _if_same(pool, repeat.earlier, upload, channel)
+        return _if_same(pool, repeat.earlier, upload, channel, overruled)
     pool.wake("lanes", provision.supplier_id)
     return provision
 
@@ -139,10 +139,13 @@ def _sent_before(session: Session, supplier_id: int, key: str | None) -> Provisi
     return session.scalar(query) if key else None
 
 
-def _if_same(pool: Pool, earlier: Provision, upload: Upload, channel: str) -> Provision:
-    if earlier.channel.name != channel or not filecmp.cmp(uploaded_file(pool, earlier), upload.path, False):
+def _if_same(
+    pool: Pool, earlier: Provision, upload: Upload, channel: str, chosen: ProvisionType | None
+) -> Provision:
+    same_choices = (earlier.channel.name, earlier.chosen_type) == (channel, chosen)
+    if not same_choices or not filecmp.cmp(uploaded_file(pool, earlier), upload.path, False):
         raise KeyReused(
-            f"This idempotency key made provision {earlier.id}, from another file or on another channel. "
+            f"This idempotency key made provision {earlier.id}, from another file, type or channel. "
             "Give each delivery a key of its own."
         )
     return earlier

@@ -73,6 +73,8 @@ class Provision(Base):
     file_size: Mapped[int | None] = mapped_column(BigInteger)
     # By which the sender can repeat its upload without doubling it.
     idempotency_key: Mapped[str | None]
+    # The uploader's choice alone, which a repeat must make too.
+    chosen_type: Mapped[ProvisionType | None] = mapped_column(Text)
     # Set in place of a file: the provision that this one reverses.
     restores_id: Mapped[int | None] = mapped_column(ForeignKey("provisions.id"))
     uploaded_by: Mapped[str]

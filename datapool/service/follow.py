@@ -22,7 +22,7 @@ PATIENCE_SECONDS = 2
 
 def follow(pool: Pool, actor: Actor, provision_id: int, watch: Watcher = lambda _: None) -> Provision:
     """Returns when it needs a person, is scheduled, has ended, or is queued behind one that rests."""
-    alone, started = not _has_workers(pool), time.monotonic()
+    alone, started = not has_workers(pool), time.monotonic()
     supplier_id = get_provision(pool, actor, provision_id).supplier_id
     while True:
         if alone or time.monotonic() - started > PATIENCE_SECONDS:
@@ -48,7 +48,7 @@ def follow(pool: Pool, actor: Actor, provision_id: int, watch: Watcher = lambda 
 def catch_up(pool: Pool, actor: Actor, provision_id: int) -> None:
     """Without workers, do what has become due in this provision's lane, or was left by a killed command."""
     supplier_id = get_provision(pool, actor, provision_id).supplier_id
-    if lane.is_due(pool, supplier_id) and not _has_workers(pool) and not lane.lacks_files(pool, supplier_id):
+    if lane.is_due(pool, supplier_id) and not has_workers(pool) and not lane.lacks_files(pool, supplier_id):
         lane.advance(pool, supplier_id)
         outbox.send_due(pool)
 
@@ -59,7 +59,7 @@ def _rests(provision: Provision, lane_moves: bool) -> bool:
     return provision.state != State.processing and not (provision.state == State.queued and lane_moves)
 
 
-def _has_workers(pool: Pool) -> bool:
+def has_workers(pool: Pool) -> bool:
     try:
         return bool(Worker.count(queue=pool.queue("lanes")))
     except RedisError:

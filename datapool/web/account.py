@@ -9,7 +9,7 @@ from datapool.web.context import the_actor, the_pool
 from datapool.web.errors import flashing
 from datapool.web.parameters import Noted, Text, next_page, read
 from datapool.web.passwords import typed_twice
-from datapool.web.sign_in import start_session
+from datapool.web.sign_in import password_attempt, start_session
 
 blueprint = Blueprint("account", __name__, url_prefix="/account")
 
@@ -29,9 +29,10 @@ def show(new_token: str | None = None) -> str:
 
 @blueprint.post("/password")
 def change_password() -> ResponseReturnValue:
+    attempt = password_attempt(the_actor().name)
     with flashing("Your password is changed, and you are signed out everywhere else."):
         current = request.form.get("current", "")
-        start_session(users.change_password(the_pool(), the_actor(), current, typed_twice()))
+        start_session(users.change_password(the_pool(), the_actor(), current, typed_twice(), attempt))
     return redirect(url_for(".show"), 303)
 
 

@@ -1,5 +1,6 @@
 """Signing in and out. Every page needs a signed-in person, unless it is listed here or in `links`."""
 
+import secrets
 from dataclasses import dataclass
 
 from flask import Blueprint, Flask, g, redirect, render_template, request, session, url_for
@@ -26,9 +27,11 @@ _FOR_STRANGERS = (
 @dataclass
 class SignedIn(UserMixin):  # type: ignore[misc]
     user: User
+    # Tells this session from the person's others.
+    mark: str
 
     def get_id(self) -> str:
-        return self.user.session_key
+        return f"{self.user.session_key} {self.mark}"
 
 
 def install(app: Flask) -> None:
@@ -38,12 +41,20 @@ def install(app: Flask) -> None:
 
 def start_session(user: User) -> None:
     session.clear()
-    login_user(SignedIn(user))
+    login_user(SignedIn(user, secrets.token_hex(8)))
 
 
-def _signed_in(session_key: str) -> SignedIn | None:
-    user = users.user_by_session_key(the_pool(), session_key)
-    return SignedIn(user) if user else None
+def password_attempt(email: str) -> attempts.SignIn:
+    counted = attempts.SignIn(the_pool(), f"user {email.strip().lower()}", client_address())
+    if counted.is_barred():
+        raise TooManyRequests("There were too many wrong passwords. Wait five minutes, then try again.")
+    return counted
+
+
+def _signed_in(session_id: str) -> SignedIn | None:
+    key, _, mark = session_id.partition(" ")
+    user = users.user_by_session_key(the_pool(), key)
+    return SignedIn(user, mark) if user and mark not in user.ended_sessions else None
 
 
 def _identify() -> ResponseReturnValue | None:
@@ -75,9 +86,7 @@ def form() -> ResponseReturnValue:
 @blueprint.post("/sign-in")
 def attempt() -> ResponseReturnValue:
     email = request.form.get("email", "")
-    counted = attempts.SignIn(the_pool(), f"user {email.strip().lower()}", client_address())
-    if counted.is_barred():
-        raise TooManyRequests("There were too many wrong passwords. Wait five minutes, then try again.")
+    counted = password_attempt(email)
     try:
         user = users.sign_in(the_pool(), email, request.form.get("password", ""))
     except Suspended as refusal:
@@ -91,6 +100,8 @@ def attempt() -> ResponseReturnValue:
 
 @blueprint.post("/sign-out")
 def sign_out() -> ResponseReturnValue:
+    if current_user.is_authenticated:
+        users.end_session(the_pool(), current_user.user.id, current_user.mark)
     session.clear()
     return redirect(url_for(".form"), 303)
 

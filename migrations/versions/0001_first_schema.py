@@ -241,6 +241,7 @@ def upgrade() -> None:
         sa.Column("consumer_id", sa.Integer(), nullable=True),
         sa.Column("password_hash", sa.Text(), nullable=True),
         sa.Column("session_key", sa.Text(), nullable=False),
+        sa.Column("ended_sessions", postgresql.ARRAY(sa.Text()), nullable=False),
         sa.CheckConstraint(
             "(consumer_id IS NOT NULL) = (role = 'consumer')", name=op.f("users_consumer_check")
         ),
@@ -296,6 +297,7 @@ def upgrade() -> None:
         sa.Column("file_key", sa.Text(), nullable=True),
         sa.Column("file_size", sa.BigInteger(), nullable=True),
         sa.Column("idempotency_key", sa.Text(), nullable=True),
+        sa.Column("chosen_type", sa.Text(), nullable=True),
         sa.Column("restores_id", sa.Integer(), nullable=True),
         sa.Column("uploaded_by", sa.Text(), nullable=False),
         sa.Column("uploader_email", sa.Text(), nullable=True),

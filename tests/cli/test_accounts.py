@@ -1,5 +1,8 @@
+from rq import Worker
+
 from datapool.accounts import people
 from datapool.accounts.actors import COMMAND_LINE
+from datapool.reports import outbox
 from tests.accounts.keys import KEY, public
 from tests.cli.running import run
 
@@ -23,3 +26,15 @@ def test_people_keys_and_suspension_from_the_shell(pool, acme, tmp_path):
 
     datapool("supplier set acme --suspend")
     assert datapool("supplier list").endswith("\tsuspended\n")
+
+
+def test_an_invitation_is_left_to_live_workers(pool, tmp_path):
+    worker = Worker([pool.queue("lanes"), pool.queue("mail")], connection=pool.redis)
+    worker.register_birth()
+    try:
+        line = "user add a@pool.example --role operator --invite"
+        done = run(*line.split(), folder=tmp_path, home=pool.settings.home)
+    finally:
+        worker.register_death()
+    assert "The running pool sends" in done.stdout
+    assert outbox.is_due(pool)

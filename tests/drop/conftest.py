@@ -12,7 +12,7 @@ from ftplib import FTP, FTP_TLS
 import asyncssh
 import pytest
 
-from datapool.accounts import machines, tokens
+from datapool.accounts import ssh_keys, tokens
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.drop import ftp, keys, sftp
 from datapool.provisions import queries
@@ -33,7 +33,7 @@ class Drop:
         self.key = asyncssh.generate_private_key("ssh-ed25519")
         self.key.write_private_key(folder / "key")
         (folder / "key").chmod(0o600)
-        machines.add_ssh_key(pool, COMMAND_LINE, "acme", self.key.export_public_key().decode())
+        ssh_keys.add_ssh_key(pool, COMMAND_LINE, "acme", self.key.export_public_key().decode())
 
     def port(self, protocol):
         if protocol not in self._servers:

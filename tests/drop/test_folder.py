@@ -1,10 +1,13 @@
 """What is left when a process ends between two steps, and the drop's settings."""
 
 from datetime import timedelta
+from functools import partial
 
 import pytest
 
 from datapool.accounts.actors import COMMAND_LINE, Actor
+from datapool.accounts.machines import actor_by_password
+from datapool.accounts.tokens import revoke_token
 from datapool.database import now
 from datapool.drop import keys, shelf
 from datapool.drop.folder import open_folder
@@ -18,7 +21,7 @@ from tests.catalogues import article, catalogue
 
 @pytest.fixture
 def connect(drop, acme):
-    return lambda: open_folder(drop.pool, "acme", lambda: Actor("a machine", "uploader", acme.id))
+    return lambda: open_folder(drop.pool, "acme", lambda _: Actor("a machine", "uploader", acme.id), "::1")
 
 
 def put(folder, name, content):
@@ -123,3 +126,24 @@ def test_the_drop_ports_follow_the_web_port():
     pools = [Settings(port=port) for port in (8000, 8001, 80, 65535)]
     ports = [(one.ftp_address[1], one.sftp_address[1]) for one in pools]
     assert ports == [(8121, 8222), (8122, 8223), (8201, 8302), (65414, 65313)]
+
+
+@pytest.mark.parametrize("name", ["a.xml.tmp", "A.TMP", ".in.a.xml.", ".in.a.xml"])
+def test_a_temporary_name_waits_for_its_rename(drop, connect, name):
+    put(folder := connect(), name, b"one")
+    assert drop.delivered() == []
+    folder.rename(name, "a.xml")
+    assert drop.delivered() == [("a.xml", b"one")]
+
+
+def test_wrong_sign_ins_beside_it_do_not_end_an_open_connection(drop, pool):
+    sign_in = partial(actor_by_password, pool, "acme", drop.token)
+    folder = open_folder(pool, "acme", sign_in, "::1")
+    for _ in range(10):
+        actor_by_password(pool, "acme", "wrong", "::1")
+    assert not open_folder(pool, "acme", sign_in, "::1")
+    put(folder, "a.xml", b"one")
+    assert drop.delivered() == [("a.xml", b"one")]
+    revoke_token(pool, COMMAND_LINE, drop.token)
+    with pytest.raises(PoolError, match="no longer signed in"):
+        put(folder, "b.xml", b"two")

@@ -65,6 +65,7 @@ def test_gzip_and_plain_tar():
         (b"", "The file is empty"),
         (b"\xef\xbb\xbf\r\n", "The file is empty"),
         (b"PKZ;price\n1;2", "in no format that the pool reads"),
+        (b"1A-100       8712345000011", "PAB always comes in an archive"),
         (b"%PDF-1.7", "a PDF document"),
         (gzipped(b"%PDF-1.7"), "a PDF document"),
         (b"Rar!\x1a\x07", "The RAR archive is of a kind that the pool does not open"),
@@ -78,7 +79,7 @@ def test_gzip_and_plain_tar():
         (seven_zipped({"a": PLAIN}, password="x"), "7z archive is protected by a password"),
         (seven_zipped({"a": PLAIN}, password="x", header_encryption=True), "protected by a password"),
         (packed({"a.xml": PLAIN}, zipfile.ZIP_BZIP2), "Pack it with Deflate"),
-        (seven_zipped({"a": PLAIN}, filters=[{"id": py7zr.FILTER_DEFLATE}]), "Pack it with LZMA2"),
+        (seven_zipped({"a": PLAIN}, filters=[{"id": py7zr.FILTER_DEFLATE}]), "LZMA2, no filter"),
         (packed({"a.xml": PLAIN[:-20]}), "breaks on line 6"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -180,3 +181,14 @@ def test_a_damaged_byte_anywhere_is_harmless_or_explained(pack):
                 assert " archive" in str(error)
             else:
                 assert entries == expected
+
+
+def test_a_hard_link_in_a_tar_is_a_copy():
+    tar = io.BytesIO(tarred({"a.xml": PLAIN, "a.jpg": "x" * 9000}, "w"))
+    with tarfile.open(fileobj=tar, mode="a") as archive:
+        for name in ("b.jpg", "c.jpg"):
+            entry = tarfile.TarInfo(name)
+            entry.type, entry.linkname = tarfile.LNKTYPE, "a.jpg"
+            archive.addfile(entry)
+    assert enclosed(tar.getvalue()) == ["a.jpg", "b.jpg", "c.jpg"]
+    assert "over the limit" in str(refusal(tar.getvalue(), max_unpacked_bytes=25_000))

@@ -163,3 +163,30 @@ def test_a_supplier_who_sends_no_files_is_not_warned_every_night(acme, rival):
     assert not acme.publish(DATA).summary.findings
     zipped = packed({"data.xml": DATA})
     assert [rival.publish(zipped).summary.findings for _ in range(2)] == [{"missing-files": 1}, {}]
+
+
+@pytest.mark.parametrize(("first", "second"), [("1/front.png", "front.png"), ("front.png", "2/front.png")])
+def test_the_very_path_wins_over_a_partial_fit(acme, skips, first, second):
+    acme.publish(packed({"data.xml": catalogue(article("A", media(first))), first: RED}))
+    acme.publish(packed({"data.xml": update(article("B", media(second))), second: BLUE}))
+    assert (files(acme, "A"), files(acme, "B")) == ([RED], [BLUE])
+
+
+@pytest.mark.parametrize(
+    "beside", [{}, {"data.xml": catalogue(article("A", media("1/front.png")))}], ids=range(2)
+)
+def test_a_file_in_another_folder_replaces_none(acme, skips, beside):
+    acme.publish(packed({"data.xml": catalogue(article("A", media("1/front.png"))), "1/front.png": RED}))
+    assert not acme.publish(packed({"9/front.png": RED, **beside})).summary.findings
+    provision = acme.publish(packed({"9/front.png": BLUE, **beside}))
+    assert (provision.summary.findings, files(acme, "A")) == ({"ambiguous-file": 1}, [RED])
+    acme.publish(packed({"front.png": GREEN, **beside}))
+    assert files(acme, "A") == [GREEN]
+
+
+@pytest.mark.parametrize("url", ["https://acme.example/image.png?id={}", "https://{}.example/image.png"])
+def test_different_addresses_that_fit_one_file_are_ambiguous(acme, url):
+    data = catalogue(*(article(number, media(url.format(number))) for number in "AB"))
+    provision = acme.publish(packed({"data.xml": data, "image.png": RED}))
+    assert provision.summary.findings == {"ambiguous-file": 2}
+    assert files(acme, "A") == files(acme, "B") == [None]

@@ -1,3 +1,4 @@
+import gzip
 import io
 
 import pytest
@@ -7,8 +8,8 @@ from datapool.provisions.dry_run import check_file
 from datapool.reference import Reference
 from datapool.reports.workbook import write_findings
 from datapool.validators.framework import Rules
-from tests.catalogues import article, catalogue, gln, new_prices, price, price_update, update
-from tests.parcels import packed
+from tests.catalogues import article, catalogue, gln, media, new_prices, price, price_update, update
+from tests.parcels import packed, parameters
 from tests.support import counts
 
 A, B, C = map(article, "ABC")
@@ -72,3 +73,37 @@ def test_files_that_do_not_go_together_are_named(acme, other, type, words):
     provision = acme.submit(packed({"a.xml": catalogue(A, gln=gln(1)), "b.xml": other}), type)
     assert provision.state == "failed"
     assert words in provision.reason
+
+
+@pytest.mark.parametrize(
+    "beside", [{}, {"parameters.xml": parameters(SkipLoadAttachments="true")}], ids=["", "skip"]
+)
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("b.json", '{"error":"export timed out"}'),
+        ("b.json", bytes(100)),
+        ("b.json", ""),
+        ("more/b.xml", catalogue(B)[:20]),
+        ("more/b.xml.gz", gzip.compress(catalogue(B).encode())),
+        ("more/b.zip", bytes(100)),
+        ("b.zip", ""),
+    ],
+    ids=range(7),
+)
+def test_a_broken_second_file_is_no_attachment(acme, name, content, beside):
+    provision = acme.submit(packed({"a.xml": catalogue(A), name: content, **beside}))
+    assert provision.state == "failed"
+    assert f"({name})" in provision.reason
+
+
+@pytest.mark.parametrize("skip", ["true", "false"])
+def test_schemas_and_the_documents_of_any_record_may_come_along(acme, skip):
+    members = {
+        "a.xml": catalogue(article("A", media("a.json")), article("B", media("b.zip"), text=None)),
+        "schema.json": '{"$schema": "https://json-schema.org/draft/2020-12/schema"}',
+        "documents/a.json": "{}",
+        "documents/b.zip": FAULTY,
+        "parameters.xml": parameters(SkipLoadAttachments=skip),
+    }
+    assert acme.submit(packed(members)).state == "staged"

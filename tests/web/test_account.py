@@ -39,6 +39,22 @@ def test_signing_out_ends_the_session(consumer):
     assert consumer.get("/catalogue").status_code == 302
 
 
+def test_signing_out_ends_a_copied_cookie_and_no_other_session(app, consumer, stranger):
+    stranger.post("/sign-in", email=consumer.email, password=consumer.password)
+    copy = app.test_client()
+    copy.set_cookie("datapool_session", consumer.client.get_cookie("datapool_session").value)
+    assert copy.get("/account").status_code == 200
+    consumer.act("/sign-out")
+    assert (copy.get("/account").status_code, stranger.get("/account").status_code) == (302, 200)
+
+
+def test_wrong_current_passwords_are_limited(consumer):
+    new = {"new": "a long enough phrase", "repeated": "a long enough phrase"}
+    guesses = [*["wrong"] * 10, consumer.password]
+    answers = [consumer.post("/account/password", current=guess, **new).status_code for guess in guesses]
+    assert answers == [303] * 10 + [429]
+
+
 def test_a_new_password_ends_the_other_sessions_only(consumer, stranger):
     stranger.post("/sign-in", email=consumer.email, password=consumer.password)
     new = {"new": "a long enough phrase", "repeated": "a long enough phrase"}

@@ -163,3 +163,11 @@ def test_records_become_a_mutation_or_are_refused_by_place(erp, acme, pool):
     lane.advance(pool, acme.id)
     status = erp(f"provisions/{created['id']}", "GET").json
     assert (status["state"], status["type"], status["articles"]["changed"]) == ("staged", "mutation", 1)
+
+
+def test_a_key_belongs_to_one_type(erp):
+    def send(choice):
+        return erp(f"provisions?file_name=a.xml{choice}", key="k", data=b"<a/>").status_code
+
+    choices = ["&type=complete", "&type=mutation", "", "&type=complete"]
+    assert list(map(send, choices)) == [201, 422, 422, 201]

@@ -43,11 +43,11 @@ class Extraction:
                 )
             )
 
-    def add(self, name: str | bytes, chunks: Iterable[bytes]) -> None:
+    def add(self, name: str | bytes, chunks: Iterable[bytes]) -> Member | None:
         """Litter is left unread."""
         first, *others = map(_tidy, _readings(name))
         if _LITTER.search(first):
-            return
+            return None
         member = Member(first, self._folder / f"member-{len(self.members)}", tuple(others))
         with member.path.open("wb") as file:
             for chunk in chunks:
@@ -55,6 +55,7 @@ class Extraction:
                 self.admit(0, self._written)
                 file.write(chunk)
         self.members.append(member)
+        return member
 
     def refusal(self, problem: Phrase) -> UnreadableFile:
         return UnreadableFile(say("The {kind} archive {problem}", kind=self.kind, problem=problem))

@@ -21,7 +21,7 @@ from datapool.phrases import say
 # A decoder holds this much of its output. 7-Zip's highest level takes half of it.
 MAX_DICTIONARY_BYTES = 512 * 1024**2
 
-_USUAL = say("LZMA2, and a dictionary of at most 512 MB")
+_USUAL = say("LZMA2, no filter (7z a -mf=off) and a dictionary of at most 512 MB, or send a ZIP archive")
 # These decode without a bound on memory.
 _UNBOUNDED = {
     *(properties.FILTER_DEFLATE, properties.FILTER_DEFLATE64, properties.FILTER_PPMD),

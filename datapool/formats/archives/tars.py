@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from datapool.formats.archives.extraction import CHUNK_BYTES, Extraction, chunks_of
+from datapool.formats.archives.member import Member
 
 
 def is_tar(head: bytes) -> bool:
@@ -44,13 +45,18 @@ def extract_gzip(upload: Path, into: Extraction) -> None:
 
 def _untar(file: IO[bytes], into: Extraction) -> None:
     guarded, declared = _Guarded(file, into), 0
+    added: dict[str, Member | None] = {}
     try:
         with tarfile.open(fileobj=cast(IO[bytes], guarded), mode="r:", encoding="utf-8") as archive:
             for count, entry in enumerate(iter(archive.next, None), 1):
                 declared += entry.size
                 into.admit(count, max(declared, entry.offset))
+                name = entry.name.encode(errors="surrogateescape")
                 if entry.isfile() and (source := archive.extractfile(entry)):
-                    into.add(entry.name.encode(errors="surrogateescape"), chunks_of(source))
+                    added[entry.name] = into.add(name, chunks_of(source))
+                elif entry.islnk() and (original := added.get(entry.linkname)):
+                    with original.path.open("rb") as source:
+                        added[entry.name] = into.add(name, chunks_of(source))
                 # It would keep every header.
                 archive.members.clear()  # type: ignore[attr-defined]
     except (tarfile.TarError, RecursionError):

@@ -46,17 +46,19 @@ class Attacher:
         for new, had in pairs:
             for media in new.media:
                 name = pool_name(media)
-                media.stored = self._enclosed(media) or had.get(name, pooled.get(name))
+                media.stored = self._newest(media, had.get(name, pooled.get(name)))
 
     def refreshed(self, media: list[Media]) -> list[Media]:
         """With the archive's files, and otherwise as they are."""
         if not self._enclosures:
             return media
-        return [replace(one, stored=self._enclosed(one) or one.stored) for one in media]
+        return [replace(one, stored=self._newest(one, one.stored)) for one in media]
 
-    def _enclosed(self, media: Media) -> StoredFile | None:
-        member = self._enclosures.member(media.source, media.file_name) if self._enclosures else None
-        return self._keep(member) if member else None
+    def _newest(self, media: Media, held: StoredFile | None) -> StoredFile | None:
+        if not self._enclosures:
+            return held
+        member = self._enclosures.member(media.source, media.file_name, replacing=held is not None)
+        return self._keep(member) if member else held
 
     def _in_pool(self, names: Collection[str]) -> dict[str, StoredFile]:
         if not names or not self._job.has_files:

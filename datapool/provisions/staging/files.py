@@ -3,6 +3,7 @@
 So a piece's digest need not know of files, and pictures can come alone.
 """
 
+import filecmp
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -13,8 +14,9 @@ from datapool.errors import UnreadableFile
 from datapool.formats.archives.member import listed
 from datapool.formats.delivery import Delivery
 from datapool.formats.enclosures import Enclosures, Fit, contested
-from datapool.formats.unpack import is_archive, looks_like_data, unread
+from datapool.formats.unpack import looks_like_data, refuse_unread_data, unread
 from datapool.master import stored
+from datapool.media import store
 from datapool.phrases import say
 from datapool.provisions.staging.attaching import Attacher, missing_names
 from datapool.provisions.staging.job import Job
@@ -62,18 +64,26 @@ class Naming(NamedTuple):
     fits: dict[str, Fit]
     # Those that name one, and that the run has not changed.
     unstaged: list[int]
+    # Names that keep their stored file, because the archive's namesake lies in another folder.
+    withheld: set[str]
 
 
 def find_naming(job: Job, enclosures: Enclosures | None) -> Naming:
-    naming = Naming({}, [])
+    naming = Naming({}, [], set())
     if not enclosures:
         return naming
     query, names = f"SELECT record_id, run_id, document FROM ({_ALL}) products", _names(job)
     for record_id, run_id, document in job.connection.cursor().stream(query, names, size=200):
-        found = [enclosures.first_fit(one.source, one.file_name) for one in _decode(document).media]
+        media = _decode(document).media
+        found = [enclosures.first_fit(one.source, one.file_name) for one in media]
         naming.fits.update(filter(None, found))
         if any(found) and run_id != job.run_id:
             naming.unstaged.append(record_id)
+        for one, named in zip(media, found, strict=True):
+            if named and named[1].contradicts and one.stored:
+                held = store.file_path(job.pool.settings, one.stored.sha256)
+                if not (held.exists() and filecmp.cmp(held, named[1].members[0].path, shallow=False)):
+                    naming.withheld.add(named[0])
     return naming
 
 
@@ -103,7 +113,7 @@ def stage_files(
     writer, attacher, changed = Writer(job), Attacher(job, delivery.enclosures), []
     total = Summary()
     if delivery.enclosures:
-        writer.report(_check_files(delivery.enclosures, naming, alone=delivery.is_files_alone))
+        writer.report(_check_files(delivery, delivery.enclosures, naming))
         batches = id_batches(set(naming.unstaged) - refused_products(job, delivery, refused))
         for summary, ids in in_order(work, batches, job.pool.settings.cores):
             total.add(summary)
@@ -114,17 +124,15 @@ def stage_files(
     return total
 
 
-def _check_files(enclosures: Enclosures, naming: Naming, alone: bool) -> Iterator[Finding]:
+def _check_files(delivery: Delivery, enclosures: Enclosures, naming: Naming) -> Iterator[Finding]:
     named = {member for fit in naming.fits.values() for member in fit.members}
     unused = sorted(set(enclosures.members) - named, key=lambda one: (not looks_like_data(one), one))
-    # To pass over what was meant as data would publish half a delivery.
-    if meant := [
-        one
-        for one in unused
-        if (is_archive(one) and (alone or one.folder in enclosures.data_folders))
-        or (alone and looks_like_data(one) and not one.name.lower().endswith(".txt"))
-    ]:
+    alone = delivery.is_files_alone
+    if alone and (
+        meant := [one for one in unused if looks_like_data(one) and not one.name.lower().endswith(".txt")]
+    ):
         raise unread(meant)
+    refuse_unread_data(delivery, unused)
     if alone and not named:
         raise UnreadableFile(
             say(
@@ -136,13 +144,19 @@ def _check_files(enclosures: Enclosures, naming: Naming, alone: bool) -> Iterato
     if unused:
         message = say("Files that no product names, and that are not stored: {count}.", count=len(unused))
         yield UNUSED_FILES.finding(message, None, "media", listed(unused))
-    _, tied = contested(naming.fits)
+    losing, tied = contested(naming.fits)
     for name, fit in sorted(naming.fits.items()):
         if len(fit.members) > 1:
             message = say("Different files fit it equally well: {files}.", files=listed(fit.members))
             yield AMBIGUOUS_FILE.finding(message, None, "media", name)
         elif name in tied:
-            message = say("{file} fits a name in another folder just as well.", file=listed(fit.members))
+            message = say("{file} fits another name or address just as well.", file=listed(fit.members))
+            yield AMBIGUOUS_FILE.finding(message, None, "media", name)
+        elif name in naming.withheld and name not in losing:
+            message = say(
+                "{file} lies in another folder, so it does not replace the stored file.",
+                file=listed(fit.members),
+            )
             yield AMBIGUOUS_FILE.finding(message, None, "media", name)
 
 
