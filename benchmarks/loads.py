@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.catalogues import Catalogues
 from benchmarks.running_pool import RunningPool
 
-PEERS = ("usual", "packed")
+PEERS = ("tables", "json", "packed")
 
 
 def time_loads(running: RunningPool, sizes: Sequence[Catalogues], references: Sequence[Path]) -> None:
@@ -51,5 +51,5 @@ def _time_peer(running: RunningPool, catalogues: Catalogues, way: str) -> list[f
             seconds.append(result.pop("seconds"))
             assert result == {"rows": catalogues.count, "retired": retired}, result
     with running.pool.connect() as connection:
-        connection.execute(f"DROP SCHEMA {way}, {way}_staging CASCADE")
+        connection.execute(f'DROP SCHEMA "{way}", {way}_staging CASCADE')
     return seconds

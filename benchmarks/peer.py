@@ -1,12 +1,13 @@
 """The benchmark's peer: lxml into dlt's scd2 merge on PostgreSQL, tuned for speed.
 
-    python -m benchmarks.peer FILE DATABASE_URL WORK_DIR usual|packed
+    python -m benchmarks.peer FILE DATABASE_URL WORK_DIR tables|json|packed
 
 It loads the values that the pool reads from a sample catalogue, and keeps their history. It has no checks,
 report or search index. A second call with the same database and folder is a re-delivery.
 
-`usual` hands dlt its rows and lets it store lists as JSON columns, which is twice as fast as its default
-of child tables. `packed` also takes serialising and hashing out of dlt's hands: the fastest way we found.
+Each way has the CSV loader and two normalise workers. `tables` lets dlt put lists in child tables, as it
+does by default, and `json` has it store them in JSON columns. `packed` also takes serialising and hashing
+out of dlt's hands: the fastest way we found.
 """
 
 import json
@@ -67,7 +68,7 @@ def load(file: Path, database_url: str, work_dir: Path, way: str) -> dict[str, f
         rows = dlt.resource(
             _pages(file, packed=way == "packed"),
             name="products",
-            max_table_nesting=0,
+            max_table_nesting=None if way == "tables" else 0,
             write_disposition=merge | {"row_version_column_name": "row_hash"} if way == "packed" else merge,
         )
         pipeline.run(rows, loader_file_format="csv")
@@ -121,9 +122,10 @@ def _walk(parent: etree._Element, row: Row) -> None:
     for element in parent:
         match name := _NAMES[element.tag]:
             case "feature":
-                row["features"].append([part.text for part in element])
+                code, value, *more = [part.text for part in element]
+                row["features"].append({"code": code, "value": value, "more": more[0] if more else None})
             case "description_short" | "description_long" | "keyword":
-                row["texts"].append([name, element.get("lang"), element.text])
+                row["texts"].append({"kind": name, "language": element.get("lang"), "text": element.text})
             case "mime":
                 row["media"].append(_fields(element))
             case "product_price":

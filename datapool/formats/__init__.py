@@ -60,7 +60,7 @@ def open_delivery(
         for one in data:
             name, own_scratch = one.members[0].name, Path(mkdtemp(dir=scratch))
             with naming(name if len(data) > 1 else None):
-                part = open_files.enter_context(one.open(own_scratch, overruled, settings.max_record_bytes))
+                part = open_files.enter_context(one.open(own_scratch, overruled, settings))
                 if not part.pieces and not part.withdrawn:
                     raise UnreadableFile(
                         say("The catalogue holds no products or articles. Export it again with its records.")

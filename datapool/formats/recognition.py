@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from datapool.formats.archives.member import Member
 from datapool.formats.delivery import Delivery, ProvisionType
+from datapool.settings import Settings
 
 Opened: TypeAlias = AbstractContextManager[Delivery]
 
@@ -22,15 +23,15 @@ class Data(NamedTuple):
     """What gives one delivery."""
 
     members: list[Member]
-    # Takes a scratch folder, the overruled type and the limit on a record's bytes.
-    open: Callable[[Path, ProvisionType | None, int], Opened]
+    # Takes a scratch folder, the overruled type and the settings.
+    open: Callable[[Path, ProvisionType | None, Settings], Opened]
 
 
 class OneFile(NamedTuple):
     """A format whose file is known by its first bytes."""
 
     recognises: Callable[[bytes], bool]
-    open: Callable[[Path, Path, ProvisionType | None, int], Opened]
+    open: Callable[[Path, Path, ProvisionType | None, Settings], Opened]
 
     def find(self, members: list[Member]) -> list[Data]:
         return [Data([one], partial(self.open, one.path)) for one in members if self.recognises(one.head())]
@@ -40,7 +41,7 @@ class FileSet(NamedTuple):
     """A format of several files, which prescribes their names. It gets those without their folders."""
 
     recognises: Callable[[list[str]], bool]
-    open: Callable[[dict[str, Path], ProvisionType | None, int], Opened]
+    open: Callable[[dict[str, Path], ProvisionType | None, Settings], Opened]
 
     def find(self, members: list[Member]) -> list[Data]:
         if not self.recognises([member.file_name for member in members]):
@@ -56,7 +57,7 @@ class FileSet(NamedTuple):
 
     def _data(self, own: list[Member], near: list[Member]) -> Data:
         paths = {member.file_name: member.path for member in near}
-        return Data(own, lambda _, overruled, limit: self.open(paths, overruled, limit))
+        return Data(own, lambda _, overruled, settings: self.open(paths, overruled, settings))
 
 
 def is_xml(head: bytes) -> bool:

@@ -8,10 +8,10 @@ from pathlib import Path
 from datapool.errors import UnreadableFile
 from datapool.formats import open_delivery
 from datapool.formats.delivery import Delivery, Piece, ProvisionType
+from datapool.parallel import in_order
 from datapool.provisions.opening import check_tops
 from datapool.provisions.staging.batch import in_batches
 from datapool.provisions.staging.duplicates import without_duplicates
-from datapool.provisions.staging.parallel import in_order
 from datapool.provisions.staging.survey import check_whole
 from datapool.records.entry import Entry
 from datapool.settings import Settings

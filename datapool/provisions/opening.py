@@ -12,12 +12,12 @@ from datapool.errors import UnreadableFile
 from datapool.formats import open_delivery
 from datapool.formats.delivery import Delivery, Piece
 from datapool.formats.parameters import Parameters
+from datapool.parallel import in_order
 from datapool.phrases import say
 from datapool.pool import Pool
 from datapool.provisions.models import Provision
 from datapool.provisions.queries import uploaded_file
 from datapool.provisions.staging.batch import in_batches
-from datapool.provisions.staging.parallel import in_order
 from datapool.records.places import line_before, locate
 from datapool.validators.framework import Finding, Rules
 from datapool.validators.package import PROCESSING_FAILED, check_sender, unreadable

@@ -2,7 +2,7 @@
 
 from contextvars import ContextVar
 
-from rq import Worker
+from rq import SimpleWorker
 
 from datapool.pool import Pool, QueueName
 from datapool.provisions import lane
@@ -19,7 +19,9 @@ def work_mail() -> None:
     outbox.send_due(_pool.get())
 
 
-class _Worker(Worker):
+class _Worker(SimpleWorker):
+    """Does not fork for each job, which keeps its connections and caches. `serve` replaces one that dies."""
+
     def subscribe(self) -> None:
         """The pool sends workers no commands, and the thread that listens for them holds up each stop."""
 

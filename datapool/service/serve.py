@@ -17,7 +17,6 @@ from flask import Flask
 from gunicorn.app.base import BaseApplication
 from redis import RedisError
 from sqlalchemy.exc import OperationalError
-from sqlalchemy.orm import configure_mappers
 
 from datapool.database import now
 from datapool.drop import ftp, sftp, shelf
@@ -38,7 +37,6 @@ ABANDONED_AFTER = timedelta(days=1)
 
 def serve(pool: Pool, announce: Callable[[], None]) -> None:
     """Runs until Ctrl-C or SIGTERM."""
-    configure_mappers()  # Once here, and not again in every forked job.
     settings = pool.settings
     with (
         _listen(settings.host, settings.port, "PORT") as web_listener,

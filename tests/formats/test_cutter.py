@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
-from datapool.formats.bmecat import cutter
+from datapool.formats.bmecat import cutter, runs
 from datapool.formats.bmecat.header import read_header
 from datapool.formats.bmecat.record import RecordReader
 from tests.catalogues import article, catalogue
@@ -115,6 +115,24 @@ def test_pieces_and_entries_equal_those_of_a_plain_parse(file, chunk):
     assert [(piece.line, source) for piece, source in zip(delivery.pieces, sources, strict=True)] == expected
     assert entries == [
         reader.read(one, line, 0) for one, (line, _) in zip(transaction, expected, strict=True)
+    ]
+
+
+@settings(max_examples=40)
+@given(files(), st.integers(5, 300))
+def test_cutting_on_all_cores_gives_the_same_pieces_wherever_a_core_starts(file, segment):
+    data, _ = file
+    with patch.object(runs, "SEGMENT_BYTES", segment):
+        assert read(data, cores=2).delivery.pieces == read(data, cores=1).delivery.pieces
+
+
+def test_a_core_that_starts_among_commented_records_adds_none_of_them():
+    gone, kept = ("\n".join(article(f"{name}{index}") for index in range(20)) for name in ("gone", "kept"))
+    xml = catalogue(f"<!-- {gone} -->", kept)
+    with patch.object(runs, "SEGMENT_BYTES", 1500):
+        pieces = read(xml, cores=2).delivery.pieces
+    assert [(piece.key, piece.line) for piece in pieces] == [
+        (f"kept{index}", 25 + index) for index in range(20)
     ]
 
 

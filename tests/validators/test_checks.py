@@ -36,7 +36,10 @@ def maker(number):
         (article("A", text=" "), ("missing-text", "error", "texts", None)),
         (article(None), ("missing-number", "error", "number", None)),
         (article("-"), ("missing-number", "error", "number", None)),
-        (article("9" * 5000, part=None, text="Nines"), ("number-too-long", "error", "number", "9" * 199 + "…")),
+        (
+            article("9" * 5000, part=None, text="Nines"),
+            ("number-too-long", "error", "number", "9" * 199 + "…"),
+        ),
         (
             article("A", details=element("PRODUCT_DETAILS", "")),
             ("misplaced-element", "error", "PRODUCT_DETAILS/PRODUCT_DETAILS", None),

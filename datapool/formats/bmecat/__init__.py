@@ -10,6 +10,7 @@ from pathlib import Path
 from datapool.formats.bmecat.catalogue import Catalogue
 from datapool.formats.bmecat.xml import first_fault
 from datapool.formats.delivery import Delivery, ProvisionType
+from datapool.settings import Settings
 
 # How XML marks it in the first two bytes.
 _UTF_16 = {
@@ -22,11 +23,11 @@ _UTF_16 = {
 
 @contextmanager
 def open_catalogue(
-    path: Path, scratch: Path, overruled: ProvisionType | None, max_record_bytes: int
+    path: Path, scratch: Path, overruled: ProvisionType | None, settings: Settings
 ) -> Iterator[Delivery]:
     path = _cuttable(path, scratch / "utf-8")
     with path.open("rb") as file:
-        yield Catalogue(path, file, max_record_bytes).as_delivery(overruled)
+        yield Catalogue(path, file, settings).as_delivery(overruled)
 
 
 def _cuttable(path: Path, copy: Path) -> Path:

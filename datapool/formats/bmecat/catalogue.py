@@ -11,19 +11,20 @@ from xxhash import xxh3_128_digest
 
 from datapool.errors import UnreadableFile
 from datapool.formats.bmecat import xml
-from datapool.formats.bmecat.cutter import Unfinished, cut
+from datapool.formats.bmecat.cutter import Unfinished
 from datapool.formats.bmecat.features import read_alone
 from datapool.formats.bmecat.outline import TRANSACTIONS, Outline
 from datapool.formats.bmecat.plain_features import PlainFeatures
 from datapool.formats.bmecat.record import RecordReader
+from datapool.formats.bmecat.runs import cut_into_pieces
 from datapool.formats.delivery import Delivery, Piece, ProvisionType
 from datapool.phrases import say
-from datapool.records import values
 from datapool.records.documents import to_json
 from datapool.records.entry import Entry, Partial
 from datapool.records.markup import Dialect, Markup
 from datapool.records.model import Kind, Product, blank_product
 from datapool.reference.schema import standard
+from datapool.settings import Settings
 
 # Each record is parsed behind the file's entities and namespaces, and those may not blow it up.
 MAX_PROLOG_BYTES = 64 * 1024
@@ -35,41 +36,35 @@ _KINDS: dict[str, frozenset[Kind]] = {
 }
 _DECLARATION = re.compile(rb"<\?xml\s.*?\?>", re.DOTALL)
 _GENERAL_ENTITY = re.compile(rb"<!ENTITY\s+[^%\s]")
-# The usual spelling of a record's number. Any other is left to the parser.
-_PLAIN_KEY = re.compile(
-    rb"""<[^>"']*+(?:"[^"]*+"[^>"']*+)*+>\s*+<(?:\w++:)?SUPPLIER_[PA]ID(?: type="\w*")?>"""
-    rb"""(<!\[CDATA\[)?([^<&\]\x00-\x1f\x7f-\xff]++)(?(1)\]\]>)</"""
-)
 
 
 class Catalogue:
-    def __init__(self, path: Path, file: BinaryIO, max_record_bytes: int) -> None:
+    def __init__(self, path: Path, file: BinaryIO, settings: Settings) -> None:
         self._path, self._file = path, file
         self._outline = Outline()
         self._pieces: list[Piece] = []
         self._parser = etree.XMLParser(**xml.PARSING)
         self._prolog, self._has_entities = b"", False
         try:
-            self._cut(max_record_bytes)
+            self._cut(settings)
         except (etree.XMLSyntaxError, Unfinished):
             raise xml.first_fault(path) from None
 
-    def _cut(self, max_record_bytes: int) -> None:
+    def _cut(self, settings: Settings) -> None:
         outline = self._outline
-        for kind, span, offset, line in cut(self._file, max_record_bytes):
-            if kind == "record":
-                outline.mark_record(line)
-                plain = _PLAIN_KEY.match(span)
-                key = values.code(plain[2].decode()) if plain else None
-                self._pieces.append(Piece(key, line, offset, len(span), xxh3_128_digest(span)))
-            else:
-                outline.feed(span, line)
-                if kind == "doctype" and _GENERAL_ENTITY.search(span):
-                    self._has_entities = True
-                    self._add_to_prolog(span)
-                elif offset == 0 and _DECLARATION.match(span):
-                    # Behind a BOM the file is UTF-8, whatever it declares.
-                    self._add_to_prolog(span)
+        for part in cut_into_pieces(self._path, self._file, settings):
+            if isinstance(part, list):
+                outline.mark_record(part[0].line)
+                self._pieces += part
+                continue
+            kind, span, offset, line = part
+            outline.feed(span, line)
+            if kind == "doctype" and _GENERAL_ENTITY.search(span):
+                self._has_entities = True
+                self._add_to_prolog(span)
+            elif offset == 0 and _DECLARATION.match(span):
+                # Behind a BOM the file is UTF-8, whatever it declares.
+                self._add_to_prolog(span)
         outline.close()
 
     def _add_to_prolog(self, markup: bytes) -> None:

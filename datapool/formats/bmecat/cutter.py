@@ -32,9 +32,10 @@ class Unfinished(Exception):
     """The file ends inside a record, a comment or the like."""
 
 
-def cut(file: BinaryIO, max_record_bytes: int) -> Iterator[Span]:
+def cut(file: BinaryIO, max_record_bytes: int, offset: int = 0, line: int = 1) -> Iterator[Span]:
     """Yield the file's bytes in order, but for blanks behind records: each span with its offset and line."""
-    buffer, offset, position, line, more = b"", 0, 0, 1, True
+    file.seek(offset)
+    buffer, position, more = b"", 0, True
     while more or position < len(buffer):
         kind, end = _next_span(buffer, position, more)
         if (end or len(buffer)) - position > max_record_bytes and kind != "other":

@@ -8,6 +8,7 @@ from datapool.formats.delivery import Delivery, ProvisionType
 from datapool.formats.pab.layouts import LAYOUTS, NOT_READ, PARTIES, PRODUCTS
 from datapool.formats.pab.messages import Messages
 from datapool.formats.pab.table import Table
+from datapool.settings import Settings
 
 _LAYOUTS = {layout.name.lower(): layout for layout in LAYOUTS}
 _NOT_READ = {name.lower() for name in NOT_READ}
@@ -24,7 +25,7 @@ def recognises(names: Iterable[str]) -> bool:
 
 @contextmanager
 def open_messages(
-    paths_by_name: Mapping[str, Path], overruled: ProvisionType | None, max_record_bytes: int
+    paths_by_name: Mapping[str, Path], overruled: ProvisionType | None, settings: Settings
 ) -> Iterator[Delivery]:
     with ExitStack() as files:
         tables: list[Table] = []
@@ -34,4 +35,4 @@ def open_messages(
         unread = [
             name for name, path in paths_by_name.items() if name.lower() in _NOT_READ and path.stat().st_size
         ]
-        yield Messages(tables, unread, max_record_bytes).as_delivery(overruled)
+        yield Messages(tables, unread, settings.max_record_bytes).as_delivery(overruled)

@@ -16,6 +16,7 @@ from datapool.formats.partial_json.canonical import Misfit
 from datapool.formats.partial_json.record import key_of, read_record
 from datapool.phrases import mark, phrase_of, say
 from datapool.records.entry import Entry
+from datapool.settings import Settings
 
 MAX_BYTES = 10 * 1024**2
 TOO_LARGE = say(
@@ -36,7 +37,7 @@ def recognises(head: bytes) -> bool:
 
 
 @contextmanager
-def open_records(path: Path, _: Path, overruled: ProvisionType | None, __: int) -> Iterator[Delivery]:
+def open_records(path: Path, _: Path, overruled: ProvisionType | None, __: Settings) -> Iterator[Delivery]:
     if overruled == "complete":
         raise UnreadableFile(say("Partial JSON records are always a mutation. Send them as one."))
     with path.open("rb") as file:

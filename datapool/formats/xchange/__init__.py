@@ -12,6 +12,7 @@ from datapool.formats.delivery import Delivery, ProvisionType
 from datapool.formats.recognition import BEFORE_TEXT
 from datapool.formats.xchange.catalogue import Catalogue
 from datapool.phrases import say
+from datapool.settings import Settings
 
 # Members come in any order, so the head may show the header, a supplier or only a product.
 _OWN_NAME = re.compile(
@@ -28,10 +29,10 @@ def recognises(head: bytes) -> bool:
 
 @contextmanager
 def open_catalogue(
-    path: Path, scratch: Path, overruled: ProvisionType | None, max_record_bytes: int
+    path: Path, scratch: Path, overruled: ProvisionType | None, settings: Settings
 ) -> Iterator[Delivery]:
     with _in_utf_8(path, scratch / f"{path.name}.utf-8").open("rb") as file:
-        yield Catalogue(file, max_record_bytes).as_delivery(overruled)
+        yield Catalogue(file, settings.max_record_bytes).as_delivery(overruled)
 
 
 def _in_utf_8(path: Path, copy: Path) -> Path:

@@ -17,10 +17,10 @@ from datapool.formats.enclosures import Enclosures, Fit, contested
 from datapool.formats.unpack import looks_like_data, refuse_unread_data, unread
 from datapool.master import stored
 from datapool.media import store
+from datapool.parallel import in_order
 from datapool.phrases import say
 from datapool.provisions.staging.attaching import Attacher, missing_names
 from datapool.provisions.staging.job import Job
-from datapool.provisions.staging.parallel import in_order
 from datapool.provisions.staging.removal import id_batches, refused_products
 from datapool.provisions.staging.writer import Writer
 from datapool.provisions.summary import Summary

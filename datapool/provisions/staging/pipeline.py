@@ -3,6 +3,7 @@
 from functools import partial
 
 from datapool.formats.delivery import Delivery
+from datapool.parallel import in_order
 from datapool.phrases import mark
 from datapool.provisions.staging.batch import Outcome, in_batches, stage_batch
 from datapool.provisions.staging.duplicates import without_duplicates
@@ -11,7 +12,6 @@ from datapool.provisions.staging.hindsight import Hindsight, find_renumbered
 from datapool.provisions.staging.identity import Register
 from datapool.provisions.staging.job import Job
 from datapool.provisions.staging.outside import outside_of
-from datapool.provisions.staging.parallel import in_order
 from datapool.provisions.staging.removal import (
     ask_about_removal,
     described_behind_refusals,

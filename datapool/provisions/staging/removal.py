@@ -8,11 +8,11 @@ from psycopg import Connection
 
 from datapool.formats.delivery import Delivery, Piece
 from datapool.master import stored
+from datapool.parallel import in_order
 from datapool.phrases import say
 from datapool.provisions.staging.batch import Outcome
 from datapool.provisions.staging.hindsight import Hindsight
 from datapool.provisions.staging.job import BATCH_RECORDS, Job
-from datapool.provisions.staging.parallel import in_order
 from datapool.provisions.staging.products import recognise_products
 from datapool.provisions.staging.writer import Writer
 from datapool.provisions.summary import Summary

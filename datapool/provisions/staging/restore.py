@@ -12,9 +12,9 @@ from psycopg import Connection
 
 from datapool.master import stored
 from datapool.master.stored import Stored
+from datapool.parallel import in_order
 from datapool.phrases import mark, say
 from datapool.provisions.staging.job import Job
-from datapool.provisions.staging.parallel import in_order
 from datapool.provisions.staging.removal import id_batches, retire, still_sold
 from datapool.provisions.staging.writer import Writer
 from datapool.provisions.summary import Summary
