@@ -74,13 +74,7 @@ def missing_price(entry: Entry, _: Rules) -> Iterator[Breach]:
 
 
 @on_entries(
-    declare(
-        "negative-price",
-        6,
-        "warning",
-        "A price is below zero",
-        "Give the amount that the buyer pays.",
-    )
+    declare("negative-price", 6, "warning", "A price is below zero", "Give the amount that the buyer pays.")
 )
 def negative_price(entry: Entry, _: Rules) -> Iterator[Breach]:
     if not (article := entry.article):

@@ -89,10 +89,7 @@ def _require_alike(parts: list[tuple[str, Delivery]]) -> None:
         )
     if withdrawing := [name for name, part in parts if part.withdrawn]:
         raise UnreadableFile(
-            say(
-                "{file} withdraws the whole range. Send it in an upload of its own.",
-                file=withdrawing[0],
-            )
+            say("{file} withdraws the whole range. Send it in an upload of its own.", file=withdrawing[0])
         )
     # A catalogue would remove the articles of a file that has only their products, and the other way round.
     by_kinds = {part.kinds: name for name, part in reversed(parts)}

@@ -21,9 +21,7 @@ class Revocation(msgspec.Struct):
 @blueprint.get("")
 def show(new_token: str | None = None) -> str:
     return render_template(
-        "account.html",
-        tokens=tokens.personal_tokens(the_pool(), the_actor()),
-        new_token=new_token,
+        "account.html", tokens=tokens.personal_tokens(the_pool(), the_actor()), new_token=new_token
     )
 
 

@@ -34,10 +34,5 @@ def receive() -> str:
     result = check_file(upload.path, settings, rules, SHOWN_MESSAGES, choices.overruled)
     reviews = dry_run_reviews(result)
     return render_template(
-        "dry_run.html",
-        name=name,
-        supplier=choices.supplier,
-        result=result,
-        reviews=reviews,
-        largest=unpacked,
+        "dry_run.html", name=name, supplier=choices.supplier, result=result, reviews=reviews, largest=unpacked
     )

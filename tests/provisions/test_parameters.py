@@ -24,9 +24,7 @@ from tests.support import Supplier, counts
 
 OLD_PICTURE, NEW_PICTURE = "https://acme.example/old.jpg", "https://acme.example/new.jpg"
 OLD = [article(number, media(OLD_PICTURE)) for number in "ABCD"]
-NEW = catalogue(
-    *(article(number, media(NEW_PICTURE), text="New", prices=price("11")) for number in "ABCE"),
-)
+NEW = catalogue(*(article(number, media(NEW_PICTURE), text="New", prices=price("11")) for number in "ABCE"))
 AUTOMATIC = {"PublishMethod": "AutoAcceptStagingData", "ErrorThresholdPercentage": 0}
 SKIPS = ["SkipLoadProducts", "SkipLoadArticlesAndPrices", "SkipLoadPrices", "SkipLoadAttachments"]
 

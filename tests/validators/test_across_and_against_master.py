@@ -126,7 +126,4 @@ def test_new_findings_come_before_known_ones(acme, pool):
     assert [
         (one.check.code, one.new, [finding.key for finding in one.findings])
         for one in reviews(pool, provision)
-    ] == [
-        ("gtin-check-digit", 1, ["B", "A"]),
-        ("missing-text", 0, ["C"]),
-    ]
+    ] == [("gtin-check-digit", 1, ["B", "A"]), ("missing-text", 0, ["C"])]

@@ -125,13 +125,7 @@ def first_fault(path: Path) -> UnreadableFile:
             "The file does not end with </BMECAT>, so it seems to be cut off: export and send it again."
         )
     return UnreadableFile(
-        say(
-            "The XML breaks on line {line}: {cause}. {advice}",
-            line=line,
-            cause=named,
-            advice=advice,
-        ),
-        line,
+        say("The XML breaks on line {line}: {cause}. {advice}", line=line, cause=named, advice=advice), line
     )
 
 

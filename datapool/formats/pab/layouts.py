@@ -28,14 +28,7 @@ def text_of(row: bytes) -> str:
     return row.decode("ascii" if row.isascii() else ENCODING, "replace").replace("\0", " ")
 
 
-PRODUCT_HEADER = Layout(
-    "HProduct.txt",
-    {
-        "Bericht versie": 3,
-        "Mutatiecode": 1,
-        "other columns": 64,
-    },
-)
+PRODUCT_HEADER = Layout("HProduct.txt", {"Bericht versie": 3, "Mutatiecode": 1, "other columns": 64})
 PRODUCTS = Layout(
     "Product.txt",
     {
@@ -160,14 +153,7 @@ PRICES = Layout(
         "BTW-percentage": 18,
     },
 )
-PARTIES = Layout(
-    "Relatie.txt",
-    {
-        "GLN": 13,
-        "name": 35,
-        "address": 81,
-    },
-)
+PARTIES = Layout("Relatie.txt", {"GLN": 13, "name": 35, "address": 81})
 
 LAYOUTS = (PRODUCT_HEADER, PRODUCTS, FEATURES, ARTICLE_HEADER, ARTICLES, PRICES, PARTIES)
 # Their columns are not established.
