@@ -32,7 +32,9 @@ class Files(AbstractedFS):  # type: ignore[misc]
         return iter(list(super().format_list(*arguments, **options)))
 
     def format_mlsx(self, *arguments: Any, **options: Any) -> Iterator[bytes]:
-        return iter(list(super().format_mlsx(*arguments, **options)))
+        # pyftpdlib spells a mode as Python does, which lftp reads as 0 and gives to its local copy.
+        lines = super().format_mlsx(*arguments, **options)
+        return iter([line.replace(b"unix.mode=0o", b"unix.mode=0", 1) for line in lines])
 
     def stat(self, path: str) -> os.stat_result:
         item = self._listed.get(path) or self.folder.find(path)

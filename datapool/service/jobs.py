@@ -1,5 +1,6 @@
 """RQ workers and their jobs. A job only says where to look: PostgreSQL knows what is due."""
 
+import gc
 from contextvars import ContextVar
 
 from rq import SimpleWorker
@@ -13,6 +14,8 @@ _pool: ContextVar[Pool] = ContextVar("pool")
 
 def work_lanes(supplier_id: int) -> None:
     lane.advance(_pool.get(), supplier_id)
+    # A delivery holds its pieces in a cycle, and by itself the collector comes by only every few jobs.
+    gc.collect()
 
 
 def work_mail() -> None:
@@ -28,6 +31,7 @@ class _Worker(SimpleWorker):
 
 def run_worker(pool: Pool, name: QueueName) -> None:
     _pool.set(pool)
+    gc.freeze()  # So that collecting after a job need not walk the imported modules.
     queue = pool.queue(name)
     _Worker([queue], connection=pool.redis, serializer=queue.serializer).work(logging_level="WARNING")
 

@@ -40,6 +40,7 @@ def test_lftp_renames_a_partial_file_and_mirrors_the_reports(drop):
     assert done.returncode == 0, done.stderr
     assert "3000000" in done.stdout and "default/" in done.stdout
     assert drop.delivered() == [("a.zip", LARGE), ("b.zip", LARGE)]
+    assert (drop.folder / "reports/latest.json").stat().st_mode & 0o400
     assert json.loads((drop.folder / "reports/latest.json").read_text())["file_name"] == "b.zip"
 
 
