@@ -1,17 +1,15 @@
 """Formats in which products are records of their own."""
 
 import json
-from itertools import count
 from typing import NamedTuple
 
-from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from datapool import samples
 from tests import catalogues, pabs
 from tests.catalogues import gtin
-from tests.provisions.test_shortcut import play
-from tests.support import CONSUMER, Supplier, counts
+from tests.provisions.test_shortcut import assert_short_cut_changes_nothing
+from tests.support import CONSUMER, counts
 from tests.xchanges import change, full, item, product
 
 
@@ -264,16 +262,4 @@ def histories(draw):
 
 
 def test_reports_and_master_are_equal_with_the_short_cut_on_and_off(pool, configure):
-    codes, skipped = count(), []
-
-    @settings(max_examples=25)
-    @given(histories())
-    def compare(history):
-        configure(skip_unchanged=True)
-        with_short_cut, number = play(Supplier(pool, f"s{next(codes)}"), history)
-        skipped.append(number)
-        configure(skip_unchanged=False)
-        assert play(Supplier(pool, f"s{next(codes)}"), history) == (with_short_cut, 0)
-
-    compare()
-    assert sum(skipped) > 50
+    assert_short_cut_changes_nothing(pool, configure, histories())

@@ -88,11 +88,11 @@ def master_of(supplier):
     ]
 
 
-def test_reports_and_master_are_equal_with_the_short_cut_on_and_off(pool, configure):
+def assert_short_cut_changes_nothing(pool, configure, strategy):
     codes, skipped = count(), []
 
     @settings(max_examples=25)
-    @given(histories())
+    @given(strategy)
     def compare(history):
         configure(skip_unchanged=True)
         with_short_cut, number = play(Supplier(pool, f"s{next(codes)}"), history)
@@ -102,6 +102,10 @@ def test_reports_and_master_are_equal_with_the_short_cut_on_and_off(pool, config
 
     compare()
     assert sum(skipped) > 50
+
+
+def test_reports_and_master_are_equal_with_the_short_cut_on_and_off(pool, configure):
+    assert_short_cut_changes_nothing(pool, configure, histories())
 
 
 def test_only_changed_records_are_read_and_findings_follow_their_record(acme):
