@@ -19,6 +19,7 @@ from datapool.database import MAX_ID, now
 from datapool.errors import NotFound
 from datapool.pool import Pool
 from datapool.provisions.models import Mail, Provision, State
+from datapool.provisions.notices import NOTICE
 from datapool.reports import emails
 from datapool.settings import Settings
 
@@ -82,7 +83,7 @@ def _send(settings: Settings, mail: Mail, body: Body) -> str | None:
     """Returns what went wrong that trying again would not mend."""
     if not settings.smtp_url or not mail.recipients:
         return None
-    if not mail.provision_id and not body.password_link:
+    if not (mail.provision_id or body.password_link or mail.event == NOTICE):
         return "Its link had been used or had ended before it could be sent."
     message = EmailMessage()
     message["Subject"], message["From"], message["To"] = mail.subject, settings.mail_from, mail.recipients

@@ -44,6 +44,11 @@ class Channel(Base):
     name: Mapped[str]
     # For files that bring none of their own.
     parameters: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    # The upload that a custom channel's plan is tried on.
+    sample_key: Mapped[str | None]
+    sample_name: Mapped[str | None]
+    # Its row stays, since its provisions do.
+    deleted_at: Mapped[datetime | None]
 
 
 class Consumer(Base):

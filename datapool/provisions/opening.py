@@ -16,6 +16,7 @@ from datapool.parallel import in_order
 from datapool.phrases import say
 from datapool.pool import Pool
 from datapool.provisions.models import Provision
+from datapool.provisions.plans import version_in_force  # noqa: F401
 from datapool.provisions.queries import uploaded_file
 from datapool.provisions.staging.batch import in_batches
 from datapool.records.places import line_before, locate

@@ -99,10 +99,15 @@ def convert(kind: Any, given: Any, place: str, field: str) -> Any:
             raise Misfit(place, say("must be true or false"))
         return given
     try:
-        clean = _BY_FIELD.get(field) or _BY_TYPE.get(kind, values.line)
-        return clean(_text(given, place, numeric=kind in (DecimalText, int) or field == "values"))
+        return cleaner(field, kind)(
+            _text(given, place, numeric=kind in (DecimalText, int) or field == "values")
+        )
     except ValueError as problem:
         raise Misfit(place, phrase_of(problem)) from None
+
+
+def cleaner(field: str, kind: Any) -> Callable[[str], Any]:
+    return _BY_FIELD.get(field) or _BY_TYPE.get(kind, values.line)
 
 
 def convert_key(kind: Any, key: str, place: str) -> str:

@@ -1,0 +1,1 @@
+"""Suppliers' own files, as record sets of named columns."""

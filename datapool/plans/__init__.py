@@ -1,0 +1,1 @@
+"""Transfer plans: how the rows of a supplier's file become entries."""

@@ -1,0 +1,8 @@
+"""Attributes and traces."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass
