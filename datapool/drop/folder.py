@@ -16,11 +16,11 @@ from contextlib import closing
 from typing import NamedTuple
 
 from redis import RedisError
-from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 
 from datapool.accounts.actors import Actor
-from datapool.accounts.models import DEFAULT_CHANNEL, Channel
+from datapool.accounts.channels import REPORTS, channels_of
+from datapool.accounts.models import DEFAULT_CHANNEL
 from datapool.drop.reports import Report, find_report, list_reports
 from datapool.drop.shelf import Shelf
 from datapool.drop.transfer import Transfer
@@ -31,7 +31,6 @@ from datapool.storage import Upload
 
 log = logging.getLogger(__name__)
 
-REPORTS = "reports"
 # Around the name that the file will get. The second is lftp's.
 _PARTIAL = re.compile(r"(.*)\.(?:part|filepart|tmp)|\.in\.(.+?)\.?", re.IGNORECASE)
 MAX_NAME_BYTES = 240
@@ -207,9 +206,8 @@ class Folder:
         return folder or DEFAULT_CHANNEL
 
     def _channels(self) -> list[str]:
-        query = select(Channel.name).filter_by(supplier_id=self._supplier_id).order_by(Channel.name)
         with self._pool.transaction() as session:
-            return list(session.scalars(query))
+            return sorted(channel.name for channel in channels_of(session, self._supplier_id))
 
     def _files(self, channel: str) -> dict[str, Item]:
         partial = self._shelf(channel).partial_files()

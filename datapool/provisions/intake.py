@@ -11,9 +11,10 @@ from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import Actor
+from datapool.accounts.channels import find_channel
 from datapool.accounts.companies import find_supplier, require_active
 from datapool.accounts.models import DEFAULT_CHANNEL, Channel, Supplier
-from datapool.errors import Conflict, NotFound, PoolError, QueueFull
+from datapool.errors import Conflict, PoolError, QueueFull
 from datapool.formats.delivery import ProvisionType
 from datapool.phrases import say
 from datapool.pool import Pool
@@ -57,7 +58,7 @@ def admit(
     """Refuses what `submit` would refuse whatever the file, so that it need not be sent first."""
     actor.require_uploader()
     with pool.transaction() as session:
-        supplier_id = _find_channel(session, actor, supplier, channel).supplier_id
+        supplier_id = find_channel(session, actor, supplier, channel).supplier_id
         if not _sent_before(session, supplier_id, idempotency_key):
             require_active(session, supplier_id)
             _require_room(pool, session, supplier_id)
@@ -77,13 +78,13 @@ def submit(
     actor.require_uploader()
     try:
         with upload.keep() as size, pool.transaction() as session:
-            found = _find_channel(session, actor, supplier, channel)
-            _take_turns(session, found.supplier_id)
+            take_turns(session, find_supplier(session, actor, supplier).id)
+            found = find_channel(session, actor, supplier, channel)
             if earlier := _sent_before(session, found.supplier_id, idempotency_key):
                 session.expunge_all()  # Or the rollback would expire it.
                 raise _Repeat(earlier)
             provision = Provision(supplier_id=found.supplier_id, channel_id=found.id, type=overruled)
-            provision.file_name, provision.file_key, provision.file_size = _plain_name(name), upload.key, size
+            provision.file_name, provision.file_key, provision.file_size = plain_name(name), upload.key, size
             provision.idempotency_key, provision.chosen_type = idempotency_key, overruled
             _enqueue(pool, session, actor, provision)
     except _Repeat as repeat:
@@ -106,7 +107,7 @@ def restore(pool: Pool, actor: Actor, provision_id: int) -> Provision:
             )
         provision = Provision(supplier_id=published.supplier_id, channel_id=published.channel_id)
         provision.type, provision.format, provision.restores_id = "mutation", "restore", published.id
-        _take_turns(session, provision.supplier_id)
+        take_turns(session, provision.supplier_id)
         _enqueue(pool, session, actor, provision)
     pool.wake("lanes", provision.supplier_id)
     return provision
@@ -116,21 +117,14 @@ def remove_abandoned(pool: Pool, before: datetime) -> None:
     """The uploads that killed processes have left."""
     for path in untouched_since(before, incoming_folder(pool.settings)):
         with pool.transaction() as session:
-            if not session.scalar(select(exists().where(Provision.file_key == path.name))):
+            delivered = exists().where(Provision.file_key == path.name)
+            if not session.scalar(select(delivered | exists().where(Channel.sample_key == path.name))):
                 upload_path(pool.settings, path.name).unlink(missing_ok=True)
         path.unlink(missing_ok=True)
 
 
-def _find_channel(session: Session, actor: Actor, supplier: str, name: str) -> Channel:
-    supplier_id = find_supplier(session, actor, supplier).id
-    channel = session.scalar(select(Channel).filter_by(supplier_id=supplier_id, name=name))
-    if not channel:
-        raise NotFound(f"Supplier {supplier} has no channel {name}.")
-    return channel
-
-
-def _take_turns(session: Session, supplier_id: int) -> None:
-    """Of two uploads that race, the second must see the first's key and its place in the queue."""
+def take_turns(session: Session, supplier_id: int) -> None:
+    """An upload must see the key and the place in the queue of one that it races, and a changed channel."""
     session.execute(select(Supplier.id).filter_by(id=supplier_id).with_for_update(key_share=True))
 
 
@@ -176,6 +170,6 @@ def _enqueue(pool: Pool, session: Session, actor: Actor, provision: Provision) -
     actor.audit(session, State.queued, provision.title, provision.supplier_id, provision.id)
 
 
-def _plain_name(name: str) -> str:
+def plain_name(name: str) -> str:
     last = re.split(r"[/\\]", name)[-1]
     return "".join(filter(str.isprintable, last)).strip()[-200:] or "upload"

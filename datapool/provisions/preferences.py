@@ -8,6 +8,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import Actor
+from datapool.accounts.channels import channels_of, find_channel
 from datapool.accounts.companies import email_address, find_supplier
 from datapool.accounts.models import Channel, Supplier
 from datapool.addresses import MAX_REPORT_ADDRESSES
@@ -81,8 +82,7 @@ def allow_automatic_publishing(pool: Pool, actor: Actor, supplier: str, allowed:
 
 def channels(pool: Pool, actor: Actor, supplier: str) -> Sequence[Channel]:
     with pool.transaction() as session:
-        query = select(Channel).filter_by(supplier_id=find_supplier(session, actor, supplier).id)
-        return session.scalars(query.order_by(Channel.id)).all()
+        return channels_of(session, find_supplier(session, actor, supplier).id)
 
 
 def parameters_of(channel: Channel) -> Parameters:
@@ -98,16 +98,6 @@ def set_channel(pool: Pool, actor: Actor, supplier: str, name: str, parameters: 
         raise PoolError(f"A report goes to at most {MAX_REPORT_ADDRESSES} addresses.")
     parameters.report_addresses = list(map(email_address, parameters.report_addresses))
     with pool.transaction() as session:
-        supplier_id = find_supplier(session, actor, supplier).id
-        channel = next(
-            (
-                one
-                for one in session.scalars(select(Channel).filter_by(supplier_id=supplier_id))
-                if one.name == name
-            ),
-            None,
-        )
-        if not channel:
-            raise NotFound(f"Supplier {supplier} has no channel {name}.")
+        channel = find_channel(session, actor, supplier, name)
         channel.parameters = msgspec.to_builtins(parameters)
-        actor.audit(session, "changed channel", f"{name}: {channel.parameters}", supplier_id)
+        actor.audit(session, "changed channel", f"{name}: {channel.parameters}", channel.supplier_id)
