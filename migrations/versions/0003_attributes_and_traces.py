@@ -1,8 +1,19 @@
-"""Attributes and traces."""
+"""Own attributes, and finding traces."""
+
+import sqlalchemy as sa
+from alembic import op
 
 revision = "0003"
 down_revision = "0002"
 
 
 def upgrade() -> None:
-    pass
+    op.create_table(
+        "attributes",
+        sa.Column("supplier_id", sa.Integer(), sa.ForeignKey("suppliers.id"), primary_key=True),
+        sa.Column("name", sa.Text(), primary_key=True),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("caption", sa.Text(), nullable=False),
+        sa.Column("per_language", sa.Boolean(), nullable=False),
+        sa.Column("rule", sa.Text()),
+    )

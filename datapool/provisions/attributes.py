@@ -1,0 +1,25 @@
+"""The stored definitions of each supplier's own attributes."""
+
+from sqlalchemy import ForeignKey, select
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from datapool.database import Base
+from datapool.records.attributes import Attribute
+
+
+class StoredAttribute(Base):
+    __tablename__ = "attributes"
+
+    supplier_id: Mapped[int] = mapped_column(ForeignKey("suppliers.id"), primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    type: Mapped[str]
+    caption: Mapped[str]
+    per_language: Mapped[bool]
+    rule: Mapped[str | None]
+
+
+def attributes_of(session: Session, supplier_id: int) -> list[Attribute]:
+    """In the order of their names."""
+    columns = [getattr(StoredAttribute, field) for field in Attribute.__struct_fields__]
+    query = select(*columns).filter_by(supplier_id=supplier_id).order_by(StoredAttribute.name)
+    return [Attribute(*row) for row in session.execute(query)]
