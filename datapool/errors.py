@@ -30,6 +30,10 @@ class Conflict(PoolError):
     """The action does not fit the present state."""
 
 
+class CursorGone(PoolError):
+    """A cursor of the change feed that can no longer be served."""
+
+
 class TooLarge(PoolError):
     """A file or a request past a stated limit."""
 

@@ -22,6 +22,8 @@ class Supplier(Base):
     supersede: Mapped[bool] = mapped_column(default=False)
     # Provisions that ask for it may be published without a person's approval.
     automatic_publishing: Mapped[bool] = mapped_column(default=False)
+    # Only the consumers that it names see its records.
+    named_only: Mapped[bool] = mapped_column(default=False, server_default="false")
     # When it is asked a question.
     thresholds: Mapped[dict[str, Any]] = mapped_column(default=dict)
     suspended_at: Mapped[datetime | None]

@@ -1,16 +1,30 @@
-"""Look-up and search in MASTER, and who may see what of it."""
+"""Look-up in MASTER."""
 
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Collection, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import BigInteger, ColumnElement, Select, Text, cast, literal, null, or_, select, union
-from sqlalchemy.dialects.postgresql import TSQUERY
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Select,
+    any_,
+    cast,
+    func,
+    literal,
+    or_,
+    select,
+    union,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY
 
 from datapool.accounts.actors import Actor
 from datapool.accounts.models import Supplier
+from datapool.consumers import access
+from datapool.consumers.access import Grant
 from datapool.errors import NotFound
 from datapool.master.tables import records, versions
 from datapool.media.store import is_picture
@@ -79,17 +93,17 @@ class Page(NamedTuple):
 
 def find_records(pool: Pool, actor: Actor, query: Query, after: int = 0, limit: int = 100) -> Page:
     """In the order of pool ids, so a page costs the same wherever it lies."""
-    ids = select(records.c.id).where(*_filters(actor, query), records.c.id > _pool_id(after))
+    ids = select(records.c.id).where(*filters(actor, query), records.c.id > _pool_id(after))
     page = ids.order_by(records.c.id).limit(limit + 1).subquery()
     with pool.engine.connect() as connection:
-        rows = connection.execute(_published(actor).join(page, page.c.id == records.c.id)).all()
+        rows = connection.execute(published(actor).join(page, page.c.id == records.c.id)).all()
     items = [Published(pool.settings.url, *row) for row in rows[:limit]]
     return Page(items, items[-1].id if len(rows) > limit else None)
 
 
 def get_record(pool: Pool, actor: Actor, record_id: int, kind: Kind | None = None) -> Published:
     """Also finds an article in the clean set."""
-    query = _published(actor).where(*_visible(actor), records.c.id == _pool_id(record_id))
+    query = published(actor).where(records.c.id == _pool_id(record_id))
     with pool.engine.connect() as connection:
         row = connection.execute(query.where(records.c.kind == kind) if kind else query).first()
     if not row:
@@ -97,55 +111,61 @@ def get_record(pool: Pool, actor: Actor, record_id: int, kind: Kind | None = Non
     return Published(pool.settings.url, *row)
 
 
-def products_by_id(pool: Pool, actor: Actor, ids: Collection[int]) -> dict[int, Published]:
-    query = _published(actor).where(*_visible(actor), records.c.id.in_(ids))
+def records_by_id(pool: Pool, actor: Actor, ids: Collection[int]) -> dict[int, Published]:
+    """Those that exist and that the actor may see, articles in the clean set too."""
+    wanted = literal([one for one in ids if 0 < one <= MAX_POOL_ID], ARRAY(BigInteger))
     with pool.engine.connect() as connection:
-        return {row.id: Published(pool.settings.url, *row) for row in connection.execute(query)}
+        rows = connection.execute(published(actor).where(records.c.id == any_(wanted)))
+        return {row.id: Published(pool.settings.url, *row) for row in rows}
 
 
 def stream_records(pool: Pool, actor: Actor, query: Query) -> Generator[Published]:
     """All matches from one snapshot, in flat memory."""
     with pool.engine.connect() as connection:
-        statement = _published(actor).where(*_filters(actor, query))
-        for row in connection.execution_options(yield_per=500).execute(statement):
-            yield Published(pool.settings.url, *row)
+        yield from stream(pool, connection, published(actor).where(*filters(actor, query)))
 
 
-def _visible(actor: Actor) -> list[ColumnElement[bool]]:
-    """A supplier reads its own records, and consumers and the operator everyone's."""
-    return [records.c.supplier_id == actor.supplier_id] if actor.supplier_id else []
+def stream(pool: Pool, connection: Connection, statement: Select[*tuple[Any, ...]]) -> Generator[Published]:
+    """The rows of a narrowed `published`, in flat memory. The connection stays free for other selects."""
+    url = pool.settings.url
+    with connection.execute(statement, execution_options={"yield_per": 1000}) as result:
+        for rows in result.partitions():
+            yield from [Published(url, *row) for row in rows]
 
 
-def _sees_restricted(actor: Actor) -> bool:
-    return actor.role != "consumer"
+def visible_suppliers(pool: Pool, actor: Actor) -> Sequence[Supplier]:
+    query = select(Supplier).where(*access.visible(actor, Supplier.id)).order_by(Supplier.name)
+    with pool.transaction() as session:
+        return session.scalars(query).all()
 
 
-def _last_visible_run(actor: Actor) -> ColumnElement[Any]:
-    return records.c.run_id if _sees_restricted(actor) else records.c.public_run_id
-
-
-def _published(actor: Actor) -> Select[*tuple[Any, ...]]:
-    restricted = cast(versions.c.restricted, Text) if _sees_restricted(actor) else null()
+def published(actor: Actor) -> Select[*tuple[Any, ...]]:
+    """All that the actor may see, the clean set too, by pool id. A row makes `Published(pool_url, *row)`."""
+    # A changed grant changes every record of that supplier for that consumer.
+    modified_at = func.greatest(Publication.published_at, Grant.changed_at).label("modified_at")
     return (
-        select(records.c.id, Supplier.code, Supplier.name, records.c.removed, Publication.published_at)
-        .add_columns(cast(versions.c.document, Text), restricted)
+        select(records.c.id, Supplier.code, Supplier.name, records.c.removed, modified_at)
+        .add_columns(versions.c.document, access.restricted_values(actor, records.c.supplier_id))
         .select_from(records)
         .join(versions, (versions.c.run_id == records.c.run_id) & (versions.c.record_id == records.c.id))
         .join(Supplier, Supplier.id == records.c.supplier_id)
-        .join(Publication, Publication.run_id == _last_visible_run(actor))
+        .join(Publication, Publication.run_id == access.last_visible_run(actor))
+        .outerjoin(Grant, (Grant.supplier_id == records.c.supplier_id) & access.grants_to(actor))
+        .where(*access.visible(actor, records.c.supplier_id))
         .order_by(records.c.id)
     )
 
 
-def _filters(actor: Actor, query: Query) -> Iterator[ColumnElement[bool]]:
-    yield from _visible(actor)
+def filters(actor: Actor, query: Query) -> Iterator[ColumnElement[bool]]:
+    """Conditions on `records` alone, the actor's access among them."""
+    yield from access.visible(actor, records.c.supplier_id)
     yield records.c.removed if query.clean_set else ~records.c.removed
     if query.kind:
         yield records.c.kind == query.kind
     if query.supplier is not None:
         yield (
             records.c.supplier_id
-            == select(Supplier.id).filter_by(code=_text(query.supplier)).scalar_subquery()
+            == select(Supplier.id).filter_by(code=_text(query.supplier)).correlate(None).scalar_subquery()
         )
     if query.gtin is not None:
         yield records.c.gtin == (values.gtin(_text(query.gtin)) or "")
@@ -157,7 +177,11 @@ def _filters(actor: Actor, query: Query) -> Iterator[ColumnElement[bool]]:
         yield records.c.status_code != EXPIRED
     if query.modified_since:
         runs = select(Publication.run_id).where(Publication.published_at >= query.modified_since)
-        yield _last_visible_run(actor).in_(runs)
+        resets = select(Grant.supplier_id).where(
+            access.grants_to(actor), Grant.changed_at >= query.modified_since
+        )
+        modified = access.last_visible_run(actor).in_(runs.correlate(None))
+        yield modified | records.c.supplier_id.in_(resets.correlate(None))
     if query.q and (text := _text(query.q)):
         yield records.c.id.in_(_matching_ids(text, query.kind))
 

@@ -46,8 +46,11 @@ records = Table(
     Column("supplier_id", Integer, nullable=False),
     Column("channel_id", Integer, nullable=False),
     Column("run_id", Integer, nullable=False),
-    # The last run that changed anything a consumer can see.
+    # The last run that changed anything public.
     Column("public_run_id", Integer, nullable=False),
+    # Of the runs that changed nothing public, the last that changed restricted prices, and `extra`.
+    Column("prices_run_id", Integer),
+    Column("extra_run_id", Integer),
     Column("kind", Code, nullable=False),
     # In the clean set.
     Column("removed", Boolean, nullable=False),

@@ -23,6 +23,7 @@ from datapool.accounts.models import Channel, Supplier
 from datapool.database import Base, Code, now
 from datapool.formats.delivery import ProvisionType
 from datapool.formats.parameters import Parameters
+from datapool.master.positions import positions
 from datapool.phrases import Phrase, say
 from datapool.provisions.summary import Summary
 from datapool.validators.framework import Severity
@@ -164,11 +165,12 @@ class Publication(Base):
     """Numbered and timed in commit order."""
 
     __tablename__ = "publications"
+    __table_args__ = (Index(None, "supplier_id", "id"),)
 
-    id: Mapped[int] = mapped_column(primary_key=True)
+    id: Mapped[int] = mapped_column(ForeignKey(positions.c.id), primary_key=True)
     provision_id: Mapped[int] = mapped_column(ForeignKey("provisions.id"), unique=True)
     run_id: Mapped[int] = mapped_column(ForeignKey("runs.id"), unique=True)
-    supplier_id: Mapped[int] = mapped_column(ForeignKey("suppliers.id"), index=True)
+    supplier_id: Mapped[int] = mapped_column(ForeignKey("suppliers.id"))
     published_at: Mapped[datetime]
 
 

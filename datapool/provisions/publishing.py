@@ -1,10 +1,10 @@
 """Publishing: one transaction that moves MASTER's pointers to a run's versions."""
 
-from sqlalchemy import func, insert, text
+from sqlalchemy import insert, text
 from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import THE_POOL
-from datapool.database import PUBLICATION_LOCK
+from datapool.master.positions import take_position
 from datapool.provisions.models import Provision, Publication, State
 from datapool.provisions.states import move
 
@@ -15,6 +15,10 @@ _MOVE_KNOWN_RECORDS = text("""
     UPDATE records r
     SET run_id = v.run_id,
         public_run_id = CASE WHEN v.public THEN v.run_id ELSE r.public_run_id END,
+        prices_run_id = CASE WHEN NOT v.public AND 'restricted_prices' = ANY(v.changed_fields)
+            THEN v.run_id ELSE r.prices_run_id END,
+        extra_run_id = CASE WHEN NOT v.public AND 'extra' = ANY(v.changed_fields)
+            THEN v.run_id ELSE r.extra_run_id END,
         removed = v.change = 'removed',
         number = v.number, gtin = v.gtin, status_code = v.status_code, product_id = v.product_id,
         words = v.words::tsvector
@@ -56,10 +60,10 @@ def publish(session: Session, provision: Provision) -> None:
     names = {"run": provision.run_id, "supplier": provision.supplier_id, "channel": provision.channel_id}
     for statement in (_MOVE_KNOWN_RECORDS, _ADD_NEW_RECORDS, _UPDATE_MAPPINGS):
         session.execute(statement, names)
-    session.flush()
-    # Held until the commit, so numbers and times follow commit order and no consumer's cursor skips one.
-    session.execute(text("SELECT pg_advisory_xact_lock(:lock, 0)"), {"lock": PUBLICATION_LOCK})
-    publication = insert(Publication).values(published_at=func.clock_timestamp(), run_id=provision.run_id)
+    position = take_position(session)
+    publication = insert(Publication).values(
+        id=position.id, published_at=position.at, run_id=provision.run_id
+    )
     session.execute(publication.values(provision_id=provision.id, supplier_id=provision.supplier_id))
     session.commit()
     if changes > TIDY_AFTER:

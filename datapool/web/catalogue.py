@@ -5,8 +5,14 @@ from typing import Literal
 import msgspec
 from flask import Blueprint, Response, render_template, request
 
-from datapool.accounts.companies import list_suppliers
-from datapool.consumers.catalogue import Published, Query, find_records, get_record, products_by_id
+from datapool.consumers.catalogue import (
+    Published,
+    Query,
+    find_records,
+    get_record,
+    records_by_id,
+    visible_suppliers,
+)
 from datapool.records.model import Article, Product, is_etim
 from datapool.reference import Reference
 from datapool.web.context import the_actor, the_pool
@@ -43,14 +49,14 @@ def search() -> str:
         wanted=wanted,
         page=page,
         thumbnails=_thumbnails(page.items),
-        suppliers=list_suppliers(the_pool(), the_actor()),
+        suppliers=visible_suppliers(the_pool(), the_actor()),
     )
 
 
 def _thumbnails(found: list[Published]) -> dict[int, str]:
     """Of stored pictures only: a list that loaded from suppliers' hosts would tell them who searches."""
     product_ids = {one.id: getattr(one.record, "product_id", one.id) for one in found}
-    products = products_by_id(the_pool(), the_actor(), set(filter(None, product_ids.values())))
+    products = records_by_id(the_pool(), the_actor(), set(filter(None, product_ids.values())))
     first = {
         product_id: shown[0].small
         for product_id, published in products.items()

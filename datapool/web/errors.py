@@ -12,7 +12,17 @@ from redis import RedisError
 from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException
 
-from datapool.errors import BadLink, Conflict, Forbidden, NotFound, PoolError, QueueFull, Suspended, TooLarge
+from datapool.errors import (
+    BadLink,
+    Conflict,
+    CursorGone,
+    Forbidden,
+    NotFound,
+    PoolError,
+    QueueFull,
+    Suspended,
+    TooLarge,
+)
 from datapool.phrases import phrase_of
 from datapool.translations import tell, translated
 from datapool.web.context import wants_json
@@ -25,6 +35,7 @@ _STATUSES: dict[type[PoolError], int] = {
     BadLink: 403,
     Suspended: 403,
     Conflict: 409,
+    CursorGone: 410,
     TooLarge: 413,
     QueueFull: 429,
 }

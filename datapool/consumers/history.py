@@ -1,0 +1,53 @@
+"""A record's history: its events as an actor may see them, the newest first."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Integer, cast, literal, select
+
+from datapool.accounts.actors import Actor
+from datapool.consumers import access
+from datapool.consumers.catalogue import get_record
+from datapool.consumers.events import Change, as_changes, event_columns
+from datapool.database import MAX_ID
+from datapool.master.tables import records, versions
+from datapool.pool import Pool
+from datapool.provisions.models import Publication
+from datapool.records.model import Kind
+
+
+class HistoryPage(NamedTuple):
+    # Each has the record as it then was, whose `modified_at` is the time of the change.
+    items: list[Change]
+    # The `cursor` of the next page, if there is one.
+    next: int | None
+
+
+def history_of(
+    pool: Pool, actor: Actor, record_id: int, cursor: int = 0, limit: int = 100, kind: Kind | None = None
+) -> HistoryPage:
+    """Follows each version to the one before it, so a page costs the same wherever it lies."""
+    now = get_record(pool, actor, record_id, kind)
+    supplier_id = select(records.c.supplier_id).filter_by(id=now.id).correlate(None).scalar_subquery()
+    first = (
+        select(Publication.run_id).filter_by(id=min(cursor, MAX_ID))
+        if cursor
+        else select(records.c.run_id).filter_by(id=now.id)
+    )
+    is_event, own = access.is_event(actor, supplier_id), versions.c.record_id == now.id
+    back = first.add_columns(literal(0).label("newer_events")).cte(recursive=True)
+    back = back.union_all(
+        select(versions.c.previous_run_id, back.c.newer_events + cast(is_event, Integer)).where(
+            own, versions.c.run_id == back.c.run_id, back.c.newer_events <= limit
+        )
+    )
+    query = (
+        select(Publication.id, Publication.published_at, *event_columns(actor, supplier_id))
+        .join_from(back, versions, own & (versions.c.run_id == back.c.run_id))
+        .join(Publication, Publication.run_id == back.c.run_id)
+        .where(is_event)
+        .order_by(Publication.id.desc())
+    )
+    with pool.engine.connect() as connection:
+        rows = connection.execute(query).all()
+    items = as_changes((row[1:] for row in rows[:limit]), now.pool_url, now.supplier, now.supplier_name)
+    return HistoryPage(items, rows[limit].id if len(rows) > limit else None)
