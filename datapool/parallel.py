@@ -1,10 +1,13 @@
 """Work on batches in forked processes, while one process decides what depends on their order."""
 
 import multiprocessing
+import os
+import resource
 import signal
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any, TypeVar
 
 from datapool.errors import PoolError
@@ -12,6 +15,40 @@ from datapool.errors import PoolError
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 Ask = Callable[[Any], Any]
+
+
+class Crashed(Exception):
+    """A process ended without a result."""
+
+
+def apart(work: Callable[[], Result], max_bytes: int) -> Result:
+    """Do it in a process of its own, which on Linux may take only so much more memory."""
+
+    def confined(_: None, __: Ask) -> Result:
+        if (sizes := Path("/proc/self/statm")).exists():
+            in_use = int(sizes.read_text().split()[0]) * resource.getpagesize()
+            hard = resource.getrlimit(resource.RLIMIT_AS)[1]
+            if hard == resource.RLIM_INFINITY or in_use + max_bytes < hard:
+                resource.setrlimit(resource.RLIMIT_AS, (in_use + max_bytes, hard))
+        try:
+            return work()
+        except MemoryError:
+            os._exit(1)
+
+    context = multiprocessing.get_context("fork")
+    near, far = context.Pipe()
+    process = context.Process(target=_serve, args=(confined, [None], far, [near]))
+    with near:
+        with far:
+            process.start()
+        try:
+            result: Result = _receive(near)
+        except EOFError:
+            raise Crashed from None
+        finally:
+            process.kill()
+            process.join()
+    return result
 
 
 def in_order(

@@ -51,6 +51,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=lambda name: PR
     max_queued_provisions: Positive = 500
     max_unpacked_bytes: Positive = 20 * 1024**3
     max_archive_members: Positive = 500_000
+    max_table_bytes: Positive = 1024**3
     max_record_bytes: Positive = 32 * 1024**2
     # The standard formats need up to 16. Past 256, libxml2 must drop its other guards too.
     max_nesting_depth: Annotated[int, msgspec.Meta(ge=16, le=256)] = 256

@@ -1,5 +1,6 @@
 """The shape of a supplier's file. It is found from a sample, and stored for the supplier to correct."""
 
+import unicodedata
 from typing import Literal, TypeAlias
 
 import msgspec
@@ -15,6 +16,8 @@ class Described(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
 class Column(Described):
     name: str
     type: ColumnType
+    # It held no value, so its type says nothing.
+    blank: bool = False
 
 
 class RecordSet(Described):
@@ -24,7 +27,7 @@ class RecordSet(Described):
     columns: list[Column]
     # In a nested file, the record set within whose rows its own lie.
     parent: str | None = None
-    # Counted from 1. Unset, it is the first row that has the columns' names.
+    # Counted from 1. In a delivery, the row that has the columns' names goes before it.
     header_row: int | None = None
 
 
@@ -32,6 +35,7 @@ class Layout(Described):
     format: TableFormat
     record_sets: list[RecordSet]
     separator: str | None = None
+    # Of a CSV file that is not Unicode.
     encoding: str | None = None
     # For columns whose own values leave it open.
     decimal_mark: Literal[".", ","] | None = None
@@ -41,3 +45,8 @@ class Layout(Described):
 
     def record_set(self, name: str) -> RecordSet | None:
         return next((one for one in self.record_sets if one.name == name), None)
+
+
+def folded(name: str) -> str:
+    """Equal for names that bind to each other: letter case and white space do not count."""
+    return unicodedata.normalize("NFKC", "".join(name.split())).casefold()
