@@ -42,6 +42,10 @@ class QueueFull(PoolError):
     """A supplier has as many provisions queued as the pool allows."""
 
 
+class RemoteError(PoolError):
+    """Another server could not be reached, or did not do what the pool asked."""
+
+
 class UnreadableFile(PoolError):
     """A delivered file that cannot be processed at all."""
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from rq import Queue
 
 log = logging.getLogger(__name__)
-QueueName = Literal["lanes", "mail"]
+QueueName = Literal["lanes", "mail", "schedules"]
 
 
 class Pool:
@@ -33,6 +33,8 @@ class Pool:
             "postgresql+psycopg://",
             creator=lambda: psycopg.connect(addresses.database_url, client_encoding="utf8"),
             pool_pre_ping=True,
+            # Each thread of a crew may hold a lease, and need another connection beside it.
+            max_overflow=32,
         )
         self.sessions = sessionmaker(self.engine, expire_on_commit=False)
         # A forked child must not speak on its parent's connections.

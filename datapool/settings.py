@@ -2,6 +2,7 @@
 
 import os
 from datetime import date, datetime
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -14,6 +15,7 @@ from datapool.errors import PoolError
 PREFIX = "DATAPOOL_"
 Port = Annotated[int, msgspec.Meta(ge=1, le=65535)]
 Positive = Annotated[int, msgspec.Meta(ge=1)]
+Network = IPv4Network | IPv6Network
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=lambda name: PREFIX + name.upper()):
@@ -39,6 +41,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=lambda name: PR
     smtp_url: Annotated[str, msgspec.Meta(pattern=r"^smtp(s|\+starttls)?://.")] | None = None
     mail_from: str = "datapool@localhost"
 
+    allowed_networks: str = ""
+    trusted_certificates: Path | None = None
+
     time_zone: ZoneInfo = ZoneInfo("UTC")
     publish_first: Literal["now", "tomorrow"] = "now"
 
@@ -55,6 +60,17 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=lambda name: PR
     max_record_bytes: Positive = 32 * 1024**2
     # The standard formats need up to 16. Past 256, libxml2 must drop its other guards too.
     max_nesting_depth: Annotated[int, msgspec.Meta(ge=16, le=256)] = 256
+
+    def __post_init__(self) -> None:
+        try:
+            _ = self.networks
+        except ValueError as error:
+            raise ValueError(f"{error} - at `{PREFIX}ALLOWED_NETWORKS`") from None
+
+    @property
+    def networks(self) -> list[Network]:
+        """Those that the pool may connect to though they are not public."""
+        return [ip_network(network) for network in self.allowed_networks.replace(",", " ").split()]
 
     @property
     def url(self) -> str:

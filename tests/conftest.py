@@ -14,6 +14,8 @@ from datapool.pool import open_pool
 from datapool.settings import Settings
 from tests.support import Supplier, empty
 
+pytest_plugins = ["tests.remotes"]
+
 CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
 
 hypothesis_settings.register_profile(

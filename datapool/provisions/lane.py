@@ -1,11 +1,9 @@
 """A supplier's lane: whatever is due in it is done by the one process that holds its lease."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, exists, func, or_, select, text
+from sqlalchemy import ColumnElement, exists, or_, select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session, aliased
 
@@ -14,6 +12,7 @@ from datapool.accounts.companies import is_suspended
 from datapool.accounts.models import Supplier
 from datapool.database import LANE_LOCK, now
 from datapool.errors import Conflict
+from datapool.leases import lease, leased
 from datapool.pool import Pool
 from datapool.provisions.models import HOLDS_LANE, UNDECIDED, Provision, State
 from datapool.provisions.opening import Fatal, opened, read_through
@@ -28,23 +27,12 @@ log = logging.getLogger(__name__)
 REMIND_AFTER = timedelta(days=7)
 LAPSE_AFTER = timedelta(days=14)
 
-# So that PostgreSQL notices within half a minute when the lease holder's machine is gone.
-_KEEP_ALIVE = text("""
-    SELECT set_config('tcp_keepalives_idle', '10', false), set_config('tcp_keepalives_interval', '5', false),
-        set_config('tcp_keepalives_count', '3', false), set_config('idle_session_timeout', '0', false)
-""")
-_LEASED = text("""
-    SELECT objid::int FROM pg_locks
-    WHERE locktype = 'advisory' AND classid = :lock AND objsubid = 2 AND granted
-        AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
-""")
-
 
 def advance(pool: Pool, supplier_id: int, watch: Watcher = lambda _: None) -> None:
     """Returns when nothing is due, or at once if another process is at it."""
     # Looking again after letting go catches work whose own wake-up found the lease taken.
     while is_due(pool, supplier_id):
-        with _lease(pool, supplier_id) as session:
+        with lease(pool, LANE_LOCK, supplier_id) as session:
             if session is None:
                 return
             while provision := _next_due(session, supplier_id):
@@ -148,24 +136,4 @@ def unattended_lanes(pool: Pool) -> set[int]:
 
 
 def leased_lanes(session: Session) -> set[int]:
-    return set(session.scalars(_LEASED, {"lock": LANE_LOCK}))
-
-
-@contextmanager
-def _lease(pool: Pool, supplier_id: int) -> Iterator[Session | None]:
-    """The lease is a lock on one connection: it ends with its holder, and then nothing more commits."""
-    with pool.engine.connect() as connection:
-        connection.execute(_KEEP_ALIVE)
-        granted = connection.scalar(select(func.pg_try_advisory_lock(LANE_LOCK, supplier_id)))
-        connection.commit()
-        if not granted:
-            yield None
-            return
-        try:
-            with pool.sessions(bind=connection) as session:
-                yield session
-        except BaseException:
-            connection.invalidate()
-            raise
-        connection.execute(select(func.pg_advisory_unlock(LANE_LOCK, supplier_id)))
-        connection.commit()
+    return set(session.scalars(leased(LANE_LOCK)))

@@ -2,12 +2,25 @@
 
 import gc
 from contextvars import ContextVar
+from functools import partial
 
 from rq import SimpleWorker
 
+from datapool.outbound import scheduler
 from datapool.pool import Pool, QueueName
-from datapool.provisions import lane
+from datapool.provisions import fetching, lane
+from datapool.provisions.notices import send_notice
 from datapool.reports import outbox
+from datapool.service.crew import Crew
+
+# The kinds of scheduled job.
+SCHEDULED = [fetching.JOB]
+
+CREWS: dict[QueueName, Crew] = {
+    "schedules": Crew(
+        8, scheduler.unattended, partial(scheduler.run, jobs=SCHEDULED, send_notice=send_notice)
+    )
+}
 
 _pool: ContextVar[Pool] = ContextVar("pool")
 
@@ -20,6 +33,15 @@ def work_lanes(supplier_id: int) -> None:
 
 def work_mail() -> None:
     outbox.send_due(_pool.get())
+
+
+def work_schedules() -> None:
+    _start_crew("schedules")
+
+
+def _start_crew(name: QueueName) -> None:
+    pool = _pool.get()
+    CREWS[name].start(pool, when_done=partial(pool.wake, name))
 
 
 class _Worker(SimpleWorker):
@@ -43,3 +65,6 @@ def sweep(pool: Pool) -> None:
             pool.wake("lanes", supplier_id)
     if not pool.queue("mail").count and outbox.is_due(pool):
         pool.wake("mail")
+    for name, crew in CREWS.items():
+        if not pool.queue(name).count and crew.unattended(pool):
+            pool.wake(name)

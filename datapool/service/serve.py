@@ -47,7 +47,7 @@ def serve(pool: Pool, announce: Callable[[], None]) -> None:
             partial(_run_web, create_app(pool), web_listener, settings.cores),
             partial(ftp.prepare(pool), ftp_listener),
             partial(sftp.prepare(pool), sftp_listener),
-            partial(jobs.run_worker, pool, "mail"),
+            *[partial(jobs.run_worker, pool, name) for name in ("mail", *jobs.CREWS)],
             *[partial(jobs.run_worker, pool, "lanes")] * pool.settings.workers,
         ]
         signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -1,0 +1,45 @@
+"""Who is at a piece of work. A lease is an advisory lock on one connection, so it ends with its holder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import Integer, TextualSelect, column, func, select, text
+from sqlalchemy.orm import Session
+
+from datapool.pool import Pool
+
+# So that PostgreSQL notices within half a minute when the lease holder's machine is gone.
+_KEEP_ALIVE = text("""
+    SELECT set_config('tcp_keepalives_idle', '10', false), set_config('tcp_keepalives_interval', '5', false),
+        set_config('tcp_keepalives_count', '3', false), set_config('idle_session_timeout', '0', false)
+""")
+_LEASED = text("""
+    SELECT objid::int AS id FROM pg_locks
+    WHERE locktype = 'advisory' AND classid = :lock AND objsubid = 2 AND granted
+        AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+""")
+
+
+def leased(lock: int) -> TextualSelect:
+    """The query for the ids that are leased under this lock."""
+    return _LEASED.bindparams(lock=lock).columns(column("id", Integer))
+
+
+@contextmanager
+def lease(pool: Pool, lock: int, subject_id: int) -> Iterator[Session | None]:
+    """None if another holds it. Once the lease is lost, nothing more commits in its session."""
+    with pool.engine.connect() as connection:
+        connection.execute(_KEEP_ALIVE)
+        granted = connection.scalar(select(func.pg_try_advisory_lock(lock, subject_id)))
+        connection.commit()
+        if not granted:
+            yield None
+            return
+        try:
+            with pool.sessions(bind=connection) as session:
+                yield session
+        except BaseException:
+            connection.invalidate()
+            raise
+        connection.execute(select(func.pg_advisory_unlock(lock, subject_id)))
+        connection.commit()

@@ -1,0 +1,108 @@
+"""Running a schedule that is due: once, however many workers there are, and again if its worker dies."""
+
+import logging
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.orm import Session
+
+from datapool.database import SCHEDULE_LOCK, now
+from datapool.errors import PoolError
+from datapool.leases import lease, leased
+from datapool.outbound.cron import next_due
+from datapool.outbound.models import Schedule
+from datapool.outbound.owners import recipients
+from datapool.outbound.remotes import Remote
+from datapool.pool import Pool
+from datapool.settings import Settings
+
+log = logging.getLogger(__name__)
+
+# After each failure in a row, unless the schedule comes round sooner.
+RETRY_WAITS = tuple(timedelta(minutes=minutes) for minutes in (5, 15, 60, 240))
+MAIL_AT_FAILURE = 3
+MAX_ATTEMPTS = 3
+
+SendNotice = Callable[[Session, Sequence[str], str, str], None]
+
+
+class Job(NamedTuple):
+    """A kind of scheduled job. `service.jobs.SCHEDULED` lists them."""
+
+    kind: str
+    # Takes the schedule's id and remote, and says what it did. It fails by raising a `PoolError`.
+    run: Callable[[Pool, int, Remote], str]
+    # For the e-mail: what a schedule is called, and the path of its page.
+    describe: Callable[[Session, int], tuple[str, str]]
+
+
+def _due() -> ColumnElement[bool]:
+    return (Schedule.due_at <= now()) & Schedule.owner_is_active()
+
+
+def unattended(pool: Pool) -> list[int]:
+    """The schedules that are due with nobody at them, the longest waiting first."""
+    query = select(Schedule.id).where(_due(), Schedule.id.not_in(leased(SCHEDULE_LOCK)))
+    with pool.transaction() as session:
+        return list(session.scalars(query.order_by(Schedule.due_at)))
+
+
+def run(pool: Pool, schedule_id: int, jobs: Sequence[Job], send_notice: SendNotice) -> None:
+    """Does nothing if it is not due, or if another is at it."""
+    with lease(pool, SCHEDULE_LOCK, schedule_id) as session:
+        due = select(Schedule).filter_by(id=schedule_id).where(_due()).with_for_update(key_share=True)
+        if not session or not (started := session.scalar(due)):
+            return
+        started.attempts += 1
+        session.commit()
+        session.expunge(started)
+
+        job = next(job for job in jobs if job.kind == started.kind)
+        remote = started.remote
+        succeeded, outcome = _attempt(pool, job, started, remote)
+
+        schedule = session.get(Schedule, schedule_id, with_for_update={"key_share": True})
+        if not schedule:
+            return
+        schedule.attempts, schedule.ended_at, schedule.outcome = 0, now(), outcome
+        schedule.failures = 0 if succeeded else schedule.failures + 1
+        # What a user has changed meanwhile stands.
+        if schedule.remote == started.remote:
+            schedule.remote = remote
+        if schedule.due_at == started.due_at:
+            schedule.due_at = _next_run(pool.settings, schedule)
+        if schedule.failures == MAIL_AT_FAILURE:
+            subject, text = _notice(pool.settings, outcome, *job.describe(session, schedule_id))
+            send_notice(session, recipients(session, schedule), subject, text)
+        session.commit()
+
+
+def _attempt(pool: Pool, job: Job, schedule: Schedule, remote: Remote) -> tuple[bool, str]:
+    if schedule.attempts > MAX_ATTEMPTS:
+        return False, f"The run broke off {MAX_ATTEMPTS} times. Tell the pool's operator."
+    try:
+        return True, job.run(pool, schedule.id, remote)
+    except PoolError as error:
+        return False, str(error)
+    except Exception:
+        log.exception("Schedule %s broke off", schedule.id)
+        return False, "The pool made a mistake, which is in its log. Tell the pool's operator."
+
+
+def _next_run(settings: Settings, schedule: Schedule) -> datetime | None:
+    if schedule.paused:
+        return None
+    regular = next_due(schedule.cron, now(), settings.time_zone)
+    if 0 < schedule.failures <= len(RETRY_WAITS):
+        return min(regular, now() + RETRY_WAITS[schedule.failures - 1])
+    return regular
+
+
+def _notice(settings: Settings, outcome: str, name: str, path: str) -> tuple[str, str]:
+    return f"{name} keeps failing", (
+        f"{name} has failed {MAIL_AT_FAILURE} times in a row:\n\n{outcome}\n\n"
+        f"The pool goes on trying, and does not write again until it has worked in between.\n"
+        f"{settings.url}{path}\n"
+    )
