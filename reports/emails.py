@@ -17,6 +17,7 @@ from datapool.pool import Pool
 from datapool.provisions.lane import LAPSE_AFTER
 from datapool.provisions.models import UNDECIDED, Mail, Provision, State
 from datapool.provisions.summary import OUTCOMES
+from datapool.reports.audience import audience
 from datapool.reports.quality import quality
 from datapool.reports.questions import questions
 from datapool.reports.reviews import reviews
@@ -76,6 +77,7 @@ def _context(
         "verdict": verdict(provision) if deciding and provision.state in UNDECIDED else None,
         "unanswered": unanswered,
         "answered": [one for one in asked if one.answer and not one.is_open],
+        "audience": audience(pool, provision) if with_report else [],
         "quality": None if no_result or provision.restores_id else quality(summary),
         "not_run": [CHECKS[code] for code in summary.not_run if with_report],
         "outcomes": {kind: summary.outcomes(kind) for kind in OUTCOMES if not no_result},

@@ -18,6 +18,7 @@ from sqlalchemy import (
     false,
     func,
     literal,
+    or_,
     select,
     true,
 )
@@ -101,7 +102,7 @@ def changed_fields(actor: Actor, supplier_id: SupplierId, version: Any = version
 
 def is_event(actor: Actor, supplier_id: SupplierId, version: Any = versions) -> ColumnElement[bool]:
     """Whether a version changed anything for the actor."""
-    return version.c.public | (func.cardinality(changed_fields(actor, supplier_id, version)) > 0)
+    return or_(version.c.public, func.cardinality(changed_fields(actor, supplier_id, version)) > 0)
 
 
 def last_visible_run(actor: Actor) -> ColumnElement[int]:

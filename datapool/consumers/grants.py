@@ -80,7 +80,9 @@ def _standings(session: Session, supplier: Supplier) -> list[Standing]:
     settled = (column.is_(True) for column in (Grant.named, Grant.prices, Grant.extra))
     own = (Grant.consumer_id == Consumer.id) & (Grant.supplier_id == supplier.id)
     query = select(Consumer.id, Consumer.name, *settled).outerjoin(Grant, own)
-    return sorted((Standing(*row) for row in session.execute(query)), key=lambda one: one.name.casefold())
+    return sorted(
+        (Standing._make(row) for row in session.execute(query)), key=lambda one: one.name.casefold()
+    )
 
 
 def _held(session: Session, actor: Actor, code: str) -> Supplier:

@@ -19,6 +19,7 @@ from datapool.web import (
     display,
     dry_run,
     errors,
+    grants,
     health,
     language,
     links,
@@ -62,7 +63,7 @@ def create_app(pool: Pool) -> Flask:
 
     for subject in (
         *(account, api, catalogue, checks, decisions, dry_run, health, media, operating, provisions),
-        *(consumers, machines, passwords, people, suppliers),
+        *(consumers, grants, machines, passwords, people, suppliers),
         *(questions, reference, report, sign_in, supplier_settings, uploads),
     ):
         app.register_blueprint(subject.blueprint)

@@ -15,6 +15,7 @@ from datapool.provisions.summary import OUTCOMES
 from datapool.records.model import Kind
 from datapool.reference import Reference
 from datapool.reports import charts, reviews
+from datapool.reports.audience import audience
 from datapool.reports.changes import changes as changed_records
 from datapool.reports.quality import quality, trend
 from datapool.reports.statistics import fill_rates
@@ -65,6 +66,7 @@ def statistics(provision_id: int) -> str:
         provision,
         fill_rates={kind: fill_rates(summary, kind) for kind in OUTCOMES},
         options=read(StatisticsOptions, request.args),
+        audience=audience(the_pool(), provision),
         quality=None if provision.restores_id else quality(summary),
         trend=trend(the_pool(), provision),
         price_spread=charts.price_spread(summary),

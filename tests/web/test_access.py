@@ -47,6 +47,7 @@ PAGES = {
     "/settings": (302, 302, 302, 302, 302, 403, 302),
     "/suppliers/{supplier}/settings": OWNERS,
     **{f"/suppliers/{{supplier}}/{tab}": ADMINISTRATORS for tab in ("company", "people", "machines")},
+    "/suppliers/{supplier}/access": ADMINISTRATORS,
     "/suppliers": OPERATOR,
     "/suppliers/new": OPERATOR,
     "/consumers": OPERATOR,
@@ -80,6 +81,7 @@ FORMS = {
         for part in ("thresholds", "automatic", "channel")
     },
     **{f"/suppliers/{{supplier}}/{part}": ADMINISTRATORS for part in ("company", "people", "machines")},
+    **{f"/suppliers/{{supplier}}/access/{part}": ADMINISTRATORS for part in ("visibility", "grant")},
     "/suppliers/{supplier}/keys": ADMINISTRATORS,
     "/suppliers/{supplier}/keys/remove": ADMINISTRATORS,
     **{f"/people/{action}": ADMINISTRATORS for action in ("role", "link", "remove")},
@@ -103,6 +105,7 @@ API = {
     "products": EVERYONE,
     "articles": EVERYONE,
     "clean-set": EVERYONE,
+    "changes": EVERYONE,
     "products/{product}": READERS,
     "articles/{article}": READERS,
     "provisions": SUPPLIERS,
