@@ -1,9 +1,10 @@
 """A supplier's lane: whatever is due in it is done by the one process that holds its lease."""
 
 import logging
-from datetime import timedelta
+from datetime import datetime, timedelta
+from functools import cache
 
-from sqlalchemy import ColumnElement, exists, or_, select
+from sqlalchemy import ColumnElement, DateTime, Select, bindparam, exists, or_, select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session, aliased
 
@@ -95,29 +96,42 @@ def _supersede(pool: Pool, session: Session, provision: Provision) -> None:
         drop(session, THE_POOL, other, "superseded")
 
 
-def _due() -> ColumnElement[bool]:
+def _ago(age: timedelta) -> ColumnElement[datetime]:
+    """From the moment at which the query runs."""
+    return bindparam(None, callable_=lambda: now() - age, type_=DateTime(timezone=True))
+
+
+@cache
+def _due() -> Select[Provision]:
+    """Built once, since that takes far longer than running it."""
     holder = aliased(Provision)
     taken = exists().where(holder.supplier_id == Provision.supplier_id, holder.state.in_(HOLDS_LANE))
     may_supersede = Provision.format.is_(None) & Provision.supplier.has(Supplier.supersede)
     undecided = Provision.state.in_(UNDECIDED)
-    return Provision.supplier.has(Supplier.suspended_at.is_(None)) & or_(
+    due = or_(
         Provision.state == State.processing,
         (Provision.state == State.queued) & (~taken | may_supersede),
-        (Provision.state == State.approved) & (Provision.publish_at <= now()),
-        undecided & ~Provision.reminded & (Provision.state_since <= now() - REMIND_AFTER),
-        undecided & (Provision.state_since <= now() - LAPSE_AFTER),
+        (Provision.state == State.approved) & (Provision.publish_at <= _ago(timedelta())),
+        undecided & ~Provision.reminded & (Provision.state_since <= _ago(REMIND_AFTER)),
+        undecided & (Provision.state_since <= _ago(LAPSE_AFTER)),
     )
+    return select(Provision).where(Provision.supplier.has(Supplier.suspended_at.is_(None)), due)
+
+
+@cache
+def _first_due() -> Select[Provision]:
+    in_lane = _due().where(Provision.supplier_id == bindparam("supplier"))
+    return in_lane.order_by(Provision.state == State.queued, Provision.id).limit(1)
 
 
 def _next_due(session: Session, supplier_id: int) -> Provision | None:
     session.expunge_all()
-    query = select(Provision).where(Provision.supplier_id == supplier_id, _due())
-    return session.scalar(query.order_by(Provision.state == State.queued, Provision.id).limit(1))
+    return session.scalar(_first_due(), {"supplier": supplier_id})
 
 
 def is_due(pool: Pool, supplier_id: int) -> bool:
     with pool.transaction() as session:
-        return bool(session.scalar(select(exists().where(Provision.supplier_id == supplier_id, _due()))))
+        return _next_due(session, supplier_id) is not None
 
 
 def lacks_files(pool: Pool, supplier_id: int) -> bool:
@@ -131,7 +145,7 @@ def lacks_files(pool: Pool, supplier_id: int) -> bool:
 def unattended_lanes(pool: Pool) -> set[int]:
     """The suppliers with work that is due, and nobody at it."""
     with pool.transaction() as session:
-        due = set(session.scalars(select(Provision.supplier_id).where(_due())))
+        due = set(session.scalars(_due().with_only_columns(Provision.supplier_id)))
         return due and due - leased_lanes(session)
 
 

@@ -16,8 +16,8 @@ from datapool.phrases import say
 from datapool.pool import Pool
 from datapool.provisions import earlier
 from datapool.provisions.answers import given_answers, open_questions
-from datapool.provisions.automatic import why_not_automatically
 from datapool.provisions.attributes import attributes_of  # noqa: F401
+from datapool.provisions.automatic import why_not_automatically
 from datapool.provisions.models import Provision, Run, State, findings
 from datapool.provisions.opening import Fatal, check_tops, opened
 from datapool.provisions.preferences import rules_for

@@ -79,7 +79,7 @@ def _code_digest() -> bytes:
         path
         for package in packages
         for path in sorted((root / package).rglob("*.*"))
-        if path.suffix != ".pyc"
+        if path.parent.name != "__pycache__"
     ]
     return xxh3_128_digest(b"\0".join(path.read_bytes() for path in sources))
 
