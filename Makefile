@@ -11,8 +11,8 @@ help: ## Show this list
 demo: .venv/installed ## Install, then serve a pool with sample suppliers
 	$(BIN)/datapool demo
 
-test: .venv/installed-dev ## Run the tests; ARGS goes to pytest
-	$(BIN)/pytest $(ARGS)
+test: .venv/installed-dev ## Run the tests on all cores; ARGS goes to pytest
+	$(BIN)/pytest --numprocesses logical --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev ## Check style, types and the direction of imports
 	$(BIN)/ruff check

@@ -1,18 +1,20 @@
-"""Real servers for the whole session, and an emptied pool for each test."""
+"""Real servers for each of pytest-xdist's workers, and an emptied pool for each test."""
 
+import gc
 import os
-import socket
-from contextlib import ExitStack
+import sys
 from pathlib import Path
 
 import pytest
+from argon2 import PasswordHasher, profiles
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from msgspec.structs import replace
 
+from datapool.accounts import users
 from datapool.pool import open_pool
 from datapool.settings import Settings
-from tests.support import Supplier, empty
+from tests.support import Supplier, empty, reserve_port
 
 pytest_plugins = ["tests.remotes"]
 
@@ -26,10 +28,21 @@ hypothesis_settings.load_profile("seeded")
 for name in [name for name in os.environ if name.startswith("DATAPOOL_")]:
     del os.environ[name]
 
+# Without its bytecode, each command that a test starts would compile the whole package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+gc.set_threshold(100_000)  # as the command does
+users._hasher = PasswordHasher.from_parameters(profiles.CHEAPEST)
+
 
 @pytest.fixture(scope="session")
 def shared_pool(tmp_path_factory):
     with open_pool(Settings(home=tmp_path_factory.mktemp("pool"))) as pool:
+        with pool.connect() as connection:
+            connection.autocommit = True
+            for setting in ("fsync", "full_page_writes", "synchronous_commit"):
+                connection.execute(f"ALTER SYSTEM SET {setting} = off")
+            connection.execute("SELECT pg_reload_conf()")
         yield pool
 
 
@@ -69,17 +82,10 @@ def corpus():
 
 @pytest.fixture
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    return reserve_port()
 
 
 @pytest.fixture
 def free_ports():
     """For `serve`, as its environment."""
-    with ExitStack() as probes:
-        return {
-            f"DATAPOOL_{name}": str(
-                probes.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
-            )
-            for name in ("PORT", "FTP_PORT", "SFTP_PORT")
-        }
+    return {f"DATAPOOL_{name}": str(reserve_port()) for name in ("PORT", "FTP_PORT", "SFTP_PORT")}

@@ -3,6 +3,7 @@
 import io
 import json
 import shutil
+import socket
 
 from sqlalchemy import text
 
@@ -37,6 +38,13 @@ def empty(pool):
         )
     pool.redis.flushdb()
     shutil.rmtree(pool.settings.home / "reference", ignore_errors=True)
+
+
+def reserve_port():
+    """A closed connection lingers on it for a minute: a server can take it, but no other test is given it."""
+    with socket.create_server(("127.0.0.1", 0)) as probe, socket.create_connection(probe.getsockname()):
+        probe.accept()[0].close()
+        return probe.getsockname()[1]
 
 
 def counts(provision, kind):

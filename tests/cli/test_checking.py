@@ -55,7 +55,7 @@ def test_a_person_is_told_where_and_what_to_do(check):
 
 
 def test_a_log_in_ascii_does_not_change_the_exit_code(check):
-    done = check(catalogue(article("A", unit="Stück")), PYTHONIOENCODING="ascii")
+    done = check(catalogue(article("A", unit="Stück")), installed=True, PYTHONIOENCODING="ascii")
 
     assert done.returncode == 0 and "St\\xfcck is read as C62" in done.stdout
 

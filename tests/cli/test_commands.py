@@ -26,9 +26,9 @@ def test_the_main_job(datapool, tmp_path):
             "export/data.xml",
             catalogue(article("A", prices=price("6", "net_customer")), article("B", gtin="12")),
         )
-    datapool("supplier", "add", "acme", "--name", "Acme")
+    datapool("supplier", "add", "acme", "--name", "Acme", installed=True)
 
-    staged = json.loads(datapool("submit", "catalogue.zip", "--supplier", "acme", "--json"))
+    staged = json.loads(datapool("submit", "catalogue.zip", "--supplier", "acme", "--json", installed=True))
     assert (staged["state"], staged["type"], staged["findings"], staged["questions"]) == (
         "staged",
         "complete",

@@ -1,9 +1,9 @@
 """A fixed cast, each with a browser of their own."""
 
 import io
+from functools import cache
 
 import pytest
-from argon2 import PasswordHasher, profiles
 from lxml import html
 
 from datapool.accounts import tokens, users
@@ -56,10 +56,15 @@ class Visitor:
         )
 
 
-@pytest.fixture
-def app(pool, monkeypatch):
-    monkeypatch.setattr(users, "_hasher", PasswordHasher.from_parameters(profiles.CHEAPEST))
+@cache
+def _app(pool, settings):
     return create_app(pool)
+
+
+@pytest.fixture
+def app(pool):
+    """Tests with equal settings share it and its compiled templates, so change it only by `monkeypatch`."""
+    return _app(pool, pool.settings)
 
 
 @pytest.fixture

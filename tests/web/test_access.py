@@ -318,8 +318,9 @@ def test_odd_parameters_are_never_a_server_error(ids, operator, odd):
         assert operator.api(f"{subject}/{odd}").status_code == 404
 
 
-def test_a_fault_gives_a_friendly_page_and_its_details_go_to_the_log(app, consumer, caplog):
-    app.view_functions["catalogue.search"] = app.view_functions["api.records"] = lambda **_: 1 / 0
+def test_a_fault_gives_a_friendly_page_and_its_details_go_to_the_log(app, consumer, caplog, monkeypatch):
+    for view in ("catalogue.search", "api.records"):
+        monkeypatch.setitem(app.view_functions, view, lambda **_: 1 / 0)
     page, problem = consumer.get("/catalogue"), consumer.api("articles")
     assert (page.status_code, problem.json["status"]) == (500, 500)
     assert "Something went wrong" in page.text

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import time
@@ -38,9 +37,8 @@ def chromium():
 
 
 @pytest.fixture
-def inbox():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        inbox = Inbox(probe.getsockname()[1])
+def inbox(free_port):
+    inbox = Inbox(free_port)
     inbox.server.start()
     yield inbox
     inbox.server.stop()
