@@ -19,6 +19,8 @@ from tests.support import Supplier, empty, reserve_port
 pytest_plugins = ["tests.remotes"]
 
 CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
+# Nothing must survive a crash, and on tables this small planning takes longer than any plan.
+THROW_AWAY_DATABASE = ("fsync = off", "full_page_writes = off", "plan_cache_mode = force_generic_plan")
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -40,8 +42,8 @@ def shared_pool(tmp_path_factory):
     with open_pool(Settings(home=tmp_path_factory.mktemp("pool"))) as pool:
         with pool.connect() as connection:
             connection.autocommit = True
-            for setting in ("fsync", "full_page_writes", "synchronous_commit"):
-                connection.execute(f"ALTER SYSTEM SET {setting} = off")
+            for setting in THROW_AWAY_DATABASE:
+                connection.execute(f"ALTER SYSTEM SET {setting}")
             connection.execute("SELECT pg_reload_conf()")
         yield pool
 

@@ -124,6 +124,11 @@ def _first_due() -> Select[Provision]:
     return in_lane.order_by(Provision.state == State.queued, Provision.id).limit(1)
 
 
+@cache
+def _any_due() -> Select[bool]:
+    return select(_first_due().exists())
+
+
 def _next_due(session: Session, supplier_id: int) -> Provision | None:
     session.expunge_all()
     return session.scalar(_first_due(), {"supplier": supplier_id})
@@ -131,7 +136,7 @@ def _next_due(session: Session, supplier_id: int) -> Provision | None:
 
 def is_due(pool: Pool, supplier_id: int) -> bool:
     with pool.transaction() as session:
-        return _next_due(session, supplier_id) is not None
+        return bool(session.scalar(_any_due(), {"supplier": supplier_id}))
 
 
 def lacks_files(pool: Pool, supplier_id: int) -> bool:

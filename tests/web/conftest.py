@@ -16,7 +16,7 @@ class Visitor:
 
     def __init__(self, app, pool, email=None, role=None, supplier=None):
         self.client, self.pool, self.email = app.test_client(), pool, email
-        self.get = self.client.get
+        self.get, self._token = self.client.get, None
         if email:
             self.password = users.add_user(pool, COMMAND_LINE, email, role, supplier)
             assert self.post("/sign-in", email=email, password=self.password).status_code == 303
@@ -33,7 +33,14 @@ class Visitor:
         return self.texts(path, "//main")[0]
 
     def csrf_token(self):
-        return self.page("/account").xpath("//input[@name='csrf_token']/@value")[0]
+        """It lasts as long as the session."""
+        if not self._token or self._token[0] != self._session():
+            token = self.page("/account").xpath("//input[@name='csrf_token']/@value")[0]
+            self._token = self._session(), token
+        return self._token[1]
+
+    def _session(self):
+        return self.client.get_cookie("datapool_session")
 
     def post(self, path, headers=None, **fields):
         return self.client.post(path, data={"csrf_token": self.csrf_token(), **fields}, headers=headers)
