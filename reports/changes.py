@@ -8,6 +8,7 @@ from datapool.consumers.catalogue import MAX_POOL_ID
 from datapool.master.tables import versions
 from datapool.media.store import is_picture
 from datapool.pool import Pool
+from datapool.provisions.attributes import attributes_by_code
 from datapool.provisions.models import Provision
 from datapool.records import documents
 from datapool.records.model import AnyRecord, Kind, Product, title_of
@@ -73,10 +74,11 @@ def changes(
         rows = connection.execute(query).all()
 
     items, reference = [], Reference(pool.settings.home)
+    attributes = attributes_by_code(pool, provision.supplier.code)
     for record_id, its_kind, its_change, old_document, old_restricted, document, restricted in rows:
         record = documents.decode(document, restricted)
         before = documents.decode(old_document, old_restricted) if old_document else None
-        found = differences(before, None if its_change == "removed" else record, reference)
+        found = differences(before, None if its_change == "removed" else record, reference, attributes)
         not_shown = max(0, len(found) - SHOWN_DIFFERENCES)
         items.append(
             Change(

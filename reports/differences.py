@@ -1,11 +1,12 @@
 """Two versions of a record, value by value."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import msgspec
 
+from datapool.records.attributes import Attribute
 from datapool.records.model import (
     STATUS_NAMES,
     AnyRecord,
@@ -21,7 +22,7 @@ from datapool.records.model import (
     is_etim,
 )
 from datapool.reference import Reference
-from datapool.reports.labels import capitalised, step_labels, word
+from datapool.reports.labels import capitalised, captioned, step_labels, word
 from datapool.translations import figure, tell, translated
 
 Label = tuple[str, ...]
@@ -47,9 +48,11 @@ class _Worded(NamedTuple):
     value: str | None
 
 
-def differences(old: AnyRecord | None, new: AnyRecord | None, reference: Reference) -> list[Difference]:
+def differences(
+    old: AnyRecord | None, new: AnyRecord | None, reference: Reference, attributes: Collection[Attribute] = ()
+) -> list[Difference]:
     """Codes are compared, and only then put into words."""
-    before, after = _values(old), _values(new)
+    before, after = _values(old, attributes), _values(new, attributes)
     old_words, new_words = dict(_etim_words(old, reference)), dict(_etim_words(new, reference))
     found = []
     for label in _in_field_order(before, after, new or old):
@@ -90,7 +93,9 @@ def _in_field_order(
     return sorted(before | after, key=lambda label: order.index(label[0]))
 
 
-def _values(record: AnyRecord | None) -> dict[Label, str]:
+def _values(record: AnyRecord | None, attributes: Collection[Attribute]) -> dict[Label, str]:
+    if isinstance(record, Product):
+        record = msgspec.structs.replace(record, attributes=captioned(record.attributes, attributes))
     return dict(_flatten(record, (), "")) if record else {}
 
 
@@ -101,7 +106,8 @@ def _flatten(value: Any, label: Label, above: str) -> Iterator[tuple[Label, str]
             yield from _flatten(getattr(value, field), (*label, word(field)), field)
     elif isinstance(value, dict):
         for key, item in sorted(value.items()):
-            yield from _flatten(item or tell("yes"), (*label, step_labels([above, key])[1]), "extra")
+            shown = str(item) if item == 0 else item or tell("yes")
+            yield from _flatten(shown, (*label, step_labels([above, key])[1]), "extra")
     elif isinstance(value, list) and value and not isinstance(value[0], str):
         for name, item in _numbered(map(_named, value)):
             yield from _flatten(item, (*label, name), "extra")

@@ -78,7 +78,7 @@ def _context(
         "unanswered": unanswered,
         "answered": [one for one in asked if one.answer and not one.is_open],
         "audience": audience(pool, provision) if with_report else [],
-        "quality": None if no_result or provision.restores_id else quality(summary),
+        "quality": None if no_result or not provision.file_key else quality(summary),
         "not_run": [CHECKS[code] for code in summary.not_run if with_report],
         "outcomes": {kind: summary.outcomes(kind) for kind in OUTCOMES if not no_result},
         "fill_rates": {

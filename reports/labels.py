@@ -1,9 +1,13 @@
 """Field names as people read them."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from babel import Locale
 
 from datapool.phrases import mark
-from datapool.translations import language, translated
+from datapool.records.attributes import Attribute
+from datapool.translations import language, tell, translated
 
 _WORDS = {
     "gtin": "GTIN",
@@ -72,12 +76,35 @@ _BY_LANGUAGE = (
 _NAMED_BY_SUPPLIER = ("classifications", "attributes", "categories", "extra")
 
 
-def field_label(path: str) -> str:
+def field_label(path: str, attributes: Iterable[Attribute] = ()) -> str:
     """`texts.nl.short` is "Texts · Dutch · short description"."""
     field, _, rest = path.partition(".")
+    if field == "attributes":
+        rest = attribute_label(rest, attributes)
     if field in _NAMED_BY_SUPPLIER:
         return capitalised(" · ".join(filter(None, [word(field), rest])))
     return capitalised(" · ".join(step_labels(path.split("."))))
+
+
+def attribute_label(key: str, attributes: Iterable[Attribute]) -> str:
+    """`color.nl` is "Colour · Dutch". The key of an attribute that is not defined stays as it is."""
+    name, _, its_language = key.partition(".")
+    for one in attributes:
+        if one.name == name:
+            return " · ".join(
+                filter(None, [one.caption or name, its_language and language_name(its_language)])
+            )
+    return key
+
+
+def captioned(held: dict[str, Any], attributes: Iterable[Attribute]) -> dict[str, Any]:
+    """A product's attributes as people read them."""
+    shown = {}
+    for key, value in held.items():
+        label = attribute_label(key, attributes)
+        label = f"{label} ({key})" if label != key and label in held else label
+        shown[label] = (tell("yes") if value else tell("no")) if isinstance(value, bool) else value
+    return shown
 
 
 def step_labels(steps: list[str]) -> list[str]:

@@ -74,7 +74,7 @@ def trend(pool: Pool, provision: Provision) -> dict[int, int]:
         .join(Run, Run.id == Publication.run_id)
         .join(Provision, Provision.id == Publication.provision_id)
         .where(Publication.supplier_id == provision.supplier_id)
-        .where(Provision.id < provision.id, Provision.restores_id.is_(None))
+        .where(Provision.id < provision.id, Provision.file_key.is_not(None))
         .order_by(Publication.id.desc())
         .limit(TREND_LENGTH - 1)
     )

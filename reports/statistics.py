@@ -1,8 +1,10 @@
 """The statistics tab: how full each field is in MASTER now, and after publishing."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from datapool.provisions.summary import ALWAYS_FILLED, Summary
+from datapool.records.attributes import Attribute
 from datapool.records.model import Article, Kind, Product
 from datapool.reports.labels import field_label
 
@@ -38,14 +40,17 @@ class FillRate(NamedTuple):
         return self.after.filled * self.now.total < self.now.filled * self.after.total
 
 
-def fill_rates(summary: Summary, kind: Kind) -> list[FillRate]:
+def fill_rates(summary: Summary, kind: Kind, attributes: Collection[Attribute] = ()) -> list[FillRate]:
     """In the record model's order. Expired products and removed articles do not count."""
     now, after = summary.of(kind).filled.before, summary.of(kind).filled.after
     if not now and not after:
         return []
     order = _FIELDS[kind]
     fields = sorted({*order, *now, *after}, key=lambda field: (order.index(field.partition(".")[0]), field))
-    return [FillRate(field, field_label(field), _share(now, field), _share(after, field)) for field in fields]
+    return [
+        FillRate(field, field_label(field, attributes), _share(now, field), _share(after, field))
+        for field in fields
+    ]
 
 
 def _share(counts: dict[str, int], field: str) -> Share:

@@ -2,6 +2,7 @@
 
 from datapool.validators import (
     across,
+    attributes,
     classification,
     codes,
     fields,
@@ -19,6 +20,7 @@ from datapool.validators import (
 
 __all__ = [
     "across",
+    "attributes",
     "classification",
     "codes",
     "fields",

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, NamedTuple, TypeAlias
 import msgspec
 
 from datapool.phrases import Phrase, mark, say
+from datapool.records.attributes import Attribute
 from datapool.records.entry import Entry
 from datapool.records.places import locate
 from datapool.reference import Reference
@@ -122,6 +123,8 @@ class Rules:
     severities: Mapping[str, Severity] = field(default_factory=dict)
     answers: Mapping[str, Answer] = field(default_factory=dict)
     thresholds: Thresholds = field(default_factory=Thresholds)
+    # The supplier's own, by name.
+    attributes: Mapping[str, Attribute] = field(default_factory=dict)
 
     def choice(self, question: Check, key: str | None) -> str:
         answer = self.answers.get(question.code)

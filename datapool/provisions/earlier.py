@@ -38,6 +38,7 @@ def dropped_mutations(session: Session, provision: Provision, published: Run | N
     """Each is named until a report that names it has been published."""
     dropped = select(Provision).filter_by(supplier_id=provision.supplier_id, dropped=True, restores_id=None)
     dropped = dropped.where(Provision.type.is_distinct_from("complete")).order_by(Provision.id)
+    dropped = dropped.where(Provision.cleared_attributes.is_(None) | (Provision.reason != "superseded"))
     for other in session.scalars(
         dropped.where(Provision.state_since > published.finished_at) if published else dropped
     ):

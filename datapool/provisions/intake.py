@@ -1,4 +1,4 @@
-"""The ways into a lane: an uploaded file, or the reverse of a published provision."""
+"""The ways into a lane: an uploaded file, the reverse of a published provision, or changed attributes."""
 
 import filecmp
 import re
@@ -11,15 +11,16 @@ from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import Actor
-from datapool.accounts.channels import find_channel
+from datapool.accounts.channels import channels_of, find_channel
 from datapool.accounts.companies import find_supplier, require_active
 from datapool.accounts.models import DEFAULT_CHANNEL, Channel, Supplier
 from datapool.errors import Conflict, PoolError, QueueFull
 from datapool.formats.delivery import ProvisionType
 from datapool.phrases import say
 from datapool.pool import Pool
-from datapool.provisions.models import Provision, State
+from datapool.provisions.models import UNDECIDED, Provision, State
 from datapool.provisions.queries import load, uploaded_file
+from datapool.provisions.states import move
 from datapool.storage import Upload, incoming_folder, untouched_since, upload_path
 
 
@@ -113,6 +114,31 @@ def restore(pool: Pool, actor: Actor, provision_id: int) -> Provision:
     return provision
 
 
+def queue_recalculation(
+    pool: Pool, session: Session, actor: Actor, supplier_id: int, cleared: list[str]
+) -> Provision:
+    """It takes over from earlier ones that are not approved, since those go by outdated rules."""
+    take_turns(session, supplier_id)
+    outdated = select(Provision).where(
+        Provision.supplier_id == supplier_id,
+        Provision.cleared_attributes.is_not(None),
+        Provision.state.in_([State.queued, *UNDECIDED]),
+    )
+    for other in session.scalars(outdated.with_for_update(of=Provision, key_share=True)).all():
+        cleared = [*cleared, *(other.cleared_attributes or ())]
+        move(
+            session, actor, other, State.rejected, "superseded", mail=False, reason="superseded", dropped=True
+        )
+    provision = Provision(supplier_id=supplier_id, channel_id=channels_of(session, supplier_id)[0].id)
+    provision.type, provision.format, provision.cleared_attributes = (
+        "mutation",
+        "attributes",
+        sorted(set(cleared)),
+    )
+    _enqueue(pool, session, actor, provision)
+    return provision
+
+
 def remove_abandoned(pool: Pool, before: datetime) -> None:
     """The uploads that killed processes have left."""
     for path in untouched_since(before, incoming_folder(pool.settings)):
@@ -165,7 +191,7 @@ def _enqueue(pool: Pool, session: Session, actor: Actor, provision: Provision) -
     session.add(provision)
     session.flush()
     session.refresh(provision)
-    if not provision.restores_id:
+    if provision.file_key:
         provision.stored_parameters = provision.channel.parameters
     actor.audit(session, State.queued, provision.title, provision.supplier_id, provision.id)
 

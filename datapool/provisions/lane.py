@@ -82,6 +82,8 @@ def _supersede(pool: Pool, session: Session, provision: Provision) -> None:
     session.commit()
     earlier = select(Provision).filter_by(channel_id=provision.channel_id).where(Provision.id < provision.id)
     unapproved = earlier.where(Provision.state.in_([State.queued, *UNDECIDED]))
+    # No file takes the place of changed attributes.
+    unapproved = unapproved.filter_by(cleared_attributes=None)
     if not session.scalar(select(unapproved.exists())):
         return
     try:

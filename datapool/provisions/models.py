@@ -78,6 +78,8 @@ class Provision(Base):
     chosen_type: Mapped[ProvisionType | None] = mapped_column(Text)
     # Set in place of a file: the provision that this one reverses.
     restores_id: Mapped[int | None] = mapped_column(ForeignKey("provisions.id"))
+    # Set in place of a file: it works out the attributes anew, and takes the values of these away.
+    cleared_attributes: Mapped[list[str] | None]
     uploaded_by: Mapped[str]
     uploader_email: Mapped[str | None]
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -107,6 +109,10 @@ class Provision(Base):
     run: Mapped["Run | None"] = relationship(foreign_keys=[run_id], lazy="joined", viewonly=True)
 
     @property
+    def is_recalculation(self) -> bool:
+        return self.cleared_attributes is not None
+
+    @property
     def title(self) -> str:
         return str(self.name)
 
@@ -114,6 +120,8 @@ class Provision(Base):
     def name(self) -> Phrase:
         if self.file_name:
             return say("{file}", file=self.file_name)
+        if self.is_recalculation:
+            return say("Changed attributes")
         return say("Restore of provision {id}", id=self.restores_id)
 
     @property

@@ -15,6 +15,7 @@ from datapool.addresses import MAX_REPORT_ADDRESSES
 from datapool.errors import Forbidden, NotFound, PoolError
 from datapool.formats.parameters import Parameters
 from datapool.pool import Pool
+from datapool.provisions.attributes import attributes_of
 from datapool.provisions.models import CheckSeverity, RememberedChoice
 from datapool.reference import Reference
 from datapool.validators.framework import CHECKS, Answer, Rules, Severity, Thresholds
@@ -25,7 +26,10 @@ ADJUSTABLE_SEVERITIES: tuple[Severity, ...] = ("error", "warning", "action")
 def rules_for(pool: Pool, session: Session, supplier: Supplier) -> Rules:
     remembered = session.scalars(select(RememberedChoice).filter_by(supplier_id=supplier.id))
     answers = {one.check: Answer(one.choice, mapping=one.mapping, source="remembered") for one in remembered}
-    return Rules(Reference(pool.settings.home), _severities(session), answers, thresholds_of(supplier))
+    attributes = {one.name: one for one in attributes_of(session, supplier.id)}
+    return Rules(
+        Reference(pool.settings.home), _severities(session), answers, thresholds_of(supplier), attributes
+    )
 
 
 def thresholds_of(supplier: Supplier) -> Thresholds:

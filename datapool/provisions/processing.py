@@ -16,13 +16,13 @@ from datapool.phrases import say
 from datapool.pool import Pool
 from datapool.provisions import earlier
 from datapool.provisions.answers import given_answers, open_questions
-from datapool.provisions.attributes import attributes_of  # noqa: F401
 from datapool.provisions.automatic import why_not_automatically
 from datapool.provisions.models import Provision, Run, State, findings
 from datapool.provisions.opening import Fatal, check_tops, opened
 from datapool.provisions.preferences import rules_for
 from datapool.provisions.staging.job import Job
 from datapool.provisions.staging.pipeline import stage
+from datapool.provisions.staging.recalculation import stage_recalculation
 from datapool.provisions.staging.restore import stage_reverse
 from datapool.provisions.staging.writer import Writer, discard
 from datapool.provisions.states import move
@@ -76,6 +76,8 @@ def process(pool: Pool, session: Session, provision: Provision, watch: Watcher) 
 
 
 def _stage(job: Job, session: Session, provision: Provision) -> Summary:
+    if provision.is_recalculation:
+        return stage_recalculation(job, provision.cleared_attributes or ())
     if provision.restores_id:
         return stage_reverse(job, session.get_one(Provision, provision.restores_id).run_id or 0)
     with opened(job.pool, session, provision) as delivery:

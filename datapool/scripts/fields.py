@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, get_args, get_origin
 from datapool.formats.partial_json.canonical import field_types, is_model
 from datapool.phrases import say
 from datapool.records import values
-from datapool.records.attributes import Attribute
+from datapool.records.attributes import Attribute, name_of
 from datapool.records.model import (
     ETIM,
     PUBLIC_PRICE_TYPES,
@@ -60,6 +60,13 @@ def is_field(kind: Kind, name: str) -> bool:
     if name in ("manufacturer_number", "categories.code", "categories.names"):
         return kind == "product"
     return _find(kind, name) is not None
+
+
+def needs_language(kind: Kind, name: str, attributes: Iterable[Attribute]) -> bool:
+    """Whether the field has a value per language, and the name does not say which."""
+    if field := _find(kind, name):
+        return _LANGUAGE in field.path
+    return any(one.per_language and name == f"attributes.{one.name}" for one in attributes)
 
 
 def is_restricted(name: str) -> bool:
@@ -188,7 +195,7 @@ def _attribute(
     if held is None:
         present = [one.removeprefix(f"{key}.") for one in product.attributes if one.startswith(f"{key}.")]
         held = product.attributes.get(f"{key}.{_one_language(present, language)}")
-    declared = next((one.type for one in attributes if one.name == key.partition(".")[0]), "text")
+    declared = next((one.type for one in attributes if one.name == name_of(key)), "text")
     return _typed(held, declared)
 
 

@@ -12,6 +12,7 @@ from datapool.pool import Pool
 from datapool.web import (
     account,
     api,
+    attributes,
     catalogue,
     checks,
     consumers,
@@ -64,6 +65,7 @@ def create_app(pool: Pool) -> Flask:
     for subject in (
         *(account, api, catalogue, checks, decisions, dry_run, health, media, operating, provisions),
         *(consumers, grants, machines, passwords, people, suppliers),
+        attributes,
         *(questions, reference, report, sign_in, supplier_settings, uploads),
     ):
         app.register_blueprint(subject.blueprint)

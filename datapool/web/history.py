@@ -43,7 +43,7 @@ def _detail(provision: Provision, event: AuditEvent, failures: list[Review]) -> 
         return tell("for {moment}", moment=detail.removeprefix("for "))
     if action == State.approved and provision.automatic:
         return tell("automatically")
-    if action == State.queued and provision.restores_id:
+    if action == State.queued and not provision.file_key:
         return translated(provision.name)
     if action == State.failed and failures and failures[0].findings:
         return translated(failures[0].findings[0].message)

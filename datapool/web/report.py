@@ -10,6 +10,7 @@ from flask.typing import ResponseReturnValue
 from datapool.errors import Conflict
 from datapool.phrases import say
 from datapool.provisions import queries
+from datapool.provisions.attributes import attributes_by_code
 from datapool.provisions.models import State
 from datapool.provisions.summary import OUTCOMES
 from datapool.records.model import Kind
@@ -60,14 +61,14 @@ def statistics(provision_id: int) -> str:
     provision = the_provision(provision_id)
     if not has_report(provision):
         return render_tab("history", provision)
-    summary = provision.summary
+    summary, attributes = provision.summary, attributes_by_code(the_pool(), provision.supplier.code)
     return render_tab(
         "statistics",
         provision,
-        fill_rates={kind: fill_rates(summary, kind) for kind in OUTCOMES},
+        fill_rates={kind: fill_rates(summary, kind, attributes) for kind in OUTCOMES},
         options=read(StatisticsOptions, request.args),
         audience=audience(the_pool(), provision),
-        quality=None if provision.restores_id else quality(summary),
+        quality=quality(summary) if provision.file_key else None,
         trend=trend(the_pool(), provision),
         price_spread=charts.price_spread(summary),
         etim_classes=charts.etim_completeness(summary, Reference(the_pool().settings.home)),
@@ -114,7 +115,8 @@ def changes(provision_id: int) -> ResponseReturnValue:
         after=filters.cursor,
     )
     fields = sorted({field for kind in OUTCOMES for field in provision.summary.of(kind).changed_fields})
-    return render_tab("changes", provision, page=page, filters=filters, fields=fields)
+    attributes = attributes_by_code(the_pool(), provision.supplier.code)
+    return render_tab("changes", provision, page=page, filters=filters, fields=fields, attributes=attributes)
 
 
 @blueprint.get("/history")

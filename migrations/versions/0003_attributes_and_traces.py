@@ -8,6 +8,7 @@ down_revision = "0002"
 
 
 def upgrade() -> None:
+    op.add_column("provisions", sa.Column("cleared_attributes", sa.ARRAY(sa.Text())))
     op.create_table(
         "attributes",
         sa.Column("supplier_id", sa.Integer(), sa.ForeignKey("suppliers.id"), primary_key=True),

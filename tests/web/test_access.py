@@ -12,6 +12,8 @@ from datapool.accounts import audit, consumers, ssh_keys, tokens, users
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.accounts.signing import sign_link
 from datapool.errors import Conflict
+from datapool.provisions.attribute_changes import save_attribute
+from datapool.records.attributes import Attribute
 from datapool.reports import outbox
 from tests.accounts.keys import KEY, public
 from tests.catalogues import article, catalogue, element, media, price
@@ -48,6 +50,7 @@ PAGES = {
     "/suppliers/{supplier}/settings": OWNERS,
     **{f"/suppliers/{{supplier}}/{tab}": ADMINISTRATORS for tab in ("company", "people", "machines")},
     "/suppliers/{supplier}/access": ADMINISTRATORS,
+    **{f"/suppliers/{{supplier}}/attributes{part}": OWNERS for part in ("", "/{attribute}")},
     "/suppliers": OPERATOR,
     "/suppliers/new": OPERATOR,
     "/consumers": OPERATOR,
@@ -82,6 +85,10 @@ FORMS = {
     },
     **{f"/suppliers/{{supplier}}/{part}": ADMINISTRATORS for part in ("company", "people", "machines")},
     **{f"/suppliers/{{supplier}}/access/{part}": ADMINISTRATORS for part in ("visibility", "grant")},
+    **{
+        f"/suppliers/{{supplier}}/attributes{part}": REVIEWERS
+        for part in ("", "/calculate-again", "/{attribute}", "/{attribute}/delete")
+    },
     "/suppliers/{supplier}/keys": ADMINISTRATORS,
     "/suppliers/{supplier}/keys/remove": ADMINISTRATORS,
     **{f"/people/{action}": ADMINISTRATORS for action in ("role", "link", "remove")},
@@ -144,7 +151,9 @@ def ids(pool, acme):
     second = catalogue(article("A", media("a.png"), text="Unreleased"), article("B", text="Unreleased"))
     staged = acme.submit(packed({"data.xml": second, "a.png": blue}))
     outbox.send_due(pool)
+    save_attribute(pool, COMMAND_LINE, "acme", Attribute("color", "text"))
     return {
+        "attribute": "color",
         "provision": staged.id,
         "picture": sha256(red).hexdigest(),
         "new_picture": sha256(blue).hexdigest(),
@@ -213,7 +222,7 @@ def test_each_role_sends_what_it_may_and_a_refusal_changes_nothing(request, pool
         response = visitor.post(path.format(**ids), **FIELDS, **things, **file, **name)
         if expected == 200:
             # What is missing is then the thing that the form names, and no right.
-            missing = (404,) if path.endswith(("/reference/remove", "/forget")) else ()
+            missing = (404,) if path.endswith(("{attribute}/delete", "/reference/remove", "/forget")) else ()
             assert response.status_code in (200, 303, 400, 409, 422, *missing), visitor.email
         else:
             assert response.status_code == expected, visitor.email

@@ -223,10 +223,10 @@ class _Batch:
         product = merge_product(old.record if old else None, entry.product)
         product.media = self.attacher.refreshed(product.media)
         identity = identity_of(product, old.identity if old else None)
-        link.product_run_id = self.writer.put(link.product_id, old, product, identity)
+        link.product_run_id = self.writer.put(link.product_id, old, product, identity, entry=entry)
         if not old and product.gtin and self.job.has_master:
             self.outcome.arrivals.append(Arrival("product", product.gtin, key, product.number, entry.line))
-        return not altered
+        return not altered and link.product_id not in self.writer.unsettled
 
     def _merge_article(self, key: str, entry: Entry, known: Known, link: Link) -> bool:
         assert entry.article and link.article_id

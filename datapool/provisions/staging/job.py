@@ -8,12 +8,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
 from psycopg import Connection
 from xxhash import xxh3_128_digest
 
 import datapool
+from datapool.master.look_ups import world_of
 from datapool.pool import Pool
 from datapool.records.documents import to_json
+from datapool.scripts.rules import Calculator
 from datapool.validators.framework import Rules
 from datapool.validators.questions import UNKNOWN_VALUE
 
@@ -52,9 +55,14 @@ class Job:
         """Of all that feeds a record from outside its file. When it changes, nothing is skipped."""
         answer = self.rules.answers.get(UNKNOWN_VALUE.code)
         mapped = answer and answer.mapping and (answer.choice, answer.mapping, answer.exceptions)
-        return xxh3_128_digest(
-            to_json([_CODE_DIGEST, self.rules.reference.digest, self.rules.severities, mapped or None])
-        )
+        attributes = [replace(one, caption="") for one in self.rules.attributes.values()]
+        rules = [self.rules.reference.digest, self.rules.severities, mapped or None, attributes]
+        return xxh3_128_digest(to_json([_CODE_DIGEST, *rules]))
+
+    @cached_property
+    def calculator(self) -> Calculator:
+        attributes = list(self.rules.attributes.values())
+        return Calculator(world_of(lambda: self.connection, self.supplier_id, self.today, attributes))
 
     @property
     def connection(self) -> Connection[Any]:
@@ -74,7 +82,7 @@ class Job:
 def _code_digest() -> bytes:
     """The source itself is the version of readers, checks and merge, so nobody can forget to raise it."""
     root = Path(datapool.__file__).parent
-    packages = ("records", "formats", "reference", "validators", "provisions/staging")
+    packages = ("records", "formats", "reference", "validators", "scripts", "provisions/staging")
     sources = [
         path
         for package in packages

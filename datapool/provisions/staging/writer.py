@@ -13,16 +13,19 @@ from zstandard import ZstdCompressor
 from datapool.formats.delivery import Piece
 from datapool.master import tables
 from datapool.master.stored import Stored
+from datapool.phrases import say
 from datapool.provisions import models
 from datapool.provisions.staging.attaching import missing_names, pool_name
 from datapool.provisions.staging.job import Job
 from datapool.provisions.summary import Summary
 from datapool.records import documents
+from datapool.records.entry import Entry
 from datapool.records.fields import RESTRICTED_FIELDS, changed_fields
 from datapool.records.keys import number_of
 from datapool.records.model import EXPIRED, AnyRecord, Article, Kind, Product, kind_of
 from datapool.records.words import search_words
 from datapool.validators.across import Facts
+from datapool.validators.attributes import RULE_FAILED
 from datapool.validators.framework import Finding
 from datapool.validators.identifiers import MAX_NUMBER_LENGTH
 
@@ -53,6 +56,8 @@ class Writer:
     def __init__(self, job: Job) -> None:
         self.job, self.run_id = job, job.run_id
         self.summary = Summary()
+        # Products whose calculated attributes must be worked out again, even from the same source.
+        self.unsettled: set[int] = set()
         # Each record with the first columns of its row.
         self._versions: list[tuple[AnyRecord, tuple[Any, ...]]] = []
         self._traces: list[tuple[Any, ...]] = []
@@ -71,9 +76,12 @@ class Writer:
         new: AnyRecord,
         identity: str | None = None,
         removed: bool = False,
+        entry: Entry | None = None,
     ) -> int:
         """Stage a record if it differs from MASTER's. Returns the run of the version it will then have."""
         kind = kind_of(new)
+        if isinstance(new, Product) and self.job.calculator.rules:
+            new = self._calculated(record_id, new, entry)
         if old and old.removed == removed and old.record == new:
             self.summary.count((kind,), "unchanged")
             return old.run_id
@@ -94,6 +102,17 @@ class Writer:
             (new, (self.run_id, record_id, kind, change, old and old.run_id, changed, public, *facts))
         )
         return self.run_id
+
+    def _calculated(self, record_id: int, product: Product, entry: Entry | None) -> Product:
+        """Here, so that no way of changing a product can leave its calculated attributes behind."""
+        product, failures = self.job.calculator.calculate(product)
+        number, line = (entry.key, entry.line) if entry else (product.number, None)
+        for key, problem in failures:
+            message = say("The rule gives no value: {problem}.", problem=problem)
+            self._findings.append(RULE_FAILED.finding(message, number, f"attributes.{key}", line=line))
+        if failures or not self.job.calculator.is_pure:
+            self.unsettled.add(record_id)
+        return product
 
     def _version_rows(self) -> list[tuple[Any, ...]]:
         """A column at a time, which is kinder to the processor's caches."""
