@@ -57,7 +57,7 @@ def save_attribute(
     pool: Pool, actor: Actor, supplier: str, attribute: Attribute, is_new: bool = True, force: bool = False
 ) -> Provision | None:
     """Returns the provision that it queues, if published products are affected."""
-    return _change(pool, actor, supplier, None if is_new else attribute.name, _tidied(attribute), force)
+    return _change(pool, actor, supplier, None if is_new else attribute.name, attribute, force)
 
 
 def delete_attribute(
@@ -83,6 +83,7 @@ def _change(
     with pool.transaction() as session:
         supplier_id = find_supplier(session, actor, supplier).id
         take_turns(session, supplier_id)
+        new = new and _tidied(new)
         before = attributes_of(session, supplier_id)
         old = find_attribute(before, old_name) if old_name else None
         after = [one for one in before if one != old] + ([new] if new else [])
