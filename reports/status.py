@@ -1,21 +1,62 @@
 """A provision as JSON, for the API and the command line."""
 
-from typing import Any
+from datetime import datetime
+from typing import Any, TypedDict
 
 from msgspec.structs import asdict
 
+from datapool.formats.delivery import ProvisionType
 from datapool.pool import Pool
 from datapool.provisions.answers import given_answers, open_questions
 from datapool.provisions.dry_run import DryRun
-from datapool.provisions.models import Provision
+from datapool.provisions.models import Provision, State
 from datapool.provisions.queries import waits_for
+from datapool.validators.framework import Answer
 
 
-def provision_status(pool: Pool, provision: Provision) -> dict[str, Any]:
+class OpenQuestion(TypedDict):
+    check: str
+    choices: list[str]
+    records: int
+
+
+class GivenTick(TypedDict):
+    by: str
+    at: datetime
+
+
+class ProvisionStatus(TypedDict):
+    id: int
+    state: State
+    type: ProvisionType | None
+    supplier: str
+    channel: str
+    file_name: str
+    format: str | None
+    restores: int | None
+    run: int | None
+    products: dict[str, int]
+    articles: dict[str, int]
+    findings: dict[str, int]
+    questions: list[OpenQuestion]
+    answers: dict[str, Answer]
+    checks_not_run: list[str]
+    not_automatic_because: str | None
+    ticks: dict[str, GivenTick]
+    progress: dict[str, Any] | None
+    waits_for: list[int]
+    reason: str | None
+    created_at: datetime
+    state_since: datetime
+    publish_at: datetime | None
+    url: str
+
+
+def provision_status(pool: Pool, provision: Provision) -> ProvisionStatus:
     summary, run = provision.summary, provision.run
     return {
         "id": provision.id,
-        "state": provision.state.value,
+        "state": provision.state,
         "type": provision.type,
         "supplier": provision.supplier.code,
         "channel": provision.channel.name,
@@ -32,7 +73,7 @@ def provision_status(pool: Pool, provision: Provision) -> dict[str, Any]:
         ],
         "answers": summary.answers | given_answers(provision),
         "checks_not_run": summary.not_run,
-        "not_automatic_because": summary.held_because and str(summary.held_because),
+        "not_automatic_because": str(summary.held_because) if summary.held_because else None,
         "ticks": {tick.subject: {"by": tick.by, "at": tick.at} for tick in run.ticks} if run else {},
         "progress": provision.progress,
         "waits_for": [other.id for other in waits_for(pool, provision)],

@@ -64,7 +64,7 @@ def create_app(pool: Pool) -> Flask:
 
     for subject in (
         *(account, api, catalogue, checks, decisions, dry_run, health, media, operating, provisions),
-        *(consumers, grants, machines, passwords, people, suppliers),
+        *(api_docs, consumers, grants, machines, passwords, people, suppliers),
         attributes,
         *(questions, reference, report, sign_in, supplier_settings, uploads),
     ):

@@ -41,6 +41,15 @@ _STATUSES: dict[type[PoolError], int] = {
 }
 
 
+class Problem(msgspec.Struct):
+    """An error, as RFC 9457 has it."""
+
+    type: str
+    title: str
+    status: int
+    detail: str
+
+
 def install(app: Flask) -> None:
     app.register_error_handler(Exception, _respond)
 
@@ -61,13 +70,13 @@ def flashing(success: str | None = None) -> Iterator[None]:
 
 def _respond(error: Exception) -> Response:
     code, detail = _explain(error)
-    problem = {"type": "about:blank", "title": HTTPStatus(code).phrase, "status": code, "detail": detail}
+    problem = Problem("about:blank", HTTPStatus(code).phrase, code, detail)
     # These carry Allow and WWW-Authenticate.
     headers = error.get_headers() if isinstance(error, HTTPException) else []
     if wants_json():
         return Response(msgspec.json.encode(problem), code, headers, "application/problem+json")
     template = "bad_link.html" if isinstance(error, BadLink) else "error.html"
-    return Response(render_template(template, **problem), code, headers)
+    return Response(render_template(template, **msgspec.structs.asdict(problem)), code, headers)
 
 
 def _explain(error: Exception) -> tuple[int, str]:

@@ -21,6 +21,7 @@ _WITHOUT_SESSION = ("static", "bootstrap.static", "health.check")
 _FOR_STRANGERS = (
     *("sign_in.form", "sign_in.attempt", "passwords.forgotten", "passwords.ask"),
     *("passwords.form", "passwords.choose", "passwords.set_up", "passwords.claim"),
+    "api_docs.page",
 )
 
 

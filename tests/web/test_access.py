@@ -34,6 +34,8 @@ PAGES = {
     "/": (302,) * 7,
     "/sign-in": (302, 302, 302, 302, 302, 302, 200),
     "/healthz": STRANGERS_TOO,
+    "/docs/api": STRANGERS_TOO,
+    "/api/v1/openapi.json": STRANGERS_TOO,
     "/forgot-password": STRANGERS_TOO,
     "/password": ONLY_BY_LINK,
     "/set-up": ONLY_BY_LINK,
@@ -247,6 +249,8 @@ def test_a_link_opens_its_own_report_and_nothing_else(pool, ids, stranger):
     opens = {
         "/sign-in",
         "/healthz",
+        "/docs/api",
+        "/api/v1/openapi.json",
         "/forgot-password",
         *(f"/provisions/{{provision}}{tab}" for tab in LINKED_TABS),
     }
@@ -328,7 +332,7 @@ def test_odd_parameters_are_never_a_server_error(ids, operator, odd):
 
 
 def test_a_fault_gives_a_friendly_page_and_its_details_go_to_the_log(app, consumer, caplog, monkeypatch):
-    for view in ("catalogue.search", "api.records"):
+    for view in ("catalogue.search", "api.articles"):
         monkeypatch.setitem(app.view_functions, view, lambda **_: 1 / 0)
     page, problem = consumer.get("/catalogue"), consumer.api("articles")
     assert (page.status_code, problem.json["status"]) == (500, 500)

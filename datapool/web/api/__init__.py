@@ -1,9 +1,6 @@
-"""The JSON API. Each module adds its routes to the one blueprint."""
+"""The JSON API. Each module adds its routes to the one blueprint, and declares them with `operation`."""
 
-from datapool.web import media
-from datapool.web.api import changes, decisions, provisions, records, uploads
+from datapool.web.api import changes, decisions, media, provisions, records, uploads
 from datapool.web.api.base import blueprint
 
-__all__ = ["blueprint", "changes", "decisions", "provisions", "records", "uploads"]
-
-blueprint.register_blueprint(media.blueprint)
+__all__ = ["blueprint", "changes", "decisions", "media", "provisions", "records", "uploads"]

@@ -10,7 +10,6 @@ from werkzeug.exceptions import BadRequest, Unauthorized
 
 from datapool.accounts.tokens import actor_by_token
 from datapool.web.context import the_pool
-from datapool.web.parameters import read_exactly
 
 S = TypeVar("S", bound=msgspec.Struct)
 
@@ -37,7 +36,6 @@ def _identify() -> None:
 
 
 def read_body(kind: type[S]) -> S:
-    read_exactly(NoParameters)
     try:
         return msgspec.json.decode(request.get_data() or b"{}", type=kind)
     except (ValueError, RecursionError) as error:

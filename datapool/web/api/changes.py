@@ -7,8 +7,10 @@ from flask import Response
 
 from datapool.consumers.changes import ChangeFilter, read_changes
 from datapool.web.api.base import DEFAULT_LIMIT, blueprint, json_response
+from datapool.web.api.operations import operation
+from datapool.web.api.shapes import Change
 from datapool.web.context import the_actor, the_pool
-from datapool.web.parameters import LongText, Text, read_exactly
+from datapool.web.parameters import LongText, Text
 
 MAX_LIMIT = 5000
 
@@ -21,11 +23,21 @@ class FeedParameters(msgspec.Struct):
     changed: LongText | None = None
 
 
+class Feed(msgspec.Struct):
+    items: list[Change]
+    next_cursor: str
+    has_more: bool
+
+
 @blueprint.get("/changes")
-def changes() -> Response:
-    wanted = read_exactly(FeedParameters)
-    only = ChangeFilter(_listed(wanted.supplier), _listed(wanted.kind), _listed(wanted.changed))
-    page = read_changes(the_pool(), the_actor(), wanted.cursor, wanted.limit, only)
+@operation(Feed)
+def changes(query: FeedParameters) -> Response:
+    """Every new, changed, expired and removed record, in commit order.
+
+    `next_cursor` is always there to poll with. `supplier`, `kind` and `changed` take lists with commas.
+    """
+    only = ChangeFilter(_listed(query.supplier), _listed(query.kind), _listed(query.changed))
+    page = read_changes(the_pool(), the_actor(), query.cursor, query.limit, only)
     rest = msgspec.json.encode({"next_cursor": page.next_cursor, "has_more": page.has_more})
     return json_response(b'{"items":[%b],%b' % (b",".join([one.json() for one in page.items]), rest[1:]))
 

@@ -5,9 +5,11 @@ from flask import Response
 from datapool.consumers.catalogue import Query, find_records, get_record
 from datapool.errors import NotFound
 from datapool.records.model import Kind
-from datapool.web.api.base import DEFAULT_LIMIT, Limit, NoParameters, blueprint, json_list, json_response
+from datapool.web.api.base import DEFAULT_LIMIT, Limit, blueprint, json_list, json_response
+from datapool.web.api.operations import Listing, operation
+from datapool.web.api.shapes import ArticleJson, ProductJson
 from datapool.web.context import the_actor, the_pool
-from datapool.web.parameters import Paging, Text, moment, read_exactly
+from datapool.web.parameters import Paging, Text, moment
 
 
 class RecordFilters(Paging):
@@ -19,10 +21,42 @@ class RecordFilters(Paging):
     modified_since: Text | None = None
 
 
-@blueprint.get("/products", defaults={"kind": "product"})
-@blueprint.get("/articles", defaults={"kind": "article"})
-def records(kind: Kind, clean_set: bool = False) -> Response:
-    filters = read_exactly(RecordFilters)
+@blueprint.get("/products")
+@operation(Listing[ProductJson], etag=True)
+def products(query: RecordFilters) -> Response:
+    """Products by pool id, expired ones too."""
+    return _list("product", query)
+
+
+@blueprint.get("/articles")
+@operation(Listing[ArticleJson], etag=True)
+def articles(query: RecordFilters) -> Response:
+    """Articles by pool id."""
+    return _list("article", query)
+
+
+@blueprint.get("/clean-set")
+@operation(Listing[ArticleJson], etag=True)
+def clean_set(query: RecordFilters) -> Response:
+    """Removed articles, with their last data."""
+    return _list("article", query, clean_set=True)
+
+
+@blueprint.get("/products/<int:record_id>")
+@operation(ProductJson, etag=True)
+def product(record_id: int) -> Response:
+    """A product by its pool id."""
+    return _one("product", record_id)
+
+
+@blueprint.get("/articles/<int:record_id>")
+@operation(ArticleJson, etag=True)
+def article(record_id: int) -> Response:
+    """An article by its pool id."""
+    return _one("article", record_id)
+
+
+def _list(kind: Kind, filters: RecordFilters, clean_set: bool = False) -> Response:
     since = filters.modified_since
     query = Query(
         kind=kind,
@@ -37,15 +71,7 @@ def records(kind: Kind, clean_set: bool = False) -> Response:
     return json_list((published.json() for published in page.items), page.next)
 
 
-@blueprint.get("/clean-set")
-def clean_set() -> Response:
-    return records("article", clean_set=True)
-
-
-@blueprint.get("/products/<int:record_id>", defaults={"kind": "product"})
-@blueprint.get("/articles/<int:record_id>", defaults={"kind": "article"})
-def record(kind: Kind, record_id: int) -> Response:
-    read_exactly(NoParameters)
+def _one(kind: Kind, record_id: int) -> Response:
     published = get_record(the_pool(), the_actor(), record_id, kind)
     # Nothing in its JSON would tell the caller that it is no longer sold.
     if published.removed:

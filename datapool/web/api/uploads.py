@@ -3,7 +3,7 @@
 import re
 import shutil
 from contextlib import closing
-from typing import NamedTuple, cast
+from typing import Annotated, Any, NamedTuple, cast
 
 import msgspec
 from flask import Response, request, url_for
@@ -15,14 +15,19 @@ from datapool.errors import UnreadableFile
 from datapool.formats import partial_json
 from datapool.formats.delivery import ProvisionType
 from datapool.provisions import intake
+from datapool.reports.status import ProvisionStatus
 from datapool.storage import Upload
 from datapool.web import uploads
 from datapool.web.api.base import blueprint
+from datapool.web.api.operations import operation
 from datapool.web.api.provisions import status_of
 from datapool.web.context import the_actor, the_pool
-from datapool.web.parameters import Text, read_exactly
+from datapool.web.parameters import Text
 
 _KEY = re.compile(r"[!-~]{1,200}")
+_HEADERS = {
+    "Idempotency-Key": Annotated[str, msgspec.Meta(description="A repeat with it gives the same provision.")]
+}
 
 
 class Destination(msgspec.Struct):
@@ -36,6 +41,16 @@ class FileChoices(Destination):
     type: ProvisionType | None = None
 
 
+class FileForm(msgspec.Struct):
+    file: Annotated[str, msgspec.Meta(extra_json_schema={"format": "binary"})]
+
+
+class PartialRecords(msgspec.Struct):
+    """Records as the API gives them. A field that is left out stays, and null clears it."""
+
+    items: list[dict[str, Any]]
+
+
 class Admitted(NamedTuple):
     supplier: str
     channel: str
@@ -43,9 +58,15 @@ class Admitted(NamedTuple):
 
 
 @blueprint.post("/provisions")
-def upload_file() -> Response:
-    choices = read_exactly(FileChoices)
-    admitted, limit = _admit(choices), uploads.limit()
+@operation(
+    ProvisionStatus,
+    201,
+    uploads={"application/octet-stream": bytes, "multipart/form-data": FileForm},
+    headers=_HEADERS,
+)
+def upload_file(query: FileChoices) -> Response:
+    """Deliver a file. Only an operator's token must name the `supplier`."""
+    admitted, limit = _admit(query), uploads.limit()
     if request.mimetype == "multipart/form-data":
         request.max_content_length = limit.bytes + uploads.FORM_BYTES
         _refuse_past(request.max_content_length, request.content_length, limit.refusal)
@@ -55,36 +76,37 @@ def upload_file() -> Response:
             raise BadRequest(
                 f"Give {next(iter(request.form))} in the query string. The form holds only `file`."
             )
-        return _submit(admitted, upload, choices.file_name or name, choices.type)
+        return _submit(admitted, upload, query.file_name or name, query.type)
     with closing(Upload(the_pool().settings)) as upload:
         _copy_body(upload, limit.bytes, limit.refusal)
-        return _submit(admitted, upload, choices.file_name or "upload", choices.type)
+        return _submit(admitted, upload, query.file_name or "upload", query.type)
 
 
 @blueprint.post("/records")
-def upload_records() -> Response:
-    choices = read_exactly(Destination)
-    admitted = _admit(choices)
+@operation(ProvisionStatus, 201, uploads={"application/json": PartialRecords}, headers=_HEADERS)
+def upload_records(query: Destination) -> Response:
+    """Deliver a few records as a mutation."""
+    admitted = _admit(query)
     with closing(Upload(the_pool().settings)) as upload:
         _copy_body(upload, partial_json.MAX_BYTES, str(partial_json.TOO_LARGE))
         try:
             partial_json.read_records(upload.path.read_bytes())
         except UnreadableFile as error:
             raise UnprocessableEntity(str(error)) from None
-        return _submit(admitted, upload, choices.file_name or "records.json", "mutation")
+        return _submit(admitted, upload, query.file_name or "records.json", "mutation")
 
 
-def _admit(choices: Destination) -> Admitted:
+def _admit(query: Destination) -> Admitted:
     pool, actor = the_pool(), the_actor()
     actor.require_uploader()
     key = request.headers.get("Idempotency-Key")
     if key is not None and not _KEY.fullmatch(key := key.strip('"')):
         raise BadRequest("An Idempotency-Key is 1 to 200 ASCII characters without spaces, such as a UUID.")
-    if not choices.supplier and not actor.supplier_id:
+    if not query.supplier and not actor.supplier_id:
         raise BadRequest("The parameter supplier is missing. An operator's token must name one.")
-    supplier = choices.supplier or list_suppliers(pool, actor)[0].code
-    intake.admit(pool, actor, supplier, choices.channel, key)
-    return Admitted(supplier, choices.channel, key)
+    supplier = query.supplier or list_suppliers(pool, actor)[0].code
+    intake.admit(pool, actor, supplier, query.channel, key)
+    return Admitted(supplier, query.channel, key)
 
 
 def _copy_body(upload: Upload, most: int, refusal: str) -> None:
