@@ -12,6 +12,7 @@ from datapool.pool import Pool
 from datapool.web import (
     account,
     api,
+    api_docs,
     attributes,
     catalogue,
     checks,
