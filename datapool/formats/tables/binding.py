@@ -13,7 +13,7 @@ def bind(tables: dict[str, Table], layout: Layout) -> dict[str, Table]:
     # A namesake that was passed over must not pose as the layout's.
     taken = set(names.values())
     names |= {name: f"{name} (2)" if name in taken else name for name in tables if name not in bound}
-    return {
+    renamed = {
         names[name]: replace(
             table,
             columns=spelt_as(table.columns, bound[name]) if name in bound else table.columns,
@@ -23,6 +23,18 @@ def bind(tables: dict[str, Table], layout: Layout) -> dict[str, Table]:
         )
         for name, table in tables.items()
     }
+    for record_set in bound.values():
+        _attach(renamed[record_set.name], record_set.parent, renamed)
+    return renamed
+
+
+def _attach(table: Table, parent: str | None, tables: dict[str, Table]) -> None:
+    """To the layout's parent, past any level that the file has added. If it lies in no such, to none."""
+    while table.parent and table.parent != parent:
+        between = tables[table.parent]
+        outer = between.parents
+        table.parent = between.parent
+        table.parents = None if outer is None else [outer[row] for row in table.parents or ()]
 
 
 def _record_sets(tables: dict[str, Table], layout: Layout) -> dict[str, RecordSet]:

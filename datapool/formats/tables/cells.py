@@ -19,6 +19,7 @@ _ERROR = re.compile(
 # How codes and formula-like texts are kept from Excel. The apostrophe of `'t Hoekje` is no such thing.
 _GUARDED = re.compile(r"""'([=+@-].*|[\d€$£][^a-z']*)|="([^"]*)\"""", re.DOTALL)
 _RUINED = re.compile(r"\d([.,]\d+)?[Ee]\+[1-9]\d")
+_WITH_POINT = re.compile(r"\d{5,}\.0")
 _FLAGS = {
     **dict.fromkeys(("1", "x", "y", "yes", "true", "j", "ja", "waar", "wahr", "oui", "vrai"), True),
     **dict.fromkeys(("0", "n", "no", "false", "nee", "onwaar", "nein", "falsch", "non", "faux"), False),
@@ -71,7 +72,8 @@ def read_text(cell: str) -> str | None:
                 "codes again"
             )
         )
-    return text or None
+    # Some programs write every number with a decimal, codes too.
+    return (text[:-2] if text.endswith(".0") and _WITH_POINT.fullmatch(text) else text) or None
 
 
 def read_boolean(cell: str) -> bool | None:

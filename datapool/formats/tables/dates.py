@@ -29,6 +29,7 @@ _PLAIN = [
     )
 ]
 _YEAR_LAST_CELL = re.compile(r"(?<![\d./-])\d\d?[-/. ] ?\d\d?[-/. ] ?\d\d(?:\d\d)?")
+_SERIAL = re.compile(r"[2-7]\d{4}([.,]\d+)?")
 _FIRST_WORD = re.compile(r"([^\W\d]+)\.?,? ")
 
 
@@ -69,6 +70,8 @@ def read_date(cell: str) -> date | None:
             month = found["month"]
             if month.isdecimal() or month in _months():
                 return _day(found["year"], _months().get(month) or int(month), int(found["day"]))
+    if _SERIAL.fullmatch(text):
+        raise ValueError(say("is a spreadsheet's count of days: format its column as dates"))
     raise ValueError(say("is not a date"))
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from datapool.errors import UnreadableFile
 from datapool.formats.tables.cells import CELL_SEPARATOR, storable
+from datapool.formats.tables.decoding import decode
 from datapool.formats.tables.grids import HEAD_ROWS, Grid, find_header, names_in, table_of
 from datapool.formats.tables.layout import Layout, RecordSet
 from datapool.formats.tables.table import Table, row_too_large
@@ -19,12 +20,9 @@ from datapool.settings import Settings
 
 RECORD_SET = "Rows"
 SEPARATORS = ("\t", ";", "|", ",")
-WINDOWS = "windows-1252"
 
 # Excel's own way to name the separator.
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
-# What UTF-8's accented letters, quotes and euro sign look like in Windows-1252.
-_GARBLED = re.compile("Ã[¡-¿]|â[‚€][¬™œ“”]")  # noqa: RUF001
 
 
 def read_csv(path: Path, layout: Layout, settings: Settings) -> tuple[dict[str, Table], Layout]:
@@ -43,28 +41,6 @@ def read_csv(path: Path, layout: Layout, settings: Settings) -> tuple[dict[str, 
     header = find_header(grid, layout.record_sets).place
     _check_widths(grid, header, separator, ends_midline=bool(lines[-1].strip()))
     return {RECORD_SET: table_of(grid, header, settings)}, found
-
-
-def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text and its encoding. Unicode shows itself, so `encoding` only says what any other text is in."""
-    # Importing it would slow down every command.
-    from bs4.dammit import UnicodeDammit
-
-    other = encoding if encoding and not encoding.lower().startswith("utf") else WINDOWS
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", other])
-    text, used = decoded.unicode_markup or "", decoded.original_encoding or ""
-    marked = decoded.detector.sniffed_encoding
-    expected = (marked,) if marked else ("utf-8", other.lower())
-    misread = used.lower() not in expected or decoded.contains_replacement_characters
-    if text and (misread or "\0" in text.rstrip("\0") or (used != "utf-8" and _GARBLED.search(text))):
-        raise UnreadableFile(
-            say(
-                "The file's text is not all in UTF-8, UTF-16 with a byte order mark or {encoding}. Save it "
-                "as UTF-8, or set the channel's encoding.",
-                encoding=other,
-            )
-        )
-    return text, used
 
 
 def _lines(path: Path, encoding: str | None) -> tuple[list[str], str]:

@@ -16,6 +16,7 @@ HEAD_ROWS = 100
 MAX_NAME_LENGTH = 200
 
 _NO_WORD = re.compile(r"[\W\d]*")
+_TOTAL = re.compile(r"\s*+((grand )?totals?|(eind)?totaal|(gesamt)?summe|gesamt)[\W\d]*+", re.IGNORECASE)
 _INVISIBLE = re.compile("[\ufeff\u200b\u00ad]")
 
 
@@ -69,6 +70,8 @@ def table_of(grid: Grid, header: int, settings: Settings) -> Table:
         # A report repeats its header on each page.
         lines = [line for line, row in zip(lines, rows, strict=True) if row != title]
         rows = [row for row in rows if row != title]
+    if len(rows) > 1 and _TOTAL.fullmatch(rows[-1]):
+        rows, lines = rows[:-1], lines[:-1]
     names = names_in(title.rstrip())
     if any(row.count(CELL_SEPARATOR) != len(names) - 1 for row in rows):
         rows = [row.rstrip() for row in rows]

@@ -9,7 +9,7 @@ import msgspec
 
 from datapool.errors import UnreadableFile
 from datapool.formats.tables.cells import NATIVE, storable
-from datapool.formats.tables.delimited import decode
+from datapool.formats.tables.decoding import decode
 from datapool.formats.tables.nested import LISTED, TEXT, Part, too_deep
 from datapool.phrases import say
 from datapool.settings import Settings
@@ -20,7 +20,9 @@ ITEM = "item"
 # Anything larger is decoded one level at a time.
 _AT_ONCE_BYTES = 256 * 1024
 _HEAD_BYTES = 4096
-_LINES = re.compile(rb"\{[^\n]*\}[ \r]*\n\s*\{")
+# JSON Lines has an object on each line.
+_LINES = re.compile(rb"\{[^\n]*\}[ \r]*+\n\s*+\{")
+_BETWEEN_LINES = re.compile(rb"\}([ \r]*+\n\s*+)\{")
 # xml2js puts every element in an array, its attributes under `$` and its text under `_`.
 _FROM_XML = re.compile(rb'"\$"\s*:\s*\{')
 _DIGIT = re.compile(r"\d")
@@ -37,14 +39,13 @@ _ONE_LEVEL = msgspec.json.Decoder(list[msgspec.Raw] | dict[str, msgspec.Raw] | s
 class JsonTree:
     def __init__(self, path: Path, settings: Settings) -> None:
         self._source = decode(path.read_bytes(), None)[0].strip().encode()
+        if _LINES.match(self._source):
+            self._source = b"[%b]" % _BETWEEN_LINES.sub(b"},\\1{", self._source)
         self._from_xml = bool(_FROM_XML.search(self._source, 0, _HEAD_BYTES))
         self._settings = settings
 
     def __call__(self) -> Iterator[Part]:
-        if _LINES.match(self._source):
-            root = [msgspec.Raw(line) for line in self._source.split(b"\n") if line.strip()]
-        else:
-            root = self._decoded(msgspec.Raw(self._source))
+        root = self._decoded(msgspec.Raw(self._source))
         if self._from_xml and isinstance(root, dict) and len(root) == 1:
             root = self._decoded(*root.values())
         return self._parts(root, outermost=True)

@@ -61,18 +61,15 @@ def _read(path: Path, layout: Layout, settings: Settings) -> tuple[dict[str, Tab
         tables, own = read_csv(path, layout, settings)
     elif format in WORKBOOKS:
         sheets = read_workbook(path, layout, settings)
-        tables = dict(sorted(sheets.items(), key=lambda sheet: not _is_substantial(sheet[1])))
+        # A cover sheet or a page of instructions is not the main record set, and a lone title is none.
+        ranked = sorted(sheets.items(), key=lambda sheet: not (sheet[1].rows and sheet[1].columns[1:]))
+        tables = {name: table for name, table in ranked if table.rows or table.columns[1:]}
     else:
         tree = partial(xml_tree, path) if format == "xml" else JsonTree(path, settings)
         tables = read_tree(tree, layout, settings)
     if not any(table.rows for table in tables.values()):
         raise UnreadableFile(say("The file holds no rows under a header. Export it again with its records."))
     return tables, own
-
-
-def _is_substantial(table: Table) -> bool:
-    """A cover sheet or a page of instructions is not."""
-    return len(table.columns) > 1 and bool(table.rows)
 
 
 def _no_table(head: bytes) -> UnreadableFile:

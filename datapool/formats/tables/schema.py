@@ -44,7 +44,7 @@ class SchemaChange(msgspec.Struct, frozen=True):
 def compare(stored: Layout, found: Layout) -> list[SchemaChange]:
     """Those that are not acknowledged come first."""
     new = {folded(record_set.name): record_set for record_set in found.record_sets}
-    changes = []
+    changes: list[SchemaChange] = []
     for old in stored.record_sets:
         same = new.pop(folded(old.name), None)
         changes += _of_columns(old, same) if same else [SchemaChange(REMOVED, old.name)]

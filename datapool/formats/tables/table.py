@@ -24,7 +24,7 @@ class Table:
     rows: list[str]
     # As the user sees them. In JSON, a row's place among its record set's.
     lines: Sequence[int]
-    # For each row, the index of the one in the `parent` record set within which it lies.
+    # For each row, the index of the one in `parent` within which it lies. None if the file has no parent.
     parents: Sequence[int] | None = None
     parent: str | None = None
     header_row: int | None = None

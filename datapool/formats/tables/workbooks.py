@@ -81,7 +81,8 @@ def _sheets(workbook: CalamineWorkbook, named: set[str]) -> Iterator[CalamineShe
 def _grid(sheet: CalamineSheet, settings: Settings) -> Grid:
     grid = Grid([], lines := array("L"))
     spell, join = _SPELLERS.get, CELL_SEPARATOR.join
-    for line, cells in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for line, cells in enumerate(rows, 1):
         if cells.count("") == len(cells):
             continue
         row = join([spell(type(cell), str)(cell) for cell in cells])

@@ -1,6 +1,6 @@
 """Any XML file as a tree of named values, streamed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
@@ -119,9 +119,11 @@ def _holds_markup(element: Element) -> bool:
     return any(text and text.strip() for text in texts) or _local(element[0].tag).lower() in _BLOCKS
 
 
-@lru_cache(maxsize=4096)
-def _local(tag: object) -> str:
+def _local_name(tag: object) -> str:
     return str(tag).rpartition("}")[2]
+
+
+_local: Callable[[object], str] = lru_cache(maxsize=4096)(_local_name)
 
 
 def _broken(error: etree.XMLSyntaxError) -> UnreadableFile:
