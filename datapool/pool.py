@@ -72,6 +72,26 @@ class Pool:
             log.warning("Could not wake a worker: %s", error)
 
 
+class Connections:
+    """A run's plain connections, one for each process. A forked one's ends with the process."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._by_process: dict[int, psycopg.Connection[Any]] = {}
+
+    def own(self) -> psycopg.Connection[Any]:
+        if os.getpid() not in self._by_process:
+            connection = self._by_process[os.getpid()] = self._pool.connect()
+            connection.autocommit = True
+            # Nothing written here counts until the run's own commit, and that flushes all before it.
+            connection.execute("SET synchronous_commit = off")
+        return self._by_process[os.getpid()]
+
+    def close(self) -> None:
+        if connection := self._by_process.pop(os.getpid(), None):
+            connection.close()
+
+
 @contextmanager
 def open_pool(settings: Settings) -> Iterator[Pool]:
     with servers.running(settings) as addresses:

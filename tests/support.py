@@ -26,6 +26,7 @@ AS_DELIVERED = {
     "class-changed": "accept",
     "conflicting-duplicates": "refuse",
     "unknown-value": "keep",
+    "missing-column": "keep",
 }
 
 
@@ -62,10 +63,10 @@ class Supplier:
     def configure(self, **settings):
         companies.change_supplier(self.pool, COMMAND_LINE, self.code, **settings)
 
-    def upload(self, content, type=None, actor=COMMAND_LINE, name="catalogue.xml"):
+    def upload(self, content, type=None, actor=COMMAND_LINE, name="catalogue.xml", channel="default"):
         """Only queues it."""
         file = io.BytesIO(content.encode() if isinstance(content, str) else content)
-        return intake.submit_file(self.pool, actor, self.code, file, name, type)
+        return intake.submit_file(self.pool, actor, self.code, file, name, type, channel)
 
     def settle(self, provision):
         """Does what is due in the lane, and returns the provision as it then is."""
@@ -97,8 +98,8 @@ class Supplier:
     def questions(self, provision):
         return questions(self.pool, provision, 10)
 
-    def publish(self, content, type=None):
-        provision = self.as_delivered(self.submit(content, type))
+    def publish(self, content, type=None, **options):
+        provision = self.as_delivered(self.submit(content, type, **options))
         assert provision.state == "staged", provision.reason
         return self.approve(provision)
 

@@ -12,7 +12,7 @@ from datapool.validators.framework import Breach, Rules, declare, on_entries
 
 MAX_NUMBER_LENGTH = 200
 # The checks after which it is not known which record was meant.
-UNUSABLE_NUMBER = ("missing-number", "number-too-long", "placeholder-number")
+UNUSABLE_NUMBER = ("missing-number", "number-too-long", "placeholder-number", "unusable-key")
 
 DUPLICATE_NUMBER = declare(
     "duplicate-number",

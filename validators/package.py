@@ -7,6 +7,8 @@ from datapool.phrases import mark, phrase_of, say
 from datapool.records.entry import Flaw
 from datapool.validators.framework import CHECKS, Answer, Finding, declare
 from datapool.validators.identifiers import GLN_CHECK_DIGIT, is_gln
+from datapool.validators.plans import SCHEMA_CHANGED, UNUSED_COLUMNS
+from datapool.validators.questions import MISSING_COLUMN
 
 UNREADABLE_FILE = declare(
     "unreadable-file",
@@ -62,7 +64,14 @@ MIXED_MESSAGES = declare(
     adjustable=False,
 )
 
-_FLAWS = {"parameter": UNKNOWN_PARAMETER, "unread": NOT_READ, "mixed": MIXED_MESSAGES}
+_FLAWS = {
+    "parameter": UNKNOWN_PARAMETER,
+    "unread": NOT_READ,
+    "mixed": MIXED_MESSAGES,
+    "column": MISSING_COLUMN,
+    "unused": UNUSED_COLUMNS,
+    "schema": SCHEMA_CHANGED,
+}
 
 
 def unreadable(error: UnreadableFile) -> Finding:

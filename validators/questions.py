@@ -10,7 +10,7 @@ from decimal import Decimal
 from datapool.phrases import Phrase, say
 from datapool.records.documents import to_json
 from datapool.records.entry import Entry, Partial
-from datapool.records.merge import with_units
+from datapool.records.merge import ordering_after, with_units
 from datapool.records.model import ETIM, Article, Media, Ordering, Price, Product, price_role
 from datapool.validators.framework import Finding, Rules, Thresholds, declare_question
 
@@ -64,6 +64,13 @@ UNKNOWN_VALUE = declare_question(
     keep="They are published as delivered.",
     map="Each is replaced by the code that you give for it.",
 )
+MISSING_COLUMN = declare_question(
+    "missing-column",
+    "The file lacks a column that the transfer plan uses",
+    "If the column has a new name for good, say so in the channel's schema review.",
+    keep="The fields that it fills stay as they are in MASTER.",
+    map="It is read from the column that you name for it.",
+)
 
 # Made in advance, these choices only stage: a person must still approve.
 DRASTIC_CHOICES = {MASS_REMOVAL.code: "remove", PRICE_JUMP.code: "accept"}
@@ -104,8 +111,7 @@ def ask_about_prices(
 
 def price_moves(delivered: Partial[Article], old: Article, today: date) -> Iterator[Move]:
     """Each delivered price whose amount per unit differs from that of its counterpart in MASTER."""
-    ordering = delivered.record.ordering if "ordering" in delivered.covered else old.ordering
-    prices = with_units(delivered.record.prices, ordering or Ordering())
+    prices = with_units(delivered.record.prices, ordering_after(old, delivered) or Ordering())
     if prices == old.prices:
         return
     held = set(map(to_json, old.prices))

@@ -1,6 +1,6 @@
 """From an uploaded file to a delivery. A new format is one package that yields entries."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,13 +12,13 @@ from datapool.formats import bmecat, ketenstandaard, pab, partial_json, xchange
 from datapool.formats.delivery import Delivery, Piece, ProvisionType
 from datapool.formats.joining import join, naming
 from datapool.formats.parameters import Parameters
-from datapool.formats.recognition import FileSet, OneFile, with_root
+from datapool.formats.recognition import FileSet, Format, OneFile, with_root
 from datapool.formats.skipping import without_skipped
 from datapool.formats.unpack import refuse_unread_data, unpack
 from datapool.phrases import mark, say
 from datapool.settings import Settings
 
-FORMATS: list[OneFile | FileSet] = [
+FORMATS: list[Format] = [
     OneFile(with_root("BMECAT"), bmecat.open_catalogue),
     OneFile(partial_json.recognises, partial_json.open_records),
     OneFile(xchange.recognises, xchange.open_catalogue),
@@ -41,13 +41,16 @@ def open_delivery(
     settings: Settings,
     overruled: ProvisionType | None = None,
     note: Callable[[Parameters], None] = lambda _: None,
+    formats: Sequence[Format] = FORMATS,
+    otherwise: Format | None = None,
 ) -> Iterator[Delivery]:
     """The uploader's type beats parameters.xml's, which beats the file's.
 
     `note` gets parameters.xml before the data is read, since it also says who must hear of a failure.
+    `otherwise` is for files that may as well be a catalogue's documents.
     """
     with TemporaryDirectory(prefix="datapool-") as scratch, ExitStack() as open_files:
-        data, source, enclosures = unpack(upload, Path(scratch), settings, FORMATS)
+        data, source, enclosures = unpack(upload, Path(scratch), settings, formats, otherwise)
         given = None
         if source is not None:
             # Importing xmlschema would slow down every other upload.
@@ -61,7 +64,7 @@ def open_delivery(
             name, own_scratch = one.members[0].name, Path(mkdtemp(dir=scratch))
             with naming(name if len(data) > 1 else None):
                 part = open_files.enter_context(one.open(own_scratch, overruled, settings))
-                if not part.pieces and not part.withdrawn:
+                if part.is_files_alone:
                     raise UnreadableFile(
                         say("The catalogue holds no products or articles. Export it again with its records.")
                     )

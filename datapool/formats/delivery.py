@@ -12,9 +12,10 @@ from datapool.formats.parameters import Parameters
 from datapool.records.entry import Entry, Flaw
 from datapool.records.json_markup import JsonDialect
 from datapool.records.markup import Dialect
-from datapool.records.model import Kind
+from datapool.records.model import AnyRecord, Kind, Product
 
 ProvisionType: TypeAlias = Literal["complete", "mutation"]
+Removal: TypeAlias = Literal["leave", "remove", "expire"]
 Sellers: TypeAlias = dict[str | None, list[str]]
 
 
@@ -36,6 +37,35 @@ class Piece(msgspec.Struct, gc=False):
     product_gtin: str | None = None
     # The name of that product's manufacturer, or of its own. A key with a GLN does not show it.
     manufacturer: str | None = None
+    # Under a transfer plan: its key in the channel mappings, empty if it has none, and its record in MASTER.
+    mapping: str | None = None
+    record_id: int | None = None
+
+    @property
+    def mapping_key(self) -> str | None:
+        return self.key if self.mapping is None else self.mapping
+
+
+class ColumnChanges(msgspec.Struct):
+    """If the file lacks columns that are in use: those, its new ones, and which may be which."""
+
+    missing: list[str] = []
+    new: list[str] = []
+    likely_renames: dict[str, str] = {}
+
+
+@dataclass(frozen=True)
+class Matched:
+    """A transfer plan finds its records in MASTER itself, since their numbers may change."""
+
+    # The pool ids that the file speaks of, also those that it passes over.
+    present: set[int]
+    # The live articles that have a number which another is to get, by that number.
+    holders: dict[str, int]
+    # What becomes of a record that the file lacks, given its product too. None if all stay.
+    removal: Callable[[AnyRecord, Product | None], Removal] | None
+    passed: int
+    columns: ColumnChanges
 
 
 class DataFile(NamedTuple):
@@ -64,10 +94,11 @@ class Delivery:
     enclosures: Enclosures | None = None
     # The file says that the whole range is withdrawn, so it needs no records.
     withdrawn: bool = False
+    matched: Matched | None = None
 
     @property
     def is_files_alone(self) -> bool:
-        return not self.pieces and not self.withdrawn
+        return not (self.pieces or self.withdrawn or self.matched)
 
     def kinds_of(self, piece: Piece) -> Collection[Kind]:
         return (piece.kind,) if piece.kind else self.kinds

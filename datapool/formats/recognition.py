@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 from datapool.formats.archives.member import Member
 from datapool.formats.delivery import Delivery, ProvisionType
@@ -25,6 +25,10 @@ class Data(NamedTuple):
     members: list[Member]
     # Takes a scratch folder, the overruled type and the settings.
     open: Callable[[Path, ProvisionType | None, Settings], Opened]
+
+
+class Format(Protocol):
+    def find(self, members: list[Member]) -> list[Data]: ...
 
 
 class OneFile(NamedTuple):

@@ -32,7 +32,9 @@ def without_skipped(delivery: Delivery) -> Delivery:
     pieces = [piece for piece in delivery.pieces if piece.length or "product" in kinds]
     pieces = [piece for piece in pieces if not piece.kind or piece.kind in kinds]
     enclosures = None if skips.skip_media or skips.skip_products else delivery.enclosures
-    if not kinds or not (pieces or delivery.withdrawn or (delivery.is_files_alone and enclosures)):
+    if not kinds or not (
+        pieces or delivery.withdrawn or delivery.matched or (delivery.is_files_alone and enclosures)
+    ):
         raise UnreadableFile(
             say("parameters.xml skips all that the catalogue holds. Take out a SkipLoad element.")
         )

@@ -1,7 +1,7 @@
 """Sort an upload's files into data, parameters.xml and the rest, going by their content."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -12,16 +12,20 @@ from datapool.formats.archives.extraction import Extraction
 from datapool.formats.archives.member import Member, listed
 from datapool.formats.delivery import Delivery
 from datapool.formats.enclosures import Enclosures
-from datapool.formats.recognition import BEFORE_TEXT, Data, FileSet, OneFile, is_schema, is_xml, with_root
+from datapool.formats.recognition import BEFORE_TEXT, Data, Format, is_schema, is_xml, with_root
+from datapool.formats.tables import is_workbook
 from datapool.phrases import say
 from datapool.settings import Settings
 
-SEND_INSTEAD = say("Send BMEcat or ETIM xChange, bare or in an archive. PAB always comes in an archive.")
+SEND_INSTEAD = say(
+    "Send BMEcat or ETIM xChange, bare or in an archive. PAB always comes in an archive. For a spreadsheet "
+    "or a format of your own, add a channel, or fill in the template."
+)
 MAX_PARAMETER_BYTES = 64 * 1024
 # Each is held open.
 MAX_DATA_FILES = 500
 
-_is_parameters = with_root("UCProcessParameters")
+_has_parameters_root = with_root("UCProcessParameters")
 _PARAMETERS_NAME = re.compile(r"parameters?\.xml", re.IGNORECASE)
 # By name: an Office document is a ZIP archive too, and a broken file's content says nothing.
 _ARCHIVE_NAME = re.compile(r"\.(zip|7z|t?gz|tar|rar|bz2|xz)$", re.IGNORECASE)
@@ -44,35 +48,41 @@ class Unpacked(NamedTuple):
     enclosures: Enclosures | None = None
 
 
-def unpack(upload: Path, scratch: Path, settings: Settings, formats: list[OneFile | FileSet]) -> Unpacked:
+def unpack(
+    upload: Path, scratch: Path, settings: Settings, formats: Sequence[Format], otherwise: Format | None
+) -> Unpacked:
     bare = Member("", upload)
-    if kind := archives.kind_of(bare.head()):
+    if (kind := archives.kind_of(bare.head())) and not is_workbook(upload):
         archive = archives.extract(upload, kind, scratch, settings)
         if archive.kind != "gzip":
-            return _sort(archive, formats)
+            return _sort(archive, formats, otherwise)
         [bare] = archive.members
-        if inner := archives.kind_of(bare.head()):
+        if (inner := archives.kind_of(bare.head())) and not is_workbook(bare.path):
             raise archive.refusal(
                 say("holds a {inner} archive, and an archive in an archive is not opened.", inner=inner)
             )
-    return Unpacked([_bare(bare, formats)])
+    return Unpacked([_bare(bare, [*formats, otherwise] if otherwise else formats)])
 
 
-def _bare(file: Member, formats: list[OneFile | FileSet]) -> Data:
-    if found := [data for one in formats for data in one.find([file])]:
-        return found[0]
+def _bare(file: Member, formats: Sequence[Format]) -> Data:
+    if found := next((data for one in formats for data in one.find([file])), None):
+        return found
     head = file.head()
     if is_xml(head):
         # That reader says what the root is instead, or where the XML breaks.
         return Data([file], partial(bmecat.open_catalogue, file.path))
     if not head.lstrip(BEFORE_TEXT):
         raise UnreadableFile(say("The file is empty. Export the catalogue again, and check its size."))
+    if is_workbook(file.path):
+        raise UnreadableFile(
+            say("The file is {kind}. {advice}", kind=say("a spreadsheet"), advice=SEND_INSTEAD)
+        )
     known = (name for mark, name in _OTHER_SIGNATURES.items() if head.startswith(mark))
     kind = next(known, say("in no format that the pool reads"))
     raise UnreadableFile(say("The file is {kind}. {advice}", kind=kind, advice=SEND_INSTEAD))
 
 
-def _sort(archive: Extraction, formats: list[OneFile | FileSet]) -> Unpacked:
+def _sort(archive: Extraction, formats: Sequence[Format], otherwise: Format | None) -> Unpacked:
     members = sorted(archive.members)
     by_format = [found for one in formats if (found := one.find(members))]
     if len(by_format) > 1:
@@ -80,17 +90,14 @@ def _sort(archive: Extraction, formats: list[OneFile | FileSet]) -> Unpacked:
         raise archive.refusal(
             say("holds data in different formats ({examples}). Send one format at a time.", examples=examples)
         )
-    data = by_format[0] if by_format else []
+    data = by_format[0] if by_format else otherwise.find(members) if otherwise else []
     if len(data) > MAX_DATA_FILES:
         raise archive.refusal(
             say("holds over the limit of {limit} data files. Export larger ones.", limit=MAX_DATA_FILES)
         )
     taken = {member for one in data for member in one.members}
     rest = [member for member in members if member not in taken]
-    # By its name, a broken one is refused and not passed over.
-    parameters = [
-        one for one in rest if _PARAMETERS_NAME.fullmatch(one.file_name) or _is_parameters(one.head())
-    ]
+    parameters = list(filter(is_parameters, rest))
     given = _parameters(archive, parameters)
     rest = [one for one in rest if one not in parameters and not _SCHEMA_NAME.search(one.name)]
     if empty := [one for one in rest if not one.path.stat().st_size and _may_hold_records(one)]:
@@ -117,6 +124,11 @@ def _parameters(archive: Extraction, found: list[Member]) -> bytes | None:
             )
         )
     return found[0].path.read_bytes()
+
+
+def is_parameters(member: Member) -> bool:
+    """By its name, a broken one is refused and not passed over."""
+    return bool(_PARAMETERS_NAME.fullmatch(member.file_name) or _has_parameters_root(member.head()))
 
 
 def is_archive(member: Member) -> bool:

@@ -4,13 +4,12 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
-from datapool.formats.delivery import ProvisionType
+from datapool.formats.delivery import ProvisionType, Removal
 from datapool.formats.tables.layout import Described, Layout
 
 # `both` makes an article and its product of one row, as BMEcat does.
 Makes: TypeAlias = Literal["both", "product", "article"]
 ListSection: TypeAlias = Literal["prices", "media", "relations", "features", "packaging", "categories"]
-Removal: TypeAlias = Literal["leave", "remove", "expire"]
 
 # Under replication, two more columns: the value and the name of the column whose turn it is.
 EACH_VALUE, EACH_NAME = "(each value)", "(each name)"

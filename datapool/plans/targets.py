@@ -13,6 +13,7 @@ from datapool.records.model import (
     ETIM,
     Article,
     DecimalText,
+    Dimensions,
     Feature,
     Kind,
     Language,
@@ -36,13 +37,15 @@ class ListTarget(NamedTuple):
     item: type[Model]
     # A row in which none of these is filled gives no item.
     essential: tuple[str, ...]
+    # An item that lacks one of these cannot be used.
+    required: tuple[str, ...] = ()
 
 
 LISTS: dict[ListSection, ListTarget] = {
-    "prices": ListTarget("article", Price, ("amount",)),
-    "packaging": ListTarget("article", Package, ()),
+    "prices": ListTarget("article", Price, ("amount",), ("type",)),
+    "packaging": ListTarget("article", Package, ("unit", "gtin", "minimum", *Dimensions.__struct_fields__)),
     "media": ListTarget("product", Media, ("source", "file_name")),
-    "features": ListTarget("product", Feature, ("values", "details")),
+    "features": ListTarget("product", Feature, ("values", "details"), ("code",)),
     "relations": ListTarget("product", Relation, ("number",)),
     "categories": ListTarget("product", Category, ("code", "names")),
 }
@@ -51,6 +54,7 @@ SECTIONS = {
     name: name.capitalize()
     for name in ("general", "texts", "ordering", "dimensions", "classification", "attributes", *LISTS)
 }
+CLASS = (f"classifications.{ETIM}.code", f"classifications.{ETIM}.release")
 # All that a plan which makes only articles can say of their products.
 NAMING_A_PRODUCT = ("manufacturer_number", "manufacturer", "manufacturer_gln")
 
@@ -133,11 +137,9 @@ def _of_product(transfer_plan: TransferPlan, attributes: Iterable[Attribute]) ->
         if target.name == "number":
             target = target._replace(name="manufacturer_number", caption=_CAPTIONS["manufacturer_number"])
         yield target
-    for field, caption in (("code", "ETIM class"), ("release", "ETIM release")):
-        path = ("classifications", ETIM, field)
-        yield Target(
-            ".".join(path), caption, "classification", "text", False, ("product",), path, values.code
-        )
+    for name, caption in zip(CLASS, ("ETIM class", "ETIM release"), strict=True):
+        path = tuple(name.split("."))
+        yield Target(name, caption, "classification", "text", False, ("product",), path, values.code)
     for one in (attribute for attribute in attributes if not attribute.rule):
         clean = _ATTRIBUTE_CLEANERS.get(one.type, values.paragraphs)
         for named, language in _languages(transfer_plan) if one.per_language else [("", "")]:

@@ -20,7 +20,7 @@ from datapool.provisions.states import move
 from datapool.provisions.summary import Summary
 from datapool.validators.codes import fits
 from datapool.validators.framework import CHECKS, Answer, Check
-from datapool.validators.questions import DRASTIC_CHOICES, UNKNOWN_VALUE
+from datapool.validators.questions import DRASTIC_CHOICES, MISSING_COLUMN, UNKNOWN_VALUE
 
 # The inner query names only what the index of keys has, so that no other index tempts the planner.
 _AFFECTED = text("""
@@ -40,7 +40,7 @@ def open_questions(summary: Summary, given: Mapping[str, Any]) -> list[Check]:
         # A map made in advance does not answer for a value that it lacks.
         advance = summary.answers.get(code)
         return not advance or (
-            advance.choice == "map" and bool(summary.unknown_values.keys() - advance.mapping)
+            advance.choice == "map" and not advance.mapping.keys() >= set(summary.to_map(code))
         )
 
     return [check for code, check in CHECKS.items() if code in summary.questions and is_open(code)]
@@ -84,7 +84,11 @@ def answer(
                     names=", ".join(strange[:5]),
                 )
             )
-        _check_codes(session, provision, dict(given.mapping.items() - applied.mapping.items()))
+        newly_mapped = dict(given.mapping.items() - applied.mapping.items())
+        if question is MISSING_COLUMN:
+            _check_columns(summary, newly_mapped)
+        else:
+            _check_codes(session, provision, newly_mapped)
 
         provision.answers = provision.answers | {
             code: msgspec.to_builtins(given) | {"records": summary.questions[code]}
@@ -124,13 +128,13 @@ def _settled(question: Check, given: Answer, applied: Answer) -> Answer:
     if any("\0" in text for text in (*given.exceptions, *given.mapping)):
         raise PoolError(say("No number or value holds a NUL character."))
     exceptions = {key: choice for key, choice in given.exceptions.items() if choice != given.choice}
-    if question is not UNKNOWN_VALUE or "map" not in (given.choice, *exceptions.values()):
+    if "map" not in (given.choice, *exceptions.values()):
         if given.mapping:
-            raise PoolError(
-                say("Values are mapped only with the choice map of {code}.", code=UNKNOWN_VALUE.code)
-            )
+            raise PoolError(say("Values are mapped only with the choice map."))
         return Answer(given.choice, exceptions)
     if not (mapping := applied.mapping | given.mapping):
+        if question is MISSING_COLUMN:
+            raise PoolError(say("Say which column each missing one has become, such as Price=Prijs."))
         raise PoolError(say("Say which code each value stands for, such as bundle=BE."))
     return Answer(given.choice, exceptions, mapping)
 
@@ -138,6 +142,18 @@ def _settled(question: Check, given: Answer, applied: Answer) -> Answer:
 def affected(session: Session, provision: Provision, code: str, numbers: Collection[str]) -> set[str]:
     """Those of the numbers that the question is about."""
     return set(session.scalars(_AFFECTED, {"keys": list(numbers), "run": provision.run_id, "code": code}))
+
+
+def _check_columns(summary: Summary, mapping: Mapping[str, str]) -> None:
+    for old, new in mapping.items():
+        if old not in summary.missing_columns:
+            names = ", ".join(summary.missing_columns)
+            raise PoolError(say("{name} is not among the missing columns: {names}.", name=old, names=names))
+        if new not in summary.new_columns:
+            names = ", ".join(summary.new_columns) or "-"
+            raise PoolError(
+                say("{name} is not among the file's new columns: {names}.", name=new, names=names)
+            )
 
 
 def _check_codes(session: Session, provision: Provision, mapping: Mapping[str, str]) -> None:

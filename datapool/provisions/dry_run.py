@@ -6,14 +6,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from datapool.errors import UnreadableFile
-from datapool.formats import open_delivery
 from datapool.formats.delivery import Delivery, Piece, ProvisionType
 from datapool.parallel import in_order
+from datapool.plans.deliveries import Planning
+from datapool.plans.opening import open_upload
 from datapool.provisions.opening import check_tops
 from datapool.provisions.staging.batch import in_batches
 from datapool.provisions.staging.duplicates import without_duplicates
 from datapool.provisions.staging.survey import check_whole
 from datapool.records.entry import Entry
+from datapool.scripts import World
 from datapool.settings import Settings
 from datapool.validators.across import NothingOutside, Surveyed, facts_of
 from datapool.validators.classification import check_releases
@@ -61,10 +63,16 @@ class _Unknowable(NothingOutside):
 
 
 def check_file(
-    path: Path, settings: Settings, rules: Rules, shown: int | None, overruled: ProvisionType | None = None
+    path: Path,
+    settings: Settings,
+    rules: Rules,
+    shown: int | None,
+    overruled: ProvisionType | None = None,
+    planning: Planning | None = None,
 ) -> DryRun:
+    planning = planning or Planning(World(settings.today(), lambda kind, number: None))
     try:
-        with open_delivery(path, settings, overruled) as delivery:
+        with open_upload(path, settings, planning, overruled) as delivery:
             result = DryRun(shown, delivery.format, delivery.type, len(delivery.pieces))
             result.data_files = [one.name for one in delivery.data_files]
             result.answers = {**rules.answers, **presets(delivery.parameters.choices)}
@@ -78,10 +86,9 @@ def check_file(
 
 def _check(delivery: Delivery, rules: Rules, cores: int, result: DryRun) -> Iterator[list[Finding]]:
     def work(pieces: list[Piece], _: object) -> list[tuple[list[Finding], Surveyed | None]]:
-        entries = [delivery.read(piece)[0] for piece in pieces]
         return [
             (found, _surveyed(piece, entry, found))
-            for piece, entry, found in zip(pieces, entries, check_entries(entries, rules), strict=True)
+            for piece, entry, found in checked(delivery, pieces, rules)
         ]
 
     result.not_run = checks_not_run(delivery.schema, rules)
@@ -95,12 +102,21 @@ def _check(delivery: Delivery, rules: Rules, cores: int, result: DryRun) -> Iter
             yield findings
             result.refused += refuses(findings)
             surveyed += [record] if record else []
-    outside = NothingOutside() if delivery.type == "complete" else _Unknowable()
+    outside = NothingOutside() if delivery.type == "complete" and not delivery.matched else _Unknowable()
     delivered = {piece.key for piece in delivery.pieces}
     across, refused = check_whole(delivery, surveyed, delivered, lambda _: outside, rules)
     result.refused += len(refused)
     yield across
     yield list(check_releases(surveyed, rules))
+
+
+def checked(
+    delivery: Delivery, pieces: list[Piece], rules: Rules
+) -> list[tuple[Piece, Entry, list[Finding]]]:
+    """Without those that a plan passes over."""
+    read = [(piece, entry) for piece in pieces if (entry := delivery.read(piece)[0]).intent != "skip"]
+    found = check_entries([entry for _, entry in read], rules)
+    return [(*pair, findings) for pair, findings in zip(read, found, strict=True)]
 
 
 def _surveyed(piece: Piece, entry: Entry, findings: list[Finding]) -> Surveyed | None:

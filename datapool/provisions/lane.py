@@ -1,6 +1,7 @@
 """A supplier's lane: whatever is due in it is done by the one process that holds its lease."""
 
 import logging
+from contextlib import closing
 from datetime import datetime, timedelta
 from functools import cache
 
@@ -14,7 +15,7 @@ from datapool.accounts.models import Supplier
 from datapool.database import LANE_LOCK, now
 from datapool.errors import Conflict
 from datapool.leases import lease, leased
-from datapool.pool import Pool
+from datapool.pool import Connections, Pool
 from datapool.provisions.models import HOLDS_LANE, UNDECIDED, Provision, State
 from datapool.provisions.opening import Fatal, opened, read_through
 from datapool.provisions.processing import Watcher, fail, process
@@ -87,7 +88,10 @@ def _supersede(pool: Pool, session: Session, provision: Provision) -> None:
     if not session.scalar(select(unapproved.exists())):
         return
     try:
-        with opened(pool, session, provision) as delivery:
+        with (
+            closing(Connections(pool)) as connections,
+            opened(pool, session, provision, connections.own, {}) as delivery,
+        ):
             if delivery.type != "complete":
                 return
             read_through(delivery, pool.settings.cores)

@@ -1,27 +1,31 @@
 """Opening a provision's file, and what is decided before any record is read."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
 
 import msgspec
+from psycopg import Connection
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from datapool.accounts.models import Gln
 from datapool.errors import UnreadableFile
-from datapool.formats import open_delivery
 from datapool.formats.delivery import Delivery, Piece
 from datapool.formats.parameters import Parameters
 from datapool.parallel import in_order
 from datapool.phrases import say
+from datapool.plans.opening import open_upload
 from datapool.pool import Pool
 from datapool.provisions.models import Provision
-from datapool.provisions.plans import version_in_force  # noqa: F401
+from datapool.provisions.planning import planning_for
 from datapool.provisions.queries import uploaded_file
 from datapool.provisions.staging.batch import in_batches
 from datapool.records.places import line_before, locate
-from datapool.validators.framework import Finding, Rules
+from datapool.validators.framework import Answer, Finding, Rules
 from datapool.validators.package import PROCESSING_FAILED, check_sender, unreadable
+from datapool.validators.questions import MISSING_COLUMN
 from datapool.validators.structure import check_top
 
 
@@ -31,7 +35,13 @@ class Fatal(Exception):
 
 
 @contextmanager
-def opened(pool: Pool, session: Session, provision: Provision) -> Iterator[Delivery]:
+def opened(
+    pool: Pool,
+    session: Session,
+    provision: Provision,
+    connection: Callable[[], Connection[Any]],
+    answers: Mapping[str, Answer],
+) -> Iterator[Delivery]:
     """Notes the provision's format, type and parameters."""
 
     def note(parameters: Parameters) -> None:
@@ -41,8 +51,15 @@ def opened(pool: Pool, session: Session, provision: Provision) -> Iterator[Deliv
         raise Fatal(
             PROCESSING_FAILED.finding(say("The uploaded file is not in this process's DATAPOOL_HOME."))
         )
+    planning = planning_for(pool, session, provision.channel, connection)
+    if (answer := answers.get(MISSING_COLUMN.code)) and answer.choice == "map":
+        planning = replace(planning, renames=answer.mapping)
+    # The channel's type may have changed since an earlier run.
+    overruled = provision.chosen_type if planning.transfer_plan else provision.type
     try:
-        with open_delivery(uploaded_file(pool, provision), pool.settings, provision.type, note) as delivery:
+        with open_upload(
+            uploaded_file(pool, provision), pool.settings, planning, overruled, note
+        ) as delivery:
             provision.format, provision.type = delivery.format, delivery.type
             note(delivery.parameters)
             relevant = (Gln.supplier_id == provision.supplier_id) | Gln.gln.in_(delivery.supplier_glns)

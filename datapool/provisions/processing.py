@@ -7,13 +7,14 @@ from contextlib import closing
 from dataclasses import replace
 
 import msgspec
+from msgspec.structs import astuple
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import THE_POOL
 from datapool.database import now
 from datapool.phrases import say
-from datapool.pool import Pool
+from datapool.pool import Connections, Pool
 from datapool.provisions import earlier
 from datapool.provisions.answers import given_answers, open_questions
 from datapool.provisions.automatic import why_not_automatically
@@ -62,9 +63,10 @@ def process(pool: Pool, session: Session, provision: Provision, watch: Watcher) 
         rules=rules_for(pool, session, provision.supplier),
         recent_reports=earlier.recent_reports(session, provision.supplier_id),
         progress=_progress(session, provision, watch),
+        connections=Connections(pool),
     )
     job.progress("Reading the file", 0, 0)
-    with closing(job):
+    with closing(job.connections):
         try:
             summary = _stage(job, session, provision)
         except Fatal as fatal:
@@ -80,15 +82,22 @@ def _stage(job: Job, session: Session, provision: Provision) -> Summary:
         return stage_recalculation(job, provision.cleared_attributes or ())
     if provision.restores_id:
         return stage_reverse(job, session.get_one(Provision, provision.restores_id).run_id or 0)
-    with opened(job.pool, session, provision) as delivery:
+    given = given_answers(provision)
+    with opened(
+        job.pool, session, provision, job.connections.own, {**job.rules.answers, **given}
+    ) as delivery:
         choices = delivery.parameters.choices
-        answers = {**job.rules.answers, **presets(choices), **given_answers(provision)}
+        answers = {**job.rules.answers, **presets(choices), **given}
         summary = stage(replace(job, rules=replace(job.rules, answers=answers)), delivery)
         _report(
             job, summary, job.rules.weighed(check_package(delivery.supplier_glns, delivery.flaws, choices))
         )
         _report(job, summary, check_tops(delivery, job.rules))
         summary.data_files = [one.name for one in delivery.data_files]
+        if delivery.matched:
+            summary.missing_columns, summary.new_columns, summary.likely_renames = astuple(
+                delivery.matched.columns
+            )
         summary.not_run = checks_not_run(delivery.schema, job.rules)
     summary.answers = {code: answer for code, answer in answers.items() if code in summary.questions}
     return summary

@@ -1,9 +1,10 @@
 """Publishing: one transaction that moves MASTER's pointers to a run's versions."""
 
-from sqlalchemy import insert, text
+from sqlalchemy import insert, select, text
 from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import THE_POOL
+from datapool.accounts.models import Channel
 from datapool.master.positions import take_position
 from datapool.provisions.models import Provision, Publication, State
 from datapool.provisions.states import move
@@ -47,6 +48,12 @@ _UPDATE_MAPPINGS = text("""
         article_id = excluded.article_id, article_run_id = excluded.article_run_id,
         product_id = excluded.product_id, product_run_id = excluded.product_run_id
 """)
+# A deleted channel's records go to the next channel that delivers them.
+_ADOPT = text("""
+    UPDATE records r SET channel_id = :channel
+    FROM traces t, unnest(ARRAY[t.article_id, t.product_id]) AS delivered
+    WHERE t.run_id = :run AND NOT t.refused AND r.id = delivered AND r.channel_id = ANY(:deleted)
+""")
 _ANALYSE = text("""
     ANALYZE records (id, supplier_id, channel_id, kind, removed, number, gtin, status_code, product_id),
         channel_mappings (channel_id, key, article_id, product_id)
@@ -60,6 +67,11 @@ def publish(session: Session, provision: Provision) -> None:
     names = {"run": provision.run_id, "supplier": provision.supplier_id, "channel": provision.channel_id}
     for statement in (_MOVE_KNOWN_RECORDS, _ADD_NEW_RECORDS, _UPDATE_MAPPINGS):
         session.execute(statement, names)
+    deleted = (
+        select(Channel.id).filter_by(supplier_id=provision.supplier_id).where(Channel.deleted_at.is_not(None))
+    )
+    if deleted_ids := session.scalars(deleted).all():
+        session.execute(_ADOPT, names | {"deleted": deleted_ids})
     position = take_position(session)
     publication = insert(Publication).values(
         id=position.id, published_at=position.at, run_id=provision.run_id

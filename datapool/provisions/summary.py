@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
 from itertools import chain
 from typing import Any
@@ -70,8 +70,16 @@ class Summary(msgspec.Struct):
     questions: dict[str, int] = {}
     answers: dict[str, Answer] = {}
     unknown_values: dict[str, int] = {}
+    # If the file lacks columns that its plan uses: those, its new ones, and which may be which.
+    missing_columns: list[str] = []
+    new_columns: list[str] = []
+    likely_renames: dict[str, str] = {}
     # Why it was not published automatically, though that was asked for.
     held_because: Phrase | None = None
+
+    def to_map(self, code: str) -> Collection[str]:
+        """What a question's choice `map` needs a counterpart for."""
+        return self.unknown_values if code == UNKNOWN_VALUE.code else self.missing_columns
 
     def of(self, kind: Kind) -> Tally:
         return self.products if kind == "product" else self.articles

@@ -1,7 +1,7 @@
 """What every reader yields: partial records, and what it could not read."""
 
 from collections.abc import Iterable
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, TypeAlias, TypeVar
 
 import msgspec
 
@@ -11,6 +11,11 @@ from datapool.records.markup import Markup
 from datapool.records.model import Article, Language, Product, Texts
 
 R = TypeVar("R", Product, Article)
+FlawKind: TypeAlias = Literal[
+    "price", "amount", "value", "structure", "plan", "key",
+    # Outside the records.
+    "parameter", "unread", "mixed", "column", "unused", "schema",
+]  # fmt: skip
 
 
 class Partial(msgspec.Struct, Generic[R], gc=False):
@@ -18,6 +23,7 @@ class Partial(msgspec.Struct, Generic[R], gc=False):
 
     A part is a field (`brand`, `texts`) or one key of a field (`texts.nl`). Covered parts replace
     MASTER's, also when they are absent here. In a keyed field, the delivered keys always count.
+    If types of price are covered (`prices.nrp`), those of other types stay.
     """
 
     record: R
@@ -32,7 +38,7 @@ class Partial(msgspec.Struct, Generic[R], gc=False):
 class Flaw(msgspec.Struct, gc=False):
     """Something in the source that a reader could not use. Checks turn flaws into findings."""
 
-    kind: Literal["price", "amount", "value", "structure", "parameter", "unread", "mixed"]
+    kind: FlawKind
     field: str
     value: str
     problem: Phrase
@@ -40,12 +46,12 @@ class Flaw(msgspec.Struct, gc=False):
 
 
 class Entry(msgspec.Struct, gc=False):
-    """One record of a file. `amend` cannot create a record."""
+    """One record of a file. `amend` cannot create a record, and `skip` leaves MASTER's as it is."""
 
     # The number that findings show: the article's, or the manufacturer's for a product of its own.
     key: str | None
     line: int
-    intent: Literal["store", "amend", "delete"] = "store"
+    intent: Literal["store", "amend", "delete", "skip"] = "store"
     article: Partial[Article] | None = None
     product: Partial[Product] | None = None
     flaws: list[Flaw] = []
@@ -54,6 +60,8 @@ class Entry(msgspec.Struct, gc=False):
     markup: Markup | JsonMarkup | None = None
     # The article names a product only to be linked to it, so keeping its present one is worth a finding.
     relinks: bool = False
+    # The next run must read it again, even if its source is the same.
+    volatile: bool = False
 
     @property
     def partials(self) -> list[Partial[Article] | Partial[Product]]:

@@ -28,7 +28,7 @@ def merge_product(old: Product | None, delivered: Partial[Product]) -> Product:
     if old is None:
         return delivered.record
     merged = _merge_parts(old, delivered)
-    if old.status_code == EXPIRED and "status_code" not in delivered.covered:
+    if old.status_code == EXPIRED and "status_code" not in delivered.covered | delivered.held:
         merged.status_code = REGULAR
     before, now = old.classifications.get(ETIM), merged.classifications.get(ETIM)
     if before and now and before != now:
@@ -41,7 +41,12 @@ def merge_article(old: Article | None, delivered: Partial[Article], today: date)
     if "prices" in delivered.covered:
         prices = with_units(delivered.record.prices, merged.ordering or Ordering())
         if old:
-            prices = _merge_prices(old.prices, prices, delivered.held, today)
+            types = _covered_keys(delivered.covered, "prices")
+            roles = set(map(price_role, types))
+            others = {
+                f"prices.{one.type}" for one in old.prices if types and price_role(one.type) not in roles
+            }
+            prices = _merge_prices(old.prices, prices, delivered.held | others, today)
         merged.prices = sorted(prices, key=Price.sort_key)
     return merged
 
@@ -56,6 +61,25 @@ def depends_on_date(delivered: Partial[Article], merged: Article) -> bool:
 
 def texts_after(old: R, delivered: Partial[R]) -> Iterable[Texts]:
     return _merge_parts(old, delivered).texts.values()
+
+
+def ordering_after(old: Article, delivered: Partial[Article]) -> Ordering | None:
+    if "ordering" not in delivered.covered:
+        return old.ordering
+    return _merge_parts(old, delivered).ordering if delivered.held else delivered.record.ordering
+
+
+def lay_over(below: Partial[R], above: Partial[R]) -> Partial[R]:
+    """Both as one. A value that neither speaks of stays held."""
+
+    def speaks_of(partial: Partial[R], value: str) -> bool:
+        field, _, key = value.partition(".")
+        parts = (value, field, value.rpartition(".")[0])
+        delivered = field == "texts" and key.partition(".")[0] in partial.record.texts
+        return value not in partial.held and (delivered or not partial.covered.isdisjoint(parts))
+
+    held = (one for one in below.held | above.held if not speaks_of(below, one) and not speaks_of(above, one))
+    return Partial(_merge_parts(below.record, above), below.covered | above.covered, frozenset(held))
 
 
 def _merge_parts(old: R, delivered: Partial[R]) -> R:

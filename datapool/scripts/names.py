@@ -23,13 +23,13 @@ def identifier_of(name: str, names: Collection[str] = ()) -> str:
     )
     if all(part.isidentifier() for part in spelt.split(".")) and _meant(spelt, names) in ([], [name]):
         return spelt
-    return _exactly(name)
+    return exactly(name)
 
 
 def find_name(spelt: str, names: Collection[str]) -> str | None:
     meant = _meant(spelt, names)
     if meant[1:]:
-        choices = all_of([_exactly(name) for name in meant[:3]])
+        choices = all_of([exactly(name) for name in meant[:3]])
         raise ScriptError(say("{name} is not clear: choose between {choices}", name=spelt, choices=choices))
     return meant[0] if meant else None
 
@@ -46,7 +46,7 @@ def _meant(spelt: str, names: Collection[str]) -> list[str]:
     return [spelt] if spelt in names else [name for name in names if _folded(name) == _folded(spelt)]
 
 
-def _exactly(name: str) -> str:
+def exactly(name: str) -> str:
     return f"column({json.dumps(name, ensure_ascii=False)})"
 
 

@@ -4,7 +4,6 @@ from typing import Any, get_args, get_origin
 
 from msgspec.structs import replace
 
-from datapool.formats.named_values import unordered
 from datapool.formats.partial_json.canonical import (
     Misfit,
     convert_fields,
@@ -13,11 +12,11 @@ from datapool.formats.partial_json.canonical import (
     filled,
     is_model,
 )
+from datapool.formats.settling import settle_article, settle_product
 from datapool.phrases import say
-from datapool.records import values
 from datapool.records.entry import Entry, Partial
 from datapool.records.keys import product_key
-from datapool.records.model import ETIM, Article, Price, Product, blank_article, blank_product, is_etim
+from datapool.records.model import ETIM, Article, Product, blank_article, blank_product, is_etim
 
 # The pool sets these. They are passed over, so that a record from the API can be sent back.
 _POOLS_OWN = ("id", "supplier", "modified_at", "product_id")
@@ -90,10 +89,7 @@ def _partial(blank: Any, given: dict[str, Any], place: str) -> Partial[Any]:
                 raise Misfit(
                     f"{place}.{part}", say("needs its code and its release, or it would be another class")
                 )
-    record = replace(blank, **filled(fields))
-    for texts in record.texts.values():
-        texts.keywords = sorted(set(texts.keywords))
-    return Partial(record, frozenset(covered), frozenset(held))
+    return Partial(replace(blank, **filled(fields)), frozenset(covered), frozenset(held))
 
 
 def _left_out(part: str, kind: Any, given: Any) -> set[str]:
@@ -104,31 +100,14 @@ def _left_out(part: str, kind: Any, given: Any) -> set[str]:
 
 
 def _settle_article(article: Article, place: str) -> None:
-    article.prices = unordered(
-        [_settled(one, f"{place}.prices[{n}]") for n, one in enumerate(article.prices)]
-    )
-    article.packaging = unordered(article.packaging)
-
-
-def _settled(price: Price, place: str) -> Price:
-    if not price.type or price.amount is None:
-        raise Misfit(place, say("needs a type and an amount"))
-    return replace(
-        price,
-        type=price.type.lower(),
-        from_quantity=price.from_quantity or "1",
-        unit_factor=None if price.unit_factor == "1" else price.unit_factor,
-        territories=sorted(set(price.territories)),
-    )
+    for position, price in enumerate(article.prices):
+        if not price.type or price.amount is None:
+            raise Misfit(f"{place}.prices[{position}]", say("needs a type and an amount"))
+    settle_article(article)
 
 
 def _settle_product(product: Product, place: str) -> None:
-    product.relations = unordered(product.relations)
-    product.media.sort(key=lambda media: (media.order is None, media.order))
     for system, classification in product.classifications.items():
-        if is_etim(system):
-            if not all(feature.code for feature in classification.features):
-                raise Misfit(f"{place}.classifications.{system}", say("has a feature without a code"))
-            classification.features.sort(key=lambda feature: feature.code or "")
-            for feature in classification.features:
-                feature.values = list(filter(None, map(values.etim_value, feature.values)))
+        if is_etim(system) and not all(feature.code for feature in classification.features):
+            raise Misfit(f"{place}.classifications.{system}", say("has a feature without a code"))
+    settle_product(product)

@@ -53,6 +53,8 @@ class Outcome(msgspec.Struct):
     refused: set[str | None] = set()
     # Some refused record has no usable number, so it could be any of the missing ones.
     keyless: bool = False
+    # How many a plan's condition passes over. Like refused ones, they stay as they are.
+    passed: int = 0
     deleted: set[str] = set()
     deleted_products: set[int] = set()
     # Articles that got another product, each with the one that it leaves.
@@ -64,6 +66,7 @@ class Outcome(msgspec.Struct):
         self.summary.add(other.summary)
         self.refused |= other.refused
         self.keyless |= other.keyless
+        self.passed += other.passed
         self.deleted |= other.deleted
         self.deleted_products |= other.deleted_products
         self.moved |= other.moved
@@ -146,8 +149,15 @@ class _Batch:
 
     def read(self, pieces: list[Piece]) -> list[Read]:
         """Those that no check refuses."""
-        entries, sources = zip(*map(self.delivery.read, pieces), strict=True)
-        reads = map(Read, pieces, entries, sources, check_entries(entries, self.job.rules))
+        reads = [Read(piece, *self.delivery.read(piece), []) for piece in pieces]
+        passed = [read.piece.key for read in reads if read.entry.intent == "skip"]
+        self.outcome.refused.update(passed)
+        self.outcome.passed += len(passed)
+        reads = [read for read in reads if read.entry.intent != "skip"]
+        for read, found in zip(
+            reads, check_entries([one.entry for one in reads], self.job.rules), strict=True
+        ):
+            read.findings = found
         refused = self.hindsight.refused
         return [read for read in reads if self._passes(read, read.findings, read.piece.key not in refused)]
 
@@ -197,7 +207,7 @@ class _Batch:
         if known.product and known.product.id != place.product_id:
             known.product = None
         link = Link(place.article_id, known.article.run_id if known.article else None, place.product_id)
-        in_full = True
+        in_full = not entry.volatile
         if entry.product and place.describes:
             in_full &= self._merge_product(key, entry, known, link)
         if entry.article:

@@ -53,14 +53,21 @@ def recognise(
     if not job.has_master:
         return [Known() for _ in entries]
     keys = [piece.key or "" for piece in pieces]
-    articles = stored.by_number(job.connection, job.supplier_id, "article", keys)
-    known = [Known(_same_article(one, articles.get(key, []))) for key, one in zip(keys, entries, strict=True)]
+    if delivery.matched:
+        known = _as_matched(job, pieces)
+    else:
+        articles = stored.by_number(job.connection, job.supplier_id, "article", keys)
+        known = [
+            Known(_same_article(one, articles.get(key, []))) for key, one in zip(keys, entries, strict=True)
+        ]
     if hindsight.earlier_articles or hindsight.earlier_products:
         _add_earlier(job, keys, known, hindsight)
 
     records = list(zip(pieces, entries, known, strict=True))
     if joined := [(entry, one) for piece, entry, one in records if not piece.kind]:
         _add_products_of_articles(job, [entry for entry, _ in joined], [one for _, one in joined], hindsight)
+    if delivery.matched:
+        return known
     own = [record for record in records if record[0].kind == "product" and not record[2].product]
     sought = [
         (piece.key or "", entry.product.record.gtin if entry.product else None, piece.manufacturer)
@@ -69,6 +76,12 @@ def recognise(
     for (_, _, one), product in zip(own, recognise_products(job, delivery, sellers, sought), strict=True):
         one.product = product
     return known
+
+
+def _as_matched(job: Job, pieces: Sequence[Piece]) -> list[Known]:
+    held = stored.by_id(job.connection, {piece.record_id for piece in pieces if piece.record_id})
+    found = [(piece.kind, held.get(piece.record_id or 0)) for piece in pieces]
+    return [Known(product=one) if kind == "product" else Known(one) for kind, one in found]
 
 
 def _add_products_of_articles(
@@ -144,6 +157,9 @@ def _current_product(entry: Entry, known: Known, mapped: dict[str, tuple[int, bo
 def _keeps(entry: Entry, known: Known, current: Stored[Product]) -> bool:
     assert entry.product
     delivered = entry.product.record
+    # It has too little to describe another product.
+    if entry.intent == "amend":
+        return True
     if differ((current.identity or "").partition(SEPARATOR)[2], delivered.number):
         return False
     # Articles that share a product, such as a piece and a box, each have their own GTIN.

@@ -1,8 +1,7 @@
 """All that a run depends on besides its file and MASTER."""
 
-import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +13,7 @@ from xxhash import xxh3_128_digest
 
 import datapool
 from datapool.master.look_ups import world_of
-from datapool.pool import Pool
+from datapool.pool import Connections, Pool
 from datapool.records.documents import to_json
 from datapool.scripts.rules import Calculator
 from datapool.validators.framework import Rules
@@ -35,7 +34,7 @@ class Job:
     recent_reports: list[int]
     # Takes the step's name, and how many of how many records are done.
     progress: Callable[[str, int, int], None]
-    _connections: dict[int, Connection[Any]] = field(default_factory=dict)
+    connections: Connections
 
     @property
     def has_master(self) -> bool:
@@ -62,27 +61,17 @@ class Job:
     @cached_property
     def calculator(self) -> Calculator:
         attributes = list(self.rules.attributes.values())
-        return Calculator(world_of(lambda: self.connection, self.supplier_id, self.today, attributes))
+        return Calculator(world_of(self.connections.own, self.supplier_id, self.today, attributes))
 
     @property
     def connection(self) -> Connection[Any]:
-        """One for each process. A forked one's ends with the process."""
-        if os.getpid() not in self._connections:
-            connection = self._connections[os.getpid()] = self.pool.connect()
-            connection.autocommit = True
-            # Nothing written here counts until the run's own commit, and that flushes all before it.
-            connection.execute("SET synchronous_commit = off")
-        return self._connections[os.getpid()]
-
-    def close(self) -> None:
-        if connection := self._connections.pop(os.getpid(), None):
-            connection.close()
+        return self.connections.own()
 
 
 def _code_digest() -> bytes:
     """The source itself is the version of readers, checks and merge, so nobody can forget to raise it."""
     root = Path(datapool.__file__).parent
-    packages = ("records", "formats", "reference", "validators", "scripts", "provisions/staging")
+    packages = ("records", "formats", "reference", "validators", "scripts", "plans", "provisions/staging")
     sources = [
         path
         for package in packages

@@ -12,7 +12,13 @@ from datapool.records.model import EXPIRED, Kind
 from datapool.validators.across import NothingOutside, Outside, successors_of
 
 
-def outside_of(job: Job, delivery: Delivery, in_file: Collection[str | None], kind: Kind) -> Outside:
+def outside_of(
+    job: Job, delivery: Delivery, in_file: Collection[str | None], leaving: set[int], kind: Kind
+) -> Outside:
+    if delivery.matched and job.has_master:
+        return RestOfMaster(
+            job, in_file, kind, leaving.union(filter(None, (one.record_id for one in delivery.pieces)))
+        )
     return NothingOutside() if delivery.type == "complete" else RestOfMaster(job, in_file, kind)
 
 
@@ -22,6 +28,8 @@ class RestOfMaster:
     # The file speaks for these keys itself, deleted ones too.
     in_file: Collection[str | None]
     kind: Kind
+    # And for these records, whatever their numbers were.
+    ids: Collection[int] = ()
 
     def having(self, numbers: Collection[str]) -> list[str]:
         return [number for number, _, _ in self._live(numbers, ())]
@@ -41,7 +49,7 @@ class RestOfMaster:
             return []
         rows = self.job.connection.execute(
             """
-            SELECT number, gtin, CASE kind WHEN 'product' THEN id ELSE product_id END FROM records
+            SELECT number, gtin, CASE kind WHEN 'product' THEN id ELSE product_id END, id FROM records
             WHERE (number = ANY(%b::text[]) OR gtin = ANY(%b::text[]))
                 AND supplier_id + 0 = %s AND kind = %s AND NOT removed
                 AND (kind = 'article' OR status_code <> %s)
@@ -49,7 +57,9 @@ class RestOfMaster:
             """,
             [list(numbers), list(gtins), self.job.supplier_id, self.kind, EXPIRED],
         )
-        return [row for row in rows.fetchall() if row[0] not in self._spoken_for]
+        return [
+            row[:3] for row in rows.fetchall() if row[0] not in self._spoken_for and row[3] not in self.ids
+        ]
 
     @cached_property
     def _spoken_for(self) -> Collection[str | None]:

@@ -8,7 +8,7 @@ from datapool.phrases import mark
 from datapool.provisions.staging.batch import Outcome, in_batches, stage_batch
 from datapool.provisions.staging.duplicates import without_duplicates
 from datapool.provisions.staging.files import bar_contested, find_naming, stage_files
-from datapool.provisions.staging.hindsight import Hindsight, find_renumbered
+from datapool.provisions.staging.hindsight import Hindsight, find_renumbered, refuse_taken_numbers
 from datapool.provisions.staging.identity import Register
 from datapool.provisions.staging.job import Job
 from datapool.provisions.staging.outside import outside_of
@@ -16,6 +16,7 @@ from datapool.provisions.staging.removal import (
     ask_about_removal,
     described_behind_refusals,
     find_leaving,
+    note_staying,
     stage_leaving,
 )
 from datapool.provisions.staging.shortcut import skip_unchanged
@@ -23,6 +24,7 @@ from datapool.provisions.staging.survey import check_whole
 from datapool.provisions.staging.writer import Writer, discard
 from datapool.provisions.summary import Summary
 from datapool.validators.classification import check_releases
+from datapool.validators.plans import passed_over
 
 
 def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> Summary:
@@ -51,16 +53,18 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
         job.progress(mark("Checking records"), done := done + len(batch), len(delivery.pieces))
     writer.summary.count(["product"], "unchanged", len(skipped_describers - register.taken_over))
     writer.report(register.findings())
+    writer.report(passed_over(outcome.passed + (delivery.matched.passed if delivery.matched else 0)))
 
     # Look at the file as a whole, and start again if that changes how a record must be taken.
     in_file = {piece.key for piece in delivery.pieces}
     delivered = in_file - outcome.deleted
     leaving = find_leaving(job, delivery, delivered, outcome, register.describers, hindsight)
     if first_time:
-        outside = partial(outside_of, job, delivery, in_file)
+        outside = partial(outside_of, job, delivery, in_file, leaving.ids)
         hindsight.findings, hindsight.refused = check_whole(
             delivery, outcome.surveyed, delivered, outside, job.rules
         )
+        refuse_taken_numbers(delivery, distinct.pieces, outcome.refused, hindsight)
         arrivals = [arrival for arrival in outcome.arrivals if arrival.key not in hindsight.refused]
         find_renumbered(job, arrivals, leaving.ids, hindsight)
         refused = outcome.refused | hindsight.refused
@@ -73,7 +77,7 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
 
     # Take out of MASTER what the supplier means to take out.
     leaving, findings = ask_about_removal(job, leaving, hindsight.earlier_ids, outcome.keyless)
-    writer.report(findings)
+    writer.report([*findings, *note_staying(job, delivery)])
     for summary in stage_leaving(job, leaving):
         outcome.summary.add(summary)
 

@@ -18,6 +18,7 @@ from datapool.provisions.staging.writer import Writer
 from datapool.provisions.summary import Summary
 from datapool.records.model import EXPIRED, Kind, Product
 from datapool.validators.framework import Finding
+from datapool.validators.plans import NOT_REMOVED
 from datapool.validators.questions import MASS_REMOVAL, RENUMBERING, is_mass_removal
 
 
@@ -25,6 +26,8 @@ class Leaving(NamedTuple):
     # Each with its product.
     articles: dict[int, int | None]
     products: set[int]
+    # Those of the articles that get status 130, and stay in MASTER.
+    expiring: frozenset[int] = frozenset()
 
     @property
     def ids(self) -> set[int]:
@@ -43,24 +46,78 @@ def find_leaving(
     if not job.has_master:
         return Leaving({}, set())
     complete = delivery.type == "complete"
-    lacking = complete and "article" in delivery.kinds
-    articles = _live_articles(job, _numbers_not_among(job, delivered) if lacking else outcome.deleted)
-    if "article" not in delivery.kinds:
+    expiring: frozenset[int] = frozenset()
+    left: set[int | None] = {*outcome.deleted_products}
+    if delivery.matched:
+        articles, expiring = _removed_by_plan(job, delivery, "article")
+        left.update(_removed_by_plan(job, delivery, "product")[0] if delivery.has_own_products else ())
+        complete = False
+    elif "article" in delivery.kinds:
+        articles = _live_articles(job, _numbers_not_among(job, delivered) if complete else outcome.deleted)
+    else:
         articles = {}
     for key, article_id in hindsight.earlier_articles.items():
         if job.rules.choice(RENUMBERING, key) == "renumber" or key in outcome.refused:
             articles.pop(article_id, None)
     if "product" not in delivery.kinds:
-        return Leaving(articles, set())
+        return Leaving(articles, set(), expiring)
 
-    left: set[int | None] = {*outcome.deleted_products}
     if not delivery.has_own_products:
         left |= {*articles.values(), *outcome.moved.values()}
     products = _live_products(job, None if complete else [one for one in left if one])
     products -= {*described, *refused_products(job, delivery, outcome.refused)}
     if not delivery.has_own_products and ("article" in delivery.kinds or not complete):
         products -= still_sold(job.connection, products, {*articles, *outcome.moved})
-    return Leaving(articles, products)
+    return Leaving(articles, products, expiring)
+
+
+def _removed_by_plan(
+    job: Job, delivery: Delivery, kind: Kind
+) -> tuple[dict[int, int | None], frozenset[int]]:
+    """Each with its product, and those of them that only expire."""
+    removal = delivery.matched and delivery.matched.removal
+    leaving, expiring = {}, set()
+    for ids in id_batches(_lacking(job, delivery, kind)) if removal else ():
+        records = {one.id: one.record for one in stored.by_id(job.connection, ids).values()}
+        links = {record_id: getattr(record, "product_id", None) for record_id, record in records.items()}
+        products = {
+            one.id: one.record
+            for one in stored.by_id(job.connection, set(filter(None, links.values()))).values()
+        }
+        for record_id, record in records.items():
+            assert removal
+            choice = removal(record, products.get(links[record_id] or 0))
+            if choice == "remove" or (choice == "expire" and record.status_code != EXPIRED):
+                leaving[record_id] = links[record_id]
+            if choice == "expire":
+                expiring.add(record_id)
+    return leaving, frozenset(expiring)
+
+
+def _lacking(job: Job, delivery: Delivery, kind: Kind) -> set[int]:
+    """The channel's own live records that a complete file under a transfer plan does not speak of."""
+    if not delivery.matched or delivery.type != "complete" or kind not in delivery.kinds:
+        return set()
+    rows = job.connection.execute(
+        """
+        SELECT array(
+            SELECT id FROM records
+            WHERE supplier_id = %s AND kind = %s AND channel_id = %s AND NOT removed
+                AND (kind = 'article' OR status_code <> %s)
+        )
+        """,
+        [job.supplier_id, kind, job.channel_id, EXPIRED],
+        binary=True,
+    )
+    return set(rows.fetchall()[0][0]) - delivery.matched.present
+
+
+def note_staying(job: Job, delivery: Delivery) -> list[Finding]:
+    if not delivery.matched or delivery.matched.removal:
+        return []
+    count = len(_lacking(job, delivery, "article") or _lacking(job, delivery, "product"))
+    message = say("Records that the file lacks, and that stay: {count}.", count=count)
+    return [NOT_REMOVED.finding(message)] if count else []
 
 
 def ask_about_removal(
@@ -77,14 +134,15 @@ def ask_about_removal(
     query = "SELECT id, kind, number FROM records WHERE id = ANY(%s::bigint[]) ORDER BY kind, number"
     findings, staying = [], set()
     for record_id, kind, number in job.connection.execute(query, [list(named)]).fetchall():
-        message = (
-            say("The article would be removed.") if kind == "article" else say("The product would expire.")
-        )
+        message = say("The product would expire.")
+        if kind == "article":
+            expires = record_id in leaving.expiring
+            message = say("The article would expire.") if expires else say("The article would be removed.")
         findings.append(MASS_REMOVAL.finding(message, number))
         if job.rules.choice(MASS_REMOVAL, number) == "keep":
             staying |= {record_id, leaving.articles.get(record_id)}
     going = {article: product for article, product in leaving.articles.items() if article not in staying}
-    return Leaving(going, leaving.products - staying), findings
+    return Leaving(going, leaving.products - staying, leaving.expiring), findings
 
 
 def _is_mass(job: Job, kind: Kind, leaving: Collection[int]) -> bool:
@@ -199,14 +257,14 @@ def stage_leaving(job: Job, leaving: Leaving) -> Iterator[Summary]:
     def work(ids: list[int], _: object) -> Summary:
         writer = Writer(job)
         for old in stored.by_id(job.connection, ids).values():
-            retire(writer, old)
+            retire(writer, old, old.id in leaving.expiring)
         return writer.finish()
 
     return in_order(work, id_batches(leaving.ids), job.pool.settings.cores)
 
 
-def retire(writer: Writer, old: stored.Stored[Any]) -> None:
-    if isinstance(old.record, Product):
+def retire(writer: Writer, old: stored.Stored[Any], expires: bool = False) -> None:
+    if expires or isinstance(old.record, Product):
         writer.put(old.id, old, replace(old.record, status_code=EXPIRED), old.identity)
     else:
         writer.put(old.id, old, old.record, removed=True)

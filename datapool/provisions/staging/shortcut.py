@@ -41,7 +41,7 @@ def skip_unchanged(
         if not mapping:
             unread.append(piece)
             continue
-        _, product_id, describes, stored_replay = mapping
+        _, product_id, describes, stored_replay, record_id = mapping
         if piece.kind != "article":
             # An article that shares a product is skipped only behind the skipped one that describes it.
             holds = describes or not product_id or product_id in register.describers
@@ -49,7 +49,7 @@ def skip_unchanged(
             holds = register.products.get(piece.product_key, 0) == product_id
         else:
             holds = piece.key not in relinked
-        if not holds:
+        if not holds or (delivery.matched and piece.record_id != record_id):
             unread.append(piece)
             continue
         if product_id and piece.kind != "article":
@@ -80,10 +80,11 @@ def _relinked(
 
 
 def _current_mappings(job: Job, pieces: list[Piece]) -> dict[bytes | None, tuple[Any, ...]]:
-    keys = [piece.key for piece in pieces] if len(pieces) <= FEW_KEYS else None
+    keys = [piece.mapping_key for piece in pieces] if len(pieces) <= FEW_KEYS else None
     rows = job.connection.execute(
         """
-        SELECT substr(m.digest, length(%(rules)s) + 1), m.product_id, m.product_run_id IS NOT NULL, m.replay
+        SELECT substr(m.digest, length(%(rules)s) + 1), m.product_id, m.product_run_id IS NOT NULL, m.replay,
+            coalesce(m.article_id, m.product_id)
         FROM channel_mappings m
         LEFT JOIN records article ON article.id = m.article_id
         LEFT JOIN records product ON product.id = m.product_id

@@ -144,8 +144,9 @@ class Writer:
         self._trace(piece, source if changed else b"", digest, *astuple(link), stored, False)
 
     def trace_refusal(self, piece: Piece, source: bytes) -> None:
-        if piece.key and len(number_of(piece.key) or "") <= MAX_NUMBER_LENGTH:
-            self._trace(piece, source, None, *astuple(Link()), None, True)
+        if piece.mapping or (piece.mapping_key and len(number_of(piece.key) or "") <= MAX_NUMBER_LENGTH):
+            link = Link(product_id=piece.record_id) if piece.kind == "product" else Link(piece.record_id)
+            self._trace(piece, source, None, *astuple(link), None, True)
 
     def _trace(self, piece: Piece, source: bytes, *columns: object) -> None:
         where: tuple[int | None, ...] = (None, None, None)
@@ -153,7 +154,7 @@ class Writer:
             self._source_batch = self._source_batch or piece.offset + 1
             where = (self._source_batch, len(self._source), len(source))
             self._source += source
-        self._traces.append((self.run_id, piece.key, *columns, piece.line, *where))
+        self._traces.append((self.run_id, piece.mapping_key, *columns, piece.line, *where))
 
     def report(self, findings: Iterable[Finding]) -> None:
         self._findings += findings

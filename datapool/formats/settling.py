@@ -1,0 +1,31 @@
+"""The canonical order and defaults of a record that was filled field by field."""
+
+from datapool.formats.named_values import unordered
+from datapool.records import values
+from datapool.records.model import Article, Product, is_etim
+
+
+def settle_article(article: Article) -> None:
+    for price in article.prices:
+        price.type, price.from_quantity = price.type.lower(), price.from_quantity or "1"
+        price.unit_factor = None if price.unit_factor == "1" else price.unit_factor
+        price.territories = sorted(set(price.territories))
+    article.prices, article.packaging = unordered(article.prices), unordered(article.packaging)
+    _settle_texts(article)
+
+
+def settle_product(product: Product) -> None:
+    product.relations = unordered(product.relations)
+    product.media.sort(key=lambda media: (media.order is None, media.order))
+    for system, classification in product.classifications.items():
+        if is_etim(system):
+            classification.features.sort(key=lambda feature: feature.code or "")
+            for feature in classification.features:
+                feature.values = list(filter(None, map(values.etim_value, feature.values)))
+    _settle_texts(product)
+
+
+def _settle_texts(record: Article | Product) -> None:
+    for texts in record.texts.values():
+        if texts.keywords:
+            texts.keywords = sorted(set(texts.keywords))

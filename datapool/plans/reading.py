@@ -1,0 +1,194 @@
+"""A supplier's own file as a delivery: each record's rows are a piece, which its plan reads."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+
+import msgspec
+from xxhash import xxh3_128_digest
+
+from datapool.formats.delivery import Piece
+from datapool.phrases import say
+from datapool.plans.columns import Sheet
+from datapool.plans.compiling import CompiledItems, CompiledPlan, Compiler
+from datapool.plans.cutting import Found
+from datapool.plans.drafts import Builder, Draft, Failed, Row, counts, run
+from datapool.plans.targets import LISTS, record_targets
+from datapool.records.documents import to_json
+from datapool.records.entry import Entry, Flaw
+from datapool.records.keys import SEPARATOR, product_key
+from datapool.records.model import REGULAR, Kind
+
+# They go to an article's product along with the rest, and are no reason to touch it.
+_SHARED = frozenset({"gtin", "status_code"})
+
+
+class Reader:
+    def __init__(self, compiler: Compiler, plans: list[CompiledPlan], records: list[Found]) -> None:
+        transfer_plan, attributes = compiler.transfer_plan, compiler.world.attributes
+        self._records, self._is_pure = records, compiler.is_pure
+        self._builder = Builder(
+            record_targets(transfer_plan, "both", attributes).values(), transfer_plan.currency
+        )
+        self._children = {
+            id(items): _children(plan, items) for plan in plans for items in plan.items if items.sheet
+        }
+        self._tells_new = any(one.only_on_insert for plan in plans for one in plan.fills) or any(
+            one.only_on_insert for plan in plans for one in plan.items
+        )
+        conventions = {name: sheet.conventions for name, sheet in compiler.sheets.items()}
+        self._digest = xxh3_128_digest(to_json([transfer_plan, list(attributes), conventions]))
+        self.kinds: frozenset[Kind] = frozenset(found.plan.kind for found in records)
+        if any(plan.plan.makes == "both" and _speaks_of_products(plan) for plan in plans):
+            self.kinds |= {"product"}
+        self.pieces = [self._piece(position) for position, one in enumerate(records) if not one.passed]
+        if any(plan.plan.makes != "both" for plan in plans):
+            self._link_products(plans)
+            self.pieces.sort(key=lambda piece: piece.kind != "product")
+
+    def _piece(self, position: int) -> Piece:
+        found = self._records[position]
+        held, kind = found.held, found.plan.plan.makes
+        text = "\n".join([sheet.text(row) for sheet, row in self._rows(found)])
+        marks = b"%c%c" % (len(found.rows) % 256, self._tells_new and held is None)
+        digest = (
+            xxh3_128_digest(self._digest + marks + text.encode())
+            if self._is_pure and not found.flaw
+            else None
+        )
+        piece = Piece(self._number(found), found.line, position, len(text), digest)
+        # A refusal's trace has the key too, so only one record may have it.
+        piece.mapping = "" if found.flaw and found.flaw.kind == "key" else found.mapping or ""
+        piece.record_id = held.id if held else None
+        if kind != "both":
+            gln, piece.manufacturer, number = found.maker or (None, None, None)
+            piece.kind = kind
+            if kind == "article":
+                piece.product_key = product_key(gln, piece.manufacturer, number)
+            elif held and not (gln or piece.manufacturer) and piece.key:
+                piece.key = (held.identity or "").partition(SEPARATOR)[0] + SEPARATOR + piece.key
+            else:
+                piece.key = product_key(gln, piece.manufacturer, piece.key)
+        return piece
+
+    def _number(self, found: Found) -> str | None:
+        """The one that it will have. A record that the plan can only amend goes by what was sought."""
+        held = found.held
+        if held and held.number == found.number:
+            return found.number
+        fill = found.plan.last_fill(found.plan.number_target)
+        if held and (not fill or fill.only_on_insert or (fill.only_if_filled and not found.number)):
+            return held.number
+        return found.number if fill else found.sought or found.key
+
+    def _link_products(self, plans: list[CompiledPlan]) -> None:
+        """An article's product is the one that it names, else that of its own row or the row around it."""
+        keys = {piece.offset: piece.key for piece in self.pieces if piece.kind == "product"}
+        named: dict[str | None, set[str | None]] = defaultdict(set)
+        by_row: dict[str, dict[int, str | None]] = defaultdict(dict)
+        for position, found in enumerate(self._records):
+            if found.plan.kind == "product" and found.plan.sheet:
+                key = keys.get(position) or (found.held.identity if found.held else None)
+                for name in {found.key, found.number}:
+                    named[name].add(key)
+                by_row[found.plan.sheet.name].update(dict.fromkeys(found.rows, key))
+        for piece in (one for one in self.pieces if one.kind == "article"):
+            found = self._records[piece.offset]
+            sheet, (gln, name, number) = found.plan.sheet, found.maker or (None, None, None)
+            if number and not (gln or name) and len(named.get(number, ())) == 1:
+                [piece.product_key] = named[number]
+            elif not number and sheet and (outer := next(filter(sheet.lies_in, by_row), None)):
+                piece.product_key = by_row[outer].get(sheet.row_in(outer, found.rows[0]))
+            piece.digest = piece.digest and xxh3_128_digest(piece.digest + (piece.product_key or "").encode())
+
+    def _rows(self, found: Found) -> Iterator[tuple[Sheet, int]]:
+        """All that feed the record."""
+        for layer in (found, *found.later):
+            assert layer.plan.sheet
+            yield from ((layer.plan.sheet, row) for row in layer.rows)
+            for items in layer.plan.items if self._children else ():
+                if items.sheet:
+                    yield from ((items.sheet, row) for row in self._child_rows(layer, items))
+
+    def _child_rows(self, found: Found, items: CompiledItems) -> list[int]:
+        children = self._children[id(items)]
+        if items.parent_key:
+            return children.get(found.key, []) if found.key else []
+        return [child for row in found.rows for child in children.get(row, ())]
+
+    def read(self, piece: Piece) -> tuple[Entry, bytes]:
+        found = self._records[piece.offset]
+        draft = Draft(is_known=found.held is not None)
+        for layer in (found, *found.later):
+            rows = [layer.row(position) for position in range(len(layer.rows))]
+            draft.assign(layer.plan.fills, rows)
+            for items in layer.plan.items:
+                own = _as_rows(items.sheet, self._child_rows(layer, items)) if items.sheet else rows
+                draft.add_items(items, own)
+        shown = [sheet.table.shown(row) for sheet, row in dict.fromkeys(self._rows(found)) if sheet.table]
+        return self._entry(found, draft), msgspec.json.encode(shown if shown[1:] else shown[0])
+
+    def _entry(self, found: Found, draft: Draft) -> Entry:
+        plan, held, number = found.plan, found.held, self._number(found)
+        draft.values[plan.number_target] = number
+        selection = plan.plan.selection
+        if held and held.expired_here and (selection.removed_item == "expire" or plan.removed):
+            draft.values.setdefault("status_code", REGULAR)
+        flaws = [found.flaw] if found.flaw else draft.flaws
+        # A flaw's message names its row, which may move.
+        entry = Entry(number, found.line, flaws=flaws, volatile=bool(flaws))
+        if plan.kind == "article":
+            entry.article = self._builder.article(draft)
+        if plan.plan.makes != "article":
+            product = self._builder.product(draft)
+            entry.product = product if plan.kind == "product" or product.covered - _SHARED else None
+        if not any(texts.describes for _, texts in entry.texts):
+            is_live = held is not None and held.live
+            has_texts = any(
+                fill.target.path[0] == "texts" for one in (found, *found.later) for fill in one.plan.fills
+            )
+            entry.intent = "amend" if is_live or not has_texts else "store"
+            if entry.product and entry.article and "status_code" not in entry.product.covered:
+                entry.product.hold("status_code")
+        return entry
+
+    def orphans(self, plans: list[CompiledPlan]) -> Iterator[Flaw]:
+        """Rows of a keyed hierarchy that name no record of the file."""
+        keys = {found.key for found in self._records if found.key} if self._children else set()
+        for items in (items for plan in plans for items in plan.items if items.parent_key):
+            assert items.sheet and items.parent_key
+            children = self._children[id(items)]
+            if rows := sorted(row for key, some in children.items() if key not in keys for row in some):
+                problem = say(
+                    "{place}: rows that name no record of this file, and are not read: {count}",
+                    place=items.parent_key.place,
+                    count=len(rows),
+                )
+                yield Flaw("unread", items.sheet.name, "", problem, items.sheet.lines[rows[0]])
+
+
+def _children(plan: CompiledPlan, items: CompiledItems) -> dict[object, list[int]]:
+    """The rows of the items' record set, by their parent's key or row."""
+    assert plan.sheet and items.sheet
+    children: dict[object, list[int]] = defaultdict(list)
+    for index, line in enumerate(items.sheet.lines):
+        if not items.parent_key:
+            children[items.sheet.row_in(plan.sheet.name, index)].append(index)
+            continue
+        key, row, counted = None, (line, items.sheet.cells(index)), True
+        with suppress(Failed):
+            key = run(items.parent_key, row)
+            counted = counts(items.steering, row)
+        if counted:
+            children[key].append(index)
+    return children
+
+
+def _as_rows(sheet: Sheet, rows: list[int]) -> list[Row]:
+    return [(sheet.lines[row], sheet.cells(row)) for row in rows]
+
+
+def _speaks_of_products(plan: CompiledPlan) -> bool:
+    owners: list[Kind] = [LISTS[items.section].owner for items in plan.items]
+    owners += [owner for fill in plan.fills if fill.name not in _SHARED for owner in fill.target.owners]
+    return "product" in owners
