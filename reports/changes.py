@@ -58,6 +58,10 @@ def changes(
     """`field` is a key of the summary's changed fields, and `q` part of a number or description."""
     wanted = Wanted(kind, change, field, q)
     found_ids, following = find_changes(pool, provision, wanted, max(0, min(after, MAX_POOL_ID)), PAGE_SIZE)
+    return ChangePage(changes_of(pool, provision, found_ids), following)
+
+
+def changes_of(pool: Pool, provision: Provision, record_ids: list[int]) -> list[Change]:
     new, old = versions.alias("new"), versions.alias("old")
     query = (
         select(new.c.record_id, new.c.kind, new.c.change)
@@ -67,7 +71,7 @@ def changes(
         .select_from(
             new.outerjoin(old, (old.c.run_id == new.c.previous_run_id) & (old.c.record_id == new.c.record_id))
         )
-        .where(new.c.run_id == provision.run_id, new.c.record_id.in_(found_ids))
+        .where(new.c.run_id == provision.run_id, new.c.record_id.in_(record_ids))
         .order_by(new.c.record_id)
     )
     with in_index_order(pool) as connection:
@@ -92,7 +96,7 @@ def changes(
                 sorted(_pictures(record) - _pictures(before))[:SHOWN_PICTURES],
             )
         )
-    return ChangePage(items, following)
+    return items
 
 
 def _pictures(record: AnyRecord | None) -> set[str]:

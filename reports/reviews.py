@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import BigInteger, Connection, Row, Select, literal, select
+from sqlalchemy import BigInteger, Connection, Row, Select, func, literal, literal_column, select
 
 from datapool.phrases import Phrase
 from datapool.pool import Pool
@@ -109,6 +109,19 @@ def first_findings(
         provision.summary.data_files,
     )
     return [_finding(row, files) for row in rows]
+
+
+def findings_about(pool: Pool, provision: Provision, numbers: list[str], line: int | None) -> list[Placed]:
+    """Of one record: those with its number, or else those on its line."""
+    own = select(findings).filter_by(run_id=provision.run_id).limit(SHOWN_MESSAGES)
+    on_line = own.where(findings.c.check.in_(provision.summary.findings), findings.c.known.in_([False, True]))
+    with pool.engine.connect() as connection:
+        rows = connection.execute(
+            own.where(func.coalesce(findings.c.key, literal_column("''")).in_(numbers))
+        ).all()
+        if line and not rows:
+            rows = connection.execute(on_line.where(findings.c.line == literal(line, BigInteger))).all()
+    return [_finding(row, provision.summary.data_files) for row in rows]
 
 
 def all_findings(pool: Pool, provision: Provision) -> Iterator[tuple[Placed, bool]]:

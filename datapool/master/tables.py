@@ -4,7 +4,19 @@ They are written in bulk by one writer at a time, so they have no foreign keys: 
 row would take longer than the writing.
 """
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, LargeBinary, Sequence, Table, Text, text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Index,
+    Integer,
+    LargeBinary,
+    Sequence,
+    Table,
+    Text,
+    func,
+    text,
+)
 from sqlalchemy.dialects.postgresql import ARRAY, TSVECTOR
 
 from datapool.database import Base, Code
@@ -114,7 +126,11 @@ traces = Table(
     Column("source_batch", BigInteger),
     Column("source_start", Integer),
     Column("source_length", Integer),
+    Index(None, "run_id", "key", postgresql_where=text("refused")),
 )
+# An article's traces are found through its products, so that a load pays for one index and not for two.
+traced_record = func.coalesce(traces.c.product_id, traces.c.article_id)
+Index("traces_record_index", traced_record)
 
 # Records as they were delivered. Zstandard packs a batch far faster and smaller than each alone.
 sources = Table(

@@ -38,6 +38,7 @@ from datapool.web import (
     sign_in,
     supplier_settings,
     suppliers,
+    traces,
     uploads,
 )
 
@@ -66,7 +67,7 @@ def create_app(pool: Pool) -> Flask:
     for subject in (
         *(account, api, catalogue, checks, decisions, dry_run, health, media, operating, provisions),
         *(api_docs, consumers, grants, machines, passwords, people, suppliers),
-        attributes,
+        *(attributes, traces),
         *(questions, reference, report, sign_in, supplier_settings, uploads),
     ):
         app.register_blueprint(subject.blueprint)

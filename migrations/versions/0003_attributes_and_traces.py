@@ -18,3 +18,5 @@ def upgrade() -> None:
         sa.Column("per_language", sa.Boolean(), nullable=False),
         sa.Column("rule", sa.Text()),
     )
+    op.create_index("traces_run_id_key_index", "traces", ["run_id", "key"], postgresql_where="refused")
+    op.create_index("traces_record_index", "traces", [sa.text("coalesce(product_id, article_id)")])

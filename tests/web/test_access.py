@@ -46,6 +46,9 @@ PAGES = {
     "/upload": SUPPLIERS,
     "/provisions": SUPPLIERS,
     **{f"/provisions/{{provision}}{tab}": OWNERS for tab in (*LINKED_TABS, "/history", "/file")},
+    "/traces": SUPPLIERS,
+    "/traces?record={article}": OWNERS,
+    "/traces/{published}?record={article}": OWNERS,
     "/checks": EVERYONE,
     "/dry-run": SUPPLIERS,
     "/settings": (302, 302, 302, 302, 302, 403, 302),
@@ -149,13 +152,14 @@ def ids(pool, acme):
     prices = price("10") + price("7.77", "net_customer")
     red, blue = picture("red"), picture("blue")
     first = catalogue(article("A", element("SECRET_MARGIN", "hush") + media("a.png"), prices=prices))
-    acme.publish(packed({"data.xml": first, "a.png": red}))
+    published = acme.publish(packed({"data.xml": first, "a.png": red}))
     second = catalogue(article("A", media("a.png"), text="Unreleased"), article("B", text="Unreleased"))
     staged = acme.submit(packed({"data.xml": second, "a.png": blue}))
     outbox.send_due(pool)
     save_attribute(pool, COMMAND_LINE, "acme", Attribute("color", "text"))
     return {
         "attribute": "color",
+        "published": published.id,
         "provision": staged.id,
         "picture": sha256(red).hexdigest(),
         "new_picture": sha256(blue).hexdigest(),
@@ -255,7 +259,7 @@ def test_a_link_opens_its_own_report_and_nothing_else(pool, ids, stranger):
         *(f"/provisions/{{provision}}{tab}" for tab in LINKED_TABS),
     }
     for path in PAGES:
-        response = stranger.get(path.format(**ids), query_string=link, buffered=True)
+        response = stranger.get(path.format(**ids).partition("?")[0], query_string=link, buffered=True)
         assert response.status_code == (200 if path in opens else PAGES[path][-1]), path
         assert response.headers["Referrer-Policy"] == "strict-origin"
     for tab in LINKED_TABS:
