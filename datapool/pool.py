@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from rq import Queue
 
 log = logging.getLogger(__name__)
-QueueName = Literal["lanes", "mail", "schedules"]
+QueueName = Literal["lanes", "mail", "schedules", "webhooks"]
 
 
 class Pool:

@@ -4,6 +4,7 @@
 """
 
 import asyncio
+import re
 import ssl
 import threading
 from base64 import b64encode
@@ -21,6 +22,8 @@ from pyftpdlib.ioloop import IOLoop
 from pyftpdlib.servers import FTPServer
 
 from datapool.drop import keys
+from datapool.errors import RemoteError
+from datapool.outbound import guard
 from datapool.outbound.remotes import FETCH_SCHEMES, remote_from
 from datapool.outbound.schedules import ScheduleForm
 from datapool.service.jobs import CREWS
@@ -63,6 +66,18 @@ class Server:
 
     def files(self):
         return {path.name: path.read_bytes() for path in self.folder.iterdir() if path.is_file()}
+
+
+@pytest.fixture(autouse=True)
+def _only_loopback(monkeypatch):
+    """An address that a test or a generator of requests makes up is neither looked up nor connected to."""
+
+    def connect(host, *arguments, connect=guard.connect):
+        if not re.fullmatch(r"localhost|(::ffff:)?127(\.0\.0)?\.[123]", host):
+            raise RemoteError("Tests reach only their own servers.")
+        return connect(host, *arguments)
+
+    monkeypatch.setattr(guard, "connect", connect)
 
 
 @pytest.fixture(scope="session")

@@ -45,6 +45,7 @@ def set_visibility(pool: Pool, actor: Actor, code: str, named_only: bool) -> Non
         session.execute(text("LOCK TABLE consumers IN SHARE MODE"))
         others = [one.consumer_id for one in _standings(session, supplier) if not one.named]
         _reset(session, supplier, [_grant(session, supplier, one) for one in others])
+    pool.wake("webhooks")
 
 
 def set_grant(
@@ -74,6 +75,7 @@ def set_grant(
         actor.audit(session, "changed grant", detail, supplier.id)
         if supplier.named_only or not same_values:
             _reset(session, supplier, [grant])
+    pool.wake("webhooks")
 
 
 def _standings(session: Session, supplier: Supplier) -> list[Standing]:

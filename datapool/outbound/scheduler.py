@@ -1,6 +1,5 @@
 """Running a schedule that is due: once, however many workers there are, and again if its worker dies."""
 
-import logging
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -9,16 +8,13 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from datapool.database import SCHEDULE_LOCK, now
-from datapool.errors import PoolError
 from datapool.leases import lease, leased
 from datapool.outbound.cron import next_due
+from datapool.outbound.failures import explained, recipients
 from datapool.outbound.models import Schedule
-from datapool.outbound.owners import recipients
 from datapool.outbound.remotes import Remote
 from datapool.pool import Pool
 from datapool.settings import Settings
-
-log = logging.getLogger(__name__)
 
 # After each failure in a row, unless the schedule comes round sooner.
 RETRY_WAITS = tuple(timedelta(minutes=minutes) for minutes in (5, 15, 60, 240))
@@ -84,11 +80,8 @@ def _attempt(pool: Pool, job: Job, schedule: Schedule, remote: Remote) -> tuple[
         return False, f"The run broke off {MAX_ATTEMPTS} times. Tell the pool's operator."
     try:
         return True, job.run(pool, schedule.id, remote)
-    except PoolError as error:
-        return False, str(error)
-    except Exception:
-        log.exception("Schedule %s broke off", schedule.id)
-        return False, "The pool made a mistake, which is in its log. Tell the pool's operator."
+    except Exception as error:
+        return False, explained(error)
 
 
 def _next_run(settings: Settings, schedule: Schedule) -> datetime | None:

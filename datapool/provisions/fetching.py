@@ -43,7 +43,7 @@ def get_import(pool: Pool, actor: Actor, supplier: str, channel: str) -> Schedul
 def save_import(pool: Pool, actor: Actor, supplier: str, channel: str, form: schedules.ScheduleForm) -> None:
     with pool.transaction() as session:
         found = _channel(session, actor, supplier, channel)
-        session.refresh(found, with_for_update={"key_share": True})  # Or a double click would add two.
+        intake.take_turns(session, found.supplier_id)  # Or a double click would add two.
         scheduled = session.get(ScheduledImport, found.id) or ScheduledImport(
             channel_id=found.id, schedule=Schedule(kind=JOB.kind, supplier_id=found.supplier_id)
         )

@@ -55,6 +55,7 @@ def _step(pool: Pool, session: Session, provision: Provision, watch: Watcher) ->
     if provision.state == State.approved:
         watch(provision)
         publish(session, provision)
+        pool.wake("webhooks")
     elif provision.state in UNDECIDED and provision.state_since <= now() - LAPSE_AFTER:
         drop(session, THE_POOL, provision, "lapsed")
     elif provision.state in UNDECIDED:

@@ -12,6 +12,7 @@ from datapool.provisions import fetching, lane
 from datapool.provisions.notices import send_notice
 from datapool.reports import outbox
 from datapool.service.crew import Crew
+from datapool.webhooks import sending
 
 # The kinds of scheduled job.
 SCHEDULED = [fetching.JOB]
@@ -19,7 +20,8 @@ SCHEDULED = [fetching.JOB]
 CREWS: dict[QueueName, Crew] = {
     "schedules": Crew(
         8, scheduler.unattended, partial(scheduler.run, jobs=SCHEDULED, send_notice=send_notice)
-    )
+    ),
+    "webhooks": Crew(16, sending.unattended, sending.send_due),
 }
 
 _pool: ContextVar[Pool] = ContextVar("pool")
@@ -37,6 +39,10 @@ def work_mail() -> None:
 
 def work_schedules() -> None:
     _start_crew("schedules")
+
+
+def work_webhooks() -> None:
+    _start_crew("webhooks")
 
 
 def _start_crew(name: QueueName) -> None:

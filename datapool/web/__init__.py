@@ -21,6 +21,7 @@ from datapool.web import (
     display,
     dry_run,
     errors,
+    fetching,
     grants,
     health,
     language,
@@ -40,6 +41,7 @@ from datapool.web import (
     suppliers,
     traces,
     uploads,
+    webhooks,
 )
 
 # Of any request but an upload.
@@ -68,6 +70,7 @@ def create_app(pool: Pool) -> Flask:
         *(account, api, catalogue, checks, decisions, dry_run, health, media, operating, provisions),
         *(api_docs, consumers, grants, machines, passwords, people, suppliers),
         *(attributes, traces),
+        *(fetching, webhooks),
         *(questions, reference, report, sign_in, supplier_settings, uploads),
     ):
         app.register_blueprint(subject.blueprint)

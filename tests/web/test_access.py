@@ -9,12 +9,14 @@ from urllib.parse import parse_qsl
 import pytest
 
 from datapool.accounts import audit, consumers, ssh_keys, tokens, users
-from datapool.accounts.actors import COMMAND_LINE
+from datapool.accounts.actors import COMMAND_LINE, Actor
 from datapool.accounts.signing import sign_link
+from datapool.consumers.changes import ChangeFilter
 from datapool.errors import Conflict
 from datapool.provisions.attribute_changes import save_attribute
 from datapool.records.attributes import Attribute
 from datapool.reports import outbox
+from datapool.webhooks import managing
 from tests.accounts.keys import KEY, public
 from tests.catalogues import article, catalogue, element, media, price
 from tests.parcels import packed, picture
@@ -26,6 +28,10 @@ OWNERS = (200, 200, 200, 200, 404, 403, 302)
 READERS = (200, 200, 200, 200, 404, 200, 302)
 REVIEWERS = (200, 200, 200, 403, 404, 403, 302)
 ADMINISTRATORS = (200, 200, 403, 403, 404, 403, 302)
+WEBHOOK_OWNERS = (200, 200, 403, 403, 404, 404, 302)
+WEBHOOK_USERS = (200, 200, 403, 403, 200, 200, 302)
+WEBHOOK_ACTIONS = ("", "/secret", "/test", "/suspend", "/resume", "/delete")
+FETCHING = "/suppliers/{supplier}/channels/{channel}/fetching"
 OPERATOR = (200, 403, 403, 403, 403, 403, 302)
 STRANGERS_TOO = (200,) * 7
 ONLY_BY_LINK = (403,) * 7
@@ -56,6 +62,10 @@ PAGES = {
     **{f"/suppliers/{{supplier}}/{tab}": ADMINISTRATORS for tab in ("company", "people", "machines")},
     "/suppliers/{supplier}/access": ADMINISTRATORS,
     **{f"/suppliers/{{supplier}}/attributes{part}": OWNERS for part in ("", "/{attribute}")},
+    FETCHING: ADMINISTRATORS,
+    "/webhooks": WEBHOOK_USERS,
+    "/webhooks/new": WEBHOOK_USERS,
+    "/webhooks/{webhook}": WEBHOOK_OWNERS,
     "/suppliers": OPERATOR,
     "/suppliers/new": OPERATOR,
     "/consumers": OPERATOR,
@@ -98,6 +108,9 @@ FORMS = {
     "/suppliers/{supplier}/keys/remove": ADMINISTRATORS,
     **{f"/people/{action}": ADMINISTRATORS for action in ("role", "link", "remove")},
     "/suppliers/new": OPERATOR,
+    **{FETCHING + action: ADMINISTRATORS for action in ("", "/run", "/remove")},
+    "/webhooks/new": WEBHOOK_USERS,
+    **{f"/webhooks/{{webhook}}{action}": WEBHOOK_OWNERS for action in WEBHOOK_ACTIONS},
     "/suppliers/{supplier}/suspend": OPERATOR,
     "/suppliers/{supplier}/resume": OPERATOR,
     "/consumers": OPERATOR,
@@ -120,6 +133,8 @@ API = {
     "changes": EVERYONE,
     "products/{product}": READERS,
     "articles/{article}": READERS,
+    "webhooks": WEBHOOK_USERS,
+    **{f"webhooks/{{webhook}}{part}": WEBHOOK_OWNERS for part in ("", "/log")},
     "provisions": SUPPLIERS,
     "provisions/{provision}": OWNERS,
     "provisions/{provision}/findings": OWNERS,
@@ -129,6 +144,8 @@ API = {
 API_ACTIONS = {
     "provisions?supplier=acme": (OWNERS, {}),
     "records?supplier=acme": (OWNERS, {}),
+    "webhooks": (WEBHOOK_USERS, {"url": "nowhere"}),
+    **{f"webhooks/{{webhook}}{action}": (WEBHOOK_OWNERS, {}) for action in WEBHOOK_ACTIONS},
     "provisions/{provision}/answer": (OWNERS, {"run": 1, "check": "mass-removal", "choice": "keep"}),
     "provisions/{provision}/tick": (REVIEWERS, {"run": 1, "subject": "statistics"}),
     "provisions/{provision}/approve": (REVIEWERS, {"run": 1}),
@@ -144,6 +161,11 @@ FILES = {
     )
     for size in ("", "/thumbnail")
 }
+
+
+def webhook_of(pool, supplier):
+    administrator = Actor("an administrator", "administrator", supplier.id)
+    return managing.add_webhook(pool, administrator, "https://acme.invalid/", ChangeFilter())[0].id
 
 
 @pytest.fixture
@@ -164,6 +186,8 @@ def ids(pool, acme):
         "picture": sha256(red).hexdigest(),
         "new_picture": sha256(blue).hexdigest(),
         "supplier": "acme",
+        "webhook": webhook_of(pool, acme),
+        "channel": "default",
         "consumer": consumers.add_consumer(pool, COMMAND_LINE, "A shop").id,
         "article": acme.articles()["A"]["id"],
         "product": acme.products()["P-A"]["id"],
@@ -213,6 +237,8 @@ def test_each_role_sends_what_it_may_and_a_refusal_changes_nothing(request, pool
     def provide():
         """What a form removes is put back for the next sender."""
         things["label"] = tokens.add_token(pool, COMMAND_LINE, supplier="acme")
+        if path == "/webhooks/{webhook}/delete":
+            ids["webhook"] = webhook_of(pool, request.getfixturevalue("acme"))
         with suppress(Conflict):
             things["fingerprint"] = ssh_keys.add_ssh_key(pool, COMMAND_LINE, "acme", public(KEY)).fingerprint
         with suppress(Conflict):
@@ -241,10 +267,14 @@ def test_each_token_does_what_its_role_may(request, pool, ids, stranger, path):
     url = f"/api/v1/{path.format(**ids)}"
     for name, expected in zip(CAST[:-1], statuses[:-1], strict=True):
         visitor = request.getfixturevalue(name)
+        if path == "webhooks/{webhook}/delete":
+            url = f"/api/v1/webhooks/{webhook_of(pool, request.getfixturevalue('acme'))}/delete"
         assert visitor.client.post(url, json=body).status_code == 401, "a session is no token"
         token = tokens.add_token(pool, COMMAND_LINE, user=visitor.email)
         response = stranger.client.post(url, json=body, headers={"Authorization": f"Bearer {token}"})
-        assert response.status_code in ((200, 201, 400, 409, 422) if expected == 200 else (expected,)), name
+        assert response.status_code in ((200, 201, 204, 400, 409, 422) if expected == 200 else (expected,)), (
+            name
+        )
     assert stranger.client.post(url, json=body).status_code == 401
 
 
@@ -307,7 +337,7 @@ def test_another_supplier_finds_nothing_of_ours(ids, outsider):
 
 def test_each_role_lands_on_its_own_start_page(operator, uploader, consumer):
     navigation = "//nav[@aria-label='Main']/a"
-    assert consumer.texts("/", f"//h1|{navigation}") == ["Catalogue", "Checks", "Catalogue"]
+    assert consumer.texts("/", f"//h1|{navigation}") == ["Catalogue", "Checks", "Webhooks", "Catalogue"]
     assert uploader.texts("/", navigation) == ["Provisions", "Upload", "Catalogue", "Checks", "Settings"]
     assert "No provisions yet" in uploader.text("/")
     assert operator.texts("/", navigation)[4:] == ["Manage"]

@@ -19,6 +19,10 @@ DEFAULT_LIMIT, MAX_LIMIT = 100, 1000
 Limit = Annotated[int, msgspec.Meta(ge=1, le=MAX_LIMIT)]
 
 
+class Body(msgspec.Struct, forbid_unknown_fields=True):
+    pass
+
+
 class NoParameters(msgspec.Struct):
     pass
 

@@ -1,6 +1,5 @@
 """Deciding on a provision. Each route answers with the provision as it then is."""
 
-import msgspec
 from flask import Response
 
 from datapool.provisions import answers, review
@@ -8,15 +7,11 @@ from datapool.provisions.queries import get_provision
 from datapool.reports.questions import affected_numbers
 from datapool.reports.status import ProvisionStatus
 from datapool.validators.framework import Answer
-from datapool.web.api.base import blueprint
+from datapool.web.api.base import Body, blueprint
 from datapool.web.api.operations import operation
 from datapool.web.api.provisions import status_of
 from datapool.web.context import the_actor, the_pool
 from datapool.web.parameters import Text, moment
-
-
-class Body(msgspec.Struct, forbid_unknown_fields=True):
-    pass
 
 
 class Answering(Body):

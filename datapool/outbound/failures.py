@@ -1,10 +1,22 @@
-"""Who is told when unattended work keeps failing."""
+"""When unattended work fails: what is said, and who is told."""
+
+import logging
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from datapool.accounts.models import Supplier, User
+from datapool.errors import PoolError
 from datapool.outbound.models import Owned
+
+log = logging.getLogger(__name__)
+
+
+def explained(error: Exception) -> str:
+    if isinstance(error, PoolError):
+        return str(error)
+    log.error("Unattended work broke off", exc_info=error)
+    return "The pool made a mistake, which is in its log. Tell the pool's operator."
 
 
 def recipients(session: Session, work: Owned) -> list[str]:
