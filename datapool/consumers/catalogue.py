@@ -1,8 +1,10 @@
 """Look-up in MASTER."""
 
+import re
 from collections.abc import Collection, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any, NamedTuple
 
 import msgspec
@@ -27,11 +29,10 @@ from datapool.consumers import access
 from datapool.consumers.access import Grant
 from datapool.errors import NotFound
 from datapool.master.tables import records, versions
-from datapool.media.store import is_picture
 from datapool.pool import Pool
 from datapool.provisions.models import Publication
 from datapool.records import documents, values
-from datapool.records.model import EXPIRED, AnyRecord, Kind, Product
+from datapool.records.model import EXPIRED, AnyRecord, Kind
 from datapool.records.words import compact, words
 
 MAX_QUERY_WORDS = 12
@@ -53,7 +54,7 @@ class Query:
     hide_expired: bool = False
 
 
-class Published(msgspec.Struct):
+class Published(msgspec.Struct, gc=False):
     """A record as one actor may see it."""
 
     pool_url: str
@@ -72,17 +73,24 @@ class Published(msgspec.Struct):
     def json(self) -> bytes:
         """The same object in the API and in an export."""
         head = {"id": self.id, "supplier": self.supplier, "modified_at": self.modified_at.astimezone(UTC)}
-        plain = not self.restricted and '"stored":' not in self.document
-        body = self.document.encode() if plain else documents.to_json(self._with_addresses())
+        document = self.document
+        if not document.startswith('{"kind":"article"'):
+            document = documents.STORED_FILE.sub(self._with_addresses, document)
+        body = documents.whole_json(document, self.restricted)
         return b"%b,%b" % (msgspec.json.encode(head)[:-1], body[1:])
 
-    def _with_addresses(self) -> AnyRecord:
-        record = self.record
-        for file in (media.stored for media in record.media) if isinstance(record, Product) else ():
-            if file:
-                file.url = f"{self.pool_url}/api/v1/products/{self.id}/media/{file.sha256}"
-                file.thumbnail_url = f"{file.url}/thumbnail" if is_picture(file) else None
-        return record
+    def _with_addresses(self, file: re.Match[str]) -> str:
+        url = f"{_escaped(self.pool_url)}/api/v1/products/{self.id}/media/{file[1]}"
+        return (
+            f'{file[0]},"url":"{url}","thumbnail_url":"{url}/thumbnail"'
+            if file[2]
+            else f'{file[0]},"url":"{url}"'
+        )
+
+
+@cache
+def _escaped(text: str) -> str:
+    return msgspec.json.encode(text)[1:-1].decode()
 
 
 class Page(NamedTuple):

@@ -10,7 +10,8 @@ from datapool.accounts.actors import Actor
 from datapool.consumers.catalogue import Published, Query, filters, published, stream
 from datapool.consumers.cursors import Place, cursor_at, place_of
 from datapool.consumers.events import Change, ChangeFilter, as_changes
-from datapool.consumers.stretches import reading_a_run, reading_holdings, stretches_from
+from datapool.consumers.scans import in_index_order, scan_of
+from datapool.consumers.stretches import stretches_from
 from datapool.errors import CursorGone
 from datapool.master.positions import last_position
 from datapool.pool import Pool
@@ -62,30 +63,25 @@ class Snapshot:
     def _fill(self, items: list[Change], place: Place, limit: int, only: ChangeFilter) -> Place:
         """Returns where the next page begins."""
         stretches, beyond = stretches_from(self.connection, self.actor, place, self._end.id, only)
-        window, run_reading = MAX_SCANNED, reading_a_run(self.actor, only)
-        for stretch in stretches:
-            place = max(place, stretch.start)
-            if len(items) == limit:
-                return place
-            if not stretch.run_id:
-                items.append(Change("supplier", "reset", stretch.supplier))
-                continue
-            reading = reading_holdings(self.actor) if stretch.kind else run_reading
-            given = {
-                "supplier": stretch.supplier_id,
-                "run": stretch.run_id,
-                "kind": stretch.kind,
-                "at": stretch.at,
-            }
-            given |= {"after": place.record_id, "window": window, "limit": limit - len(items)}
-            rows = self.connection.execute(reading.events, given).all()
-            items += as_changes(rows, self.pool.settings.url, stretch.supplier, stretch.supplier_name)
-            if len(items) == limit:
-                return place._replace(record_id=rows[-1].record_id)
-            scanned, last_id = self.connection.execute(reading.extent, given).one()
-            if scanned == window:
-                return place._replace(record_id=last_id)
-            window -= scanned
+        url, window = self.pool.settings.url, MAX_SCANNED
+        with in_index_order(self.connection):
+            for stretch in stretches:
+                place = max(place, stretch.start)
+                if len(items) == limit:
+                    return place
+                if not stretch.run_id:
+                    items.append(Change("supplier", "reset", stretch.supplier))
+                    continue
+                scan = scan_of(stretch, self.actor, only)
+                given = stretch._asdict() | {"after": place.record_id, "window": window}
+                rows = self.connection.execute(scan.rows, given | {"limit": limit - len(items)}).all()
+                items += as_changes(rows, url, stretch.supplier, stretch.supplier_name)
+                if len(items) == limit:
+                    return place._replace(record_id=rows[-1].record_id)
+                scanned, last_id = self.connection.execute(scan.extent, given).one()
+                if scanned == window:
+                    return place._replace(record_id=last_id)
+                window -= scanned
         return beyond
 
 

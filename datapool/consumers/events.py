@@ -1,12 +1,13 @@
 """One change to a record as an actor sees it, in the feed and in the record's history."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias, get_args
 
 import msgspec
-from sqlalchemy import ColumnElement, Text, case, cast, func, select
+from sqlalchemy import ARRAY, ColumnElement, Text, any_, case, cast, func, literal, select
 
 from datapool.accounts.actors import Actor
 from datapool.consumers import access
@@ -18,6 +19,7 @@ from datapool.records.model import Article, Kind, Product
 
 ChangeType: TypeAlias = Literal["new", "changed", "expired", "removed", "reset"]
 FIELDS = frozenset(Product.__struct_fields__ + Article.__struct_fields__)
+_IN_A_LANGUAGE = re.compile(r"(?:texts|attributes\.[^.]+)\.([^.]+)")
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,8 @@ def concerns(
         conditions.append(version.c.kind.in_(only.kinds))
     if only.fields:
         name = func.unnest(access.changed_fields(actor, supplier_id, version)).column_valued()
-        wanted = select(name).where(name.in_(only.fields) | func.split_part(name, ".", 1).in_(only.fields))
+        beginnings = literal([f"{field}." for field in only.fields], ARRAY(Text))
+        wanted = select(name).where(name.concat(".").op("^@", is_comparison=True)(any_(beginnings)))
         conditions.append((version.c.change != "changed") | wanted.correlate(version).exists())
     return conditions
 
@@ -113,7 +116,7 @@ def _field_names(as_json: str | None) -> tuple[str, ...]:
 
 
 def _languages(fields: tuple[str, ...]) -> list[str]:
-    return [name.removeprefix("texts.") for name in fields if name.startswith("texts.")]
+    return sorted({found[1] for name in fields if (found := _IN_A_LANGUAGE.fullmatch(name))})
 
 
 @lru_cache(maxsize=1024)

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import Integer, cast, literal, select
+from sqlalchemy import CTE, Integer, cast, literal, select
+from sqlalchemy.sql.selectable import LateralFromClause
 
 from datapool.accounts.actors import Actor
 from datapool.consumers import access
@@ -33,21 +34,26 @@ def history_of(
         if cursor
         else select(records.c.run_id).filter_by(id=now.id)
     )
-    is_event, own = access.is_event(actor, supplier_id), versions.c.record_id == now.id
     back = first.add_columns(literal(0).label("newer_events")).cte(recursive=True)
+    step = _version(back, now.id)
+    counted = back.c.newer_events + cast(access.is_event(actor, supplier_id, step), Integer)
     back = back.union_all(
-        select(versions.c.previous_run_id, back.c.newer_events + cast(is_event, Integer)).where(
-            own, versions.c.run_id == back.c.run_id, back.c.newer_events <= limit
-        )
+        select(step.c.previous_run_id, counted).join_from(back, step, back.c.newer_events <= limit)
     )
+    version = _version(back, now.id)
     query = (
-        select(Publication.id, Publication.published_at, *event_columns(actor, supplier_id))
-        .join_from(back, versions, own & (versions.c.run_id == back.c.run_id))
+        select(Publication.id, Publication.published_at, *event_columns(actor, supplier_id, version))
+        .join_from(back, version, access.is_event(actor, supplier_id, version))
         .join(Publication, Publication.run_id == back.c.run_id)
-        .where(is_event)
         .order_by(Publication.id.desc())
     )
     with pool.engine.connect() as connection:
         rows = connection.execute(query).all()
     items = as_changes((row[1:] for row in rows[:limit]), now.pool_url, now.supplier, now.supplier_name)
     return HistoryPage(items, rows[limit].id if len(rows) > limit else None)
+
+
+def _version(back: CTE, record_id: int) -> LateralFromClause:
+    """The limit keeps the planner to one look-up for each run."""
+    own = select(versions).where(versions.c.record_id == record_id, versions.c.run_id == back.c.run_id)
+    return own.correlate(back).limit(1).lateral()

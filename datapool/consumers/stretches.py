@@ -5,56 +5,22 @@ they were at that position. It makes all that came earlier from that supplier ne
 """
 
 from datetime import datetime
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import (
-    BigInteger,
-    Connection,
-    DateTime,
-    Integer,
-    Select,
-    Subquery,
-    bindparam,
-    case,
-    cast,
-    func,
-    literal,
-    literal_column,
-    null,
-    select,
-)
+from sqlalchemy import Connection, func, select
 
 from datapool.accounts.actors import Actor
 from datapool.accounts.models import Supplier
 from datapool.consumers import access
 from datapool.consumers.access import Grant
 from datapool.consumers.cursors import Place
-from datapool.consumers.events import ChangeFilter, concerns, event_columns
-from datapool.master.tables import records, versions
+from datapool.consumers.events import ChangeFilter
 from datapool.provisions.models import Publication
 from datapool.records.model import Kind
 
 # What one page looks at, at most.
 MAX_POSITIONS, MAX_PUBLICATIONS = 20_000, 200
 _STEPS: dict[Kind, int] = {"product": 1, "article": 2}
-_SUPPLIER, _RUN = bindparam("supplier", type_=Integer), bindparam("run", type_=Integer)
-_AFTER, _WINDOW = bindparam("after", type_=BigInteger), bindparam("window", type_=Integer)
-_AT = cast(bindparam("at"), DateTime(timezone=True))
-
-# The version that a record of `scanned` had after a run, or null if it came later.
-_RUN_BACK_THEN = literal_column(
-    """(
-    WITH RECURSIVE back(run_id) AS (
-        SELECT scanned.run_id
-        UNION ALL
-        SELECT v.previous_run_id FROM back JOIN versions v USING (run_id)
-        WHERE v.record_id = scanned.record_id AND back.run_id > scanned.wanted
-    )
-    SELECT max(run_id) FROM back WHERE run_id <= scanned.wanted
-    )""",
-    Integer,
-)
 
 
 class Stretch(NamedTuple):
@@ -68,15 +34,6 @@ class Stretch(NamedTuple):
     run_id: int | None
     # If set, the stretch is all the supplier's records of this kind, and else the run's versions.
     kind: Kind | None = None
-
-
-class Reading(NamedTuple):
-    """Both look at a `window` of records `after` an id, so their cost is bounded whatever matches."""
-
-    # Rows for `as_changes`, up to `limit`.
-    events: Select[*tuple[Any, ...]]
-    # How many records the window has, and the last id in it.
-    extent: Select[int, int]
 
 
 def stretches_from(
@@ -147,36 +104,3 @@ def _holdings(head: Stretch, run_id: int | None, kinds: list[Kind]) -> list[Stre
         for kind in kinds
         if run_id
     ]
-
-
-def reading_a_run(actor: Actor, only: ChangeFilter) -> Reading:
-    own = select(versions).where(versions.c.run_id == _RUN, versions.c.record_id > _AFTER)
-    scanned = own.order_by(versions.c.record_id).limit(_WINDOW).subquery("scanned")
-    events = select(_AT, *event_columns(actor, _SUPPLIER, scanned))
-    return _reading(scanned, events.where(*concerns(actor, only, _SUPPLIER, scanned)))
-
-
-@lru_cache(maxsize=256)
-def reading_holdings(actor: Actor) -> Reading:
-    modified = select(Publication.published_at).filter_by(
-        run_id=func.least(access.last_visible_run(actor), _RUN)
-    )
-    at = func.greatest(_AT, modified.correlate(records).scalar_subquery()).label("at")
-    own = select(records.c.id.label("record_id"), records.c.run_id, _RUN.label("wanted"), at).where(
-        records.c.supplier_id == _SUPPLIER, records.c.kind == bindparam("kind"), records.c.id > _AFTER
-    )
-    scanned = own.order_by(records.c.id).limit(_WINDOW).subquery("scanned")
-    run_id = case((scanned.c.run_id <= _RUN, scanned.c.run_id), else_=_RUN_BACK_THEN)
-    then = select(versions).where(versions.c.record_id == scanned.c.record_id, versions.c.run_id == run_id)
-    # The limit keeps the planner to one look-up for each record.
-    version = then.correlate(scanned).limit(1).lateral()
-    events = select(scanned.c.at, scanned.c.record_id, version.c.kind, literal("new"), null())
-    events = events.add_columns(version.c.document, access.restricted_values(actor, _SUPPLIER, version))
-    return _reading(scanned, events.select_from(scanned).join(version, version.c.change != "removed"))
-
-
-def _reading(scanned: Subquery, events: Select[*tuple[Any, ...]]) -> Reading:
-    return Reading(
-        events.order_by(scanned.c.record_id).limit(bindparam("limit", type_=Integer)),
-        select(func.count(), func.max(scanned.c.record_id)),
-    )

@@ -6,7 +6,14 @@ from sqlalchemy import text
 from datapool.accounts.actors import COMMAND_LINE, Actor
 from datapool.consumers import changes, grants, stretches
 from datapool.consumers.catalogue import Query
-from datapool.consumers.changes import ChangeFilter, CursorGone, current_cursor, read_changes, snapshot
+from datapool.consumers.changes import (
+    Change,
+    ChangeFilter,
+    CursorGone,
+    current_cursor,
+    read_changes,
+    snapshot,
+)
 from datapool.consumers.history import history_of
 from datapool.errors import NotFound, PoolError
 from tests.catalogues import article, catalogue, update
@@ -142,6 +149,11 @@ def test_filters_narrow_and_a_page_looks_only_so_far(pool, acme, rival, shop, mo
     ]
     shop.cursor = start
     assert (shop.read(only=ChangeFilter(fields=["brand"])), shop.has_more) == ([], True)
+
+
+def test_languages_come_from_texts_and_attributes():
+    fields = ("attributes.color", "attributes.label.nl", "classifications.ETIM", "texts.de", "texts.nl")
+    assert Change("product", "changed", "acme", None, fields).changed_languages == ["de", "nl"]
 
 
 @pytest.mark.parametrize("field", ["color", "restricted_prices", "prices.net", "texts."])

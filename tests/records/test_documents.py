@@ -1,9 +1,11 @@
 from pathlib import Path
 
 import msgspec
+import pytest
 
 from datapool.records import documents
 from datapool.records.fields import changed_fields
+from datapool.records.model import Article, Media, Price, Product, StoredFile
 from tests.catalogues import article, catalogue, price
 from tests.support import CONSUMER
 
@@ -38,6 +40,26 @@ def test_restricted_values_are_stored_beside_the_public_document(acme):
         assert (secret in public, secret in restricted) == (False, True)
     assert documents.decode(public, restricted) == record
     assert changed_fields(documents.decode(public, None), record) == ["restricted_prices", "extra"]
+
+
+@pytest.mark.parametrize("types", [(), ("nrp",), ("net",), ("gross", "net", "net", "net_list", "udp_a")])
+@pytest.mark.parametrize("extra", [{}, {"prices": '}],"extra":{"é'}])
+def test_the_quick_way_to_json_gives_the_same_bytes(types, extra):
+    prices = [Price(one, str(n), '"}]', "1", "C62", "1", None, None) for n, one in enumerate(types)]
+    record = Article("A", None, "126", prices, stock="1", extra=extra)
+    public, restricted = documents.encode(record)
+
+    assert documents.whole_json(public.decode(), restricted and restricted.decode()) == documents.to_json(
+        record
+    )
+
+
+def test_only_a_stored_file_passes_for_one():
+    file = StoredFile("a" * 64, "image/png", 3)
+    lookalikes = {"as_value": msgspec.to_builtins(file), "as_text": documents.to_json(file).decode()}
+    product = Product("P", None, "126", media=[Media(stored=file)], attributes=lookalikes)
+
+    assert documents.STORED_FILE.findall(documents.to_json(product).decode()) == [(file.sha256, "image/")]
 
 
 def test_a_consumer_sees_no_sign_of_a_restricted_change(acme):

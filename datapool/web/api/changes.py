@@ -1,18 +1,20 @@
 """The change feed."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 import msgspec
 from flask import Response
 
-from datapool.consumers.changes import ChangeFilter, read_changes
-from datapool.web.api.base import DEFAULT_LIMIT, blueprint, json_response
+from datapool.consumers.changes import ChangeFilter, ChangePage, read_changes
+from datapool.web.api.base import DEFAULT_LIMIT, blueprint
 from datapool.web.api.operations import operation
 from datapool.web.api.shapes import Change
 from datapool.web.context import the_actor, the_pool
 from datapool.web.parameters import LongText, Text
 
 MAX_LIMIT = 5000
+_PIECE = 50
 
 
 class FeedParameters(msgspec.Struct):
@@ -38,8 +40,15 @@ def changes(query: FeedParameters) -> Response:
     """
     only = ChangeFilter(_listed(query.supplier), _listed(query.kind), _listed(query.changed))
     page = read_changes(the_pool(), the_actor(), query.cursor, query.limit, only)
-    rest = msgspec.json.encode({"next_cursor": page.next_cursor, "has_more": page.has_more})
-    return json_response(b'{"items":[%b],%b' % (b",".join([one.json() for one in page.items]), rest[1:]))
+    return Response(_in_pieces(page), mimetype="application/json")
+
+
+def _in_pieces(page: ChangePage) -> Iterator[bytes]:
+    """Small buffers are reused where one large one is not, and the client reads while the rest is written."""
+    yield b'{"items":['
+    for start in range(0, len(page.items), _PIECE):
+        yield b"," * bool(start) + b",".join([one.json() for one in page.items[start : start + _PIECE]])
+    yield b"],%b" % msgspec.json.encode({"next_cursor": page.next_cursor, "has_more": page.has_more})[1:]
 
 
 def _listed(text: str | None) -> list[Any]:
