@@ -11,6 +11,7 @@ from sqlalchemy import (
     CheckConstraint,
     ColumnElement,
     ForeignKey,
+    Select,
     SQLColumnExpression,
     Text,
     case,
@@ -30,6 +31,7 @@ from datapool.accounts.models import Supplier
 from datapool.database import Base
 from datapool.master.positions import positions
 from datapool.master.tables import records, versions
+from datapool.provisions.models import Publication
 
 Part: TypeAlias = Literal["prices", "extra"]
 SupplierId: TypeAlias = SQLColumnExpression[int]
@@ -103,6 +105,17 @@ def changed_fields(actor: Actor, supplier_id: SupplierId, version: Any = version
 def is_event(actor: Actor, supplier_id: SupplierId, version: Any = versions) -> ColumnElement[bool]:
     """Whether a version changed anything for the actor."""
     return or_(version.c.public, func.cardinality(changed_fields(actor, supplier_id, version)) > 0)
+
+
+def concerning(actor: Actor) -> list[ColumnElement[bool]]:
+    """Whether a publication has any event for the actor."""
+    supplier_id = Publication.supplier_id
+    return [*visible(actor, supplier_id), is_event(actor, supplier_id, Publication.__table__)]
+
+
+def reset_since(actor: Actor, moment: datetime) -> Select[int]:
+    """The suppliers of which the actor has come to see more or less."""
+    return select(Grant.supplier_id).where(grants_to(actor), Grant.changed_at >= moment).correlate(None)
 
 
 def last_visible_run(actor: Actor) -> ColumnElement[int]:

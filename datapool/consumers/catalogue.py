@@ -12,6 +12,7 @@ from sqlalchemy import (
     BigInteger,
     ColumnElement,
     Connection,
+    ScalarSelect,
     Select,
     any_,
     cast,
@@ -171,10 +172,7 @@ def filters(actor: Actor, query: Query) -> Iterator[ColumnElement[bool]]:
     if query.kind:
         yield records.c.kind == query.kind
     if query.supplier is not None:
-        yield (
-            records.c.supplier_id
-            == select(Supplier.id).filter_by(code=_text(query.supplier)).correlate(None).scalar_subquery()
-        )
+        yield records.c.supplier_id == supplier_named(query.supplier)
     if query.gtin is not None:
         yield records.c.gtin == (values.gtin(_text(query.gtin)) or "")
     if query.number is not None:
@@ -184,14 +182,21 @@ def filters(actor: Actor, query: Query) -> Iterator[ColumnElement[bool]]:
     if query.hide_expired:
         yield records.c.status_code != EXPIRED
     if query.modified_since:
-        runs = select(Publication.run_id).where(Publication.published_at >= query.modified_since)
-        resets = select(Grant.supplier_id).where(
-            access.grants_to(actor), Grant.changed_at >= query.modified_since
-        )
-        modified = access.last_visible_run(actor).in_(runs.correlate(None))
-        yield modified | records.c.supplier_id.in_(resets.correlate(None))
+        yield from _modified_since(actor, query.modified_since)
     if query.q and (text := _text(query.q)):
         yield records.c.id.in_(_matching_ids(text, query.kind))
+
+
+def supplier_named(code: str) -> ScalarSelect[int]:
+    return select(Supplier.id).filter_by(code=_text(code)).correlate(None).scalar_subquery()
+
+
+def _modified_since(actor: Actor, moment: datetime) -> Iterator[ColumnElement[bool]]:
+    runs = select(Publication.run_id).where(*access.concerning(actor), Publication.published_at >= moment)
+    runs, resets = runs.correlate(None), access.reset_since(actor, moment)
+    # This spares a poll that finds nothing the scan of MASTER.
+    yield runs.exists() | resets.exists()
+    yield access.last_visible_run(actor).in_(runs) | records.c.supplier_id.in_(resets)
 
 
 def _matching_ids(text: str, kind: Kind | None) -> Any:

@@ -62,7 +62,7 @@ def _publications(
     query = (
         suppliers.join(Publication, Publication.supplier_id == Supplier.id)
         .add_columns(Publication.published_at, Publication.run_id, Publication.id)
-        .where(*access.visible(actor, Supplier.id), Publication.id.between(first, last))
+        .where(*access.concerning(actor), Publication.id.between(first, last))
         .where(Publication.id > func.coalesce(Grant.position, 0))
         .order_by(Publication.id)
         .limit(MAX_PUBLICATIONS)

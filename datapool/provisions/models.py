@@ -180,6 +180,9 @@ class Publication(Base):
     run_id: Mapped[int] = mapped_column(ForeignKey("runs.id"), unique=True)
     supplier_id: Mapped[int] = mapped_column(ForeignKey("suppliers.id"))
     published_at: Mapped[datetime]
+    # Whether it changed anything public and, if not, which restricted fields it did change.
+    public: Mapped[bool] = mapped_column(server_default="true")
+    changed_fields: Mapped[list[str] | None]
 
 
 class RememberedChoice(Base):

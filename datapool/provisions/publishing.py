@@ -1,6 +1,6 @@
 """Publishing: one transaction that moves MASTER's pointers to a run's versions."""
 
-from sqlalchemy import insert, select, text
+from sqlalchemy import select, text
 from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import THE_POOL
@@ -54,6 +54,12 @@ _ADOPT = text("""
     FROM traces t, unnest(ARRAY[t.article_id, t.product_id]) AS delivered
     WHERE t.run_id = :run AND NOT t.refused AND r.id = delivered AND r.channel_id = ANY(:deleted)
 """)
+_WHAT_CHANGES = text("""
+    SELECT :run AS run_id, public, CASE WHEN NOT public THEN array(
+        SELECT DISTINCT unnest(changed_fields) FROM versions WHERE run_id = :run
+    ) END AS changed_fields
+    FROM (SELECT EXISTS (SELECT FROM versions WHERE run_id = :run AND public)) AS found (public)
+""")
 _ANALYSE = text("""
     ANALYZE records (id, supplier_id, channel_id, kind, removed, number, gtin, status_code, product_id),
         channel_mappings (channel_id, key, article_id, product_id)
@@ -72,11 +78,10 @@ def publish(session: Session, provision: Provision) -> None:
     )
     if deleted_ids := session.scalars(deleted).all():
         session.execute(_ADOPT, names | {"deleted": deleted_ids})
-    position = take_position(session)
-    publication = insert(Publication).values(
-        id=position.id, published_at=position.at, run_id=provision.run_id
-    )
-    session.execute(publication.values(provision_id=provision.id, supplier_id=provision.supplier_id))
+    publication = Publication(**session.execute(_WHAT_CHANGES, names).mappings().one())
+    publication.provision_id, publication.supplier_id = provision.id, provision.supplier_id
+    publication.id, publication.published_at = take_position(session)
+    session.add(publication)
     session.commit()
     if changes > TIDY_AFTER:
         session.execute(text("SELECT gin_clean_pending_list('records_words_index')"))

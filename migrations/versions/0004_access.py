@@ -54,3 +54,13 @@ def _note_restricted_changes() -> None:
         ) last
         WHERE r.id = last.record_id
     """)
+    op.add_column("publications", sa.Column("public", sa.Boolean(), nullable=False, server_default="true"))
+    op.add_column("publications", sa.Column("changed_fields", sa.ARRAY(sa.Text())))
+    op.execute("""
+        UPDATE publications p
+        SET public = false,
+            changed_fields = array(
+                SELECT DISTINCT unnest(changed_fields) FROM versions WHERE run_id = p.run_id
+            )
+        WHERE NOT EXISTS (SELECT FROM versions WHERE run_id = p.run_id AND public)
+    """)

@@ -1,4 +1,7 @@
+from datapool.accounts.actors import COMMAND_LINE
+from datapool.consumers import grants
 from tests.catalogues import article, catalogue, price
+from tests.consumers.following import priced
 
 
 def test_the_feed_is_polled_with_its_cursor(acme, rival, consumer, uploader):
@@ -28,3 +31,27 @@ def test_the_feed_is_polled_with_its_cursor(acme, rival, consumer, uploader):
         "supplier=acme&supplier=rival",
     ):
         assert consumer.api(f"changes?{query}").status_code == 400, query
+
+
+def test_a_walk_keeps_its_watermark_while_others_publish(acme, consumer):
+    acme.publish(catalogue(priced("A"), priced("B")))
+    first = consumer.api("articles?limit=1").json
+    acme.publish(catalogue(priced("A", "11"), priced("B")))
+    last = consumer.api(f"articles?limit=1&cursor={first['next_cursor']}").json
+    assert (last["watermark"], last["next_cursor"]) == (first["watermark"], None)
+
+    missed = consumer.api(f"articles?modified_since={last['watermark']}").json
+    assert [one["number"] for one in missed["items"]] == ["A"]
+    acme.publish(catalogue(priced("A", "11", restricted="8"), priced("B")))
+    assert consumer.api(f"articles?modified_since={missed['watermark']}").json == missed | {"items": []}
+
+
+def test_a_list_says_which_suppliers_to_drop(pool, acme, consumer):
+    acme.publish(catalogue(article("A")))
+    since = f"modified_since={consumer.api('articles').json['watermark']}"
+    grants.set_visibility(pool, COMMAND_LINE, "acme", named_only=True)
+
+    reply = consumer.api(f"articles?{since}").json
+    assert (reply["items"], reply["resets"]) == ([], ["acme"])
+    assert consumer.api(f"articles?{since}&supplier=rival").json["resets"] == []
+    assert consumer.api(f"articles?modified_since={reply['watermark']}").json["resets"] == []

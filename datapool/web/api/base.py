@@ -46,9 +46,9 @@ def read_body(kind: type[S]) -> S:
         raise BadRequest(f"The JSON body is not valid. {error}.") from None
 
 
-def json_list(items: Iterable[bytes], cursor: int | str | None) -> Response:
-    next_cursor = msgspec.json.encode(str(cursor) if cursor else None)
-    return json_response(b'{"items":[%b],"next_cursor":%b}' % (b",".join(items), next_cursor))
+def json_list(items: Iterable[bytes], cursor: int | str | None, **more: object) -> Response:
+    rest = msgspec.json.encode({"next_cursor": str(cursor) if cursor else None, **more})
+    return json_response(b'{"items":[%b],%b' % (b",".join(items), rest[1:]))
 
 
 def json_response(body: bytes) -> Response:

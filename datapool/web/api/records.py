@@ -1,18 +1,23 @@
 """Reading MASTER."""
 
+from typing import Annotated
+
+import msgspec
 from flask import Response
 
 from datapool.consumers.catalogue import Query, find_records, get_record
+from datapool.consumers.walks import CURSOR_PATTERN, walk_at
 from datapool.errors import NotFound
 from datapool.records.model import Kind
 from datapool.web.api.base import DEFAULT_LIMIT, Limit, blueprint, json_list, json_response
-from datapool.web.api.operations import Listing, operation
-from datapool.web.api.shapes import ArticleJson, ProductJson
+from datapool.web.api.operations import operation
+from datapool.web.api.shapes import ArticleJson, ProductJson, RecordListing
 from datapool.web.context import the_actor, the_pool
-from datapool.web.parameters import Paging, Text, moment
+from datapool.web.parameters import Text, moment
 
 
-class RecordFilters(Paging):
+class RecordFilters(msgspec.Struct):
+    cursor: Annotated[str, msgspec.Meta(pattern=CURSOR_PATTERN)] | None = None
     limit: Limit = DEFAULT_LIMIT
     supplier: Text | None = None
     gtin: Text | None = None
@@ -22,21 +27,21 @@ class RecordFilters(Paging):
 
 
 @blueprint.get("/products")
-@operation(Listing[ProductJson], etag=True)
+@operation(RecordListing[ProductJson], etag=True)
 def products(query: RecordFilters) -> Response:
     """Products by pool id, expired ones too."""
     return _list("product", query)
 
 
 @blueprint.get("/articles")
-@operation(Listing[ArticleJson], etag=True)
+@operation(RecordListing[ArticleJson], etag=True)
 def articles(query: RecordFilters) -> Response:
     """Articles by pool id."""
     return _list("article", query)
 
 
 @blueprint.get("/clean-set")
-@operation(Listing[ArticleJson], etag=True)
+@operation(RecordListing[ArticleJson], etag=True)
 def clean_set(query: RecordFilters) -> Response:
     """Removed articles, with their last data."""
     return _list("article", query, clean_set=True)
@@ -67,8 +72,10 @@ def _list(kind: Kind, filters: RecordFilters, clean_set: bool = False) -> Respon
         q=filters.q,
         modified_since=moment(since, "The parameter modified_since") if since else None,
     )
-    page = find_records(the_pool(), the_actor(), query, filters.cursor, filters.limit)
-    return json_list((published.json() for published in page.items), page.next)
+    walk = walk_at(the_pool(), the_actor(), query, filters.cursor)
+    page = find_records(the_pool(), the_actor(), query, walk.after, filters.limit)
+    items = (published.json() for published in page.items)
+    return json_list(items, walk.cursor_after(page.next), watermark=walk.watermark, resets=walk.resets)
 
 
 def _one(kind: Kind, record_id: int) -> Response:
