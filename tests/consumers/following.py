@@ -1,12 +1,14 @@
 """Consumers that keep a copy of MASTER, and what such a copy must be."""
 
 import json
+from dataclasses import replace
 
 from datapool.accounts.actors import COMMAND_LINE, Actor
 from datapool.accounts.consumers import add_consumer
 from datapool.consumers import grants
-from datapool.consumers.catalogue import Query, stream_records
+from datapool.consumers.catalogue import Query, find_records, stream_records
 from datapool.consumers.changes import EVERYTHING, read_changes
+from datapool.consumers.walks import walk_at
 from tests.catalogues import article, element, price
 
 
@@ -64,3 +66,38 @@ class Follower:
             )
             for one in self.catch_up(limit, only)
         ]
+
+
+class Poller:
+    """Follows the lists and the clean set by `modified_since`, a page at a time."""
+
+    LISTS = (Query(kind="product"), Query(kind="article"), Query(kind="article", clean_set=True))
+
+    def __init__(self, pool, actor):
+        self.pool, self.actor, self.copy = pool, actor, {}
+        self.watermarks, self.cursor, self.turn = {}, None, 0
+
+    def read(self, limit=100):
+        wanted = self.LISTS[self.turn % len(self.LISTS)]
+        query = replace(wanted, modified_since=self.watermarks.get(wanted))
+        walk = walk_at(self.pool, self.actor, query, self.cursor)
+        page = find_records(self.pool, self.actor, query, walk.after, limit)
+        if not query.clean_set:
+            self.copy = {
+                key: one
+                for key, one in self.copy.items()
+                if one["kind"] != query.kind or one["supplier"] not in walk.resets
+            }
+        for one in page.items:
+            self.copy.pop(one.id, None) if query.clean_set else self.copy.update(
+                {one.id: json.loads(one.json())}
+            )
+        self.cursor = walk.cursor_after(page.next)
+        if not self.cursor:
+            self.watermarks[wanted], self.turn = walk.watermark, self.turn + 1
+
+    def catch_up(self):
+        """Ends the walk that is under way, and walks each list once more."""
+        last = self.turn + len(self.LISTS)
+        while self.turn <= last:
+            self.read()

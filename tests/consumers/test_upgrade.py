@@ -1,0 +1,55 @@
+import psycopg
+from alembic import command
+from alembic.config import Config
+from msgspec.structs import replace
+from sqlalchemy import create_engine
+
+from datapool.database import MIGRATIONS
+from datapool.pool import open_pool
+from tests.catalogues import catalogue
+from tests.consumers.following import Follower, Poller, master, priced
+
+TABLES = ("suppliers", "channels", "provisions", "runs", "publications", "versions", "records")
+
+
+def as_first_released(pool, name):
+    """A new database of the first schema, with the pool's rows in the columns that it had."""
+    with psycopg.connect(pool.addresses.database_url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    url = psycopg.conninfo.make_conninfo(pool.addresses.database_url, dbname=name)
+    engine = create_engine("postgresql+psycopg://", creator=lambda: psycopg.connect(url))
+    with engine.begin() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(MIGRATIONS))
+        command.upgrade(config, "0001")
+    engine.dispose()
+    with psycopg.connect(url) as old, pool.connect() as new:
+        old.execute("SET session_replication_role = replica")
+        for table in TABLES:
+            ((rows,),) = new.execute(f"SELECT json_agg(t)::text FROM {table} t")
+            old.execute(
+                f"INSERT INTO {table} SELECT * FROM json_populate_recordset(null::{table}, %s)", [rows]
+            )
+    return url
+
+
+def test_a_pool_from_before_grants_has_its_whole_feed(pool, acme):
+    for values in (("10", "7", "a"), ("10", "8", "a"), ("10", "8", "b"), ("10", "8", "b")):
+        acme.publish(catalogue(priced("A", *values)))
+
+    def followed(pool):
+        shop = Follower(pool)
+        with pool.engine.begin() as connection:
+            connection.exec_driver_sql(
+                f"INSERT INTO grants VALUES ({shop.actor.consumer_id}, {acme.id}, true, true, false)"
+            )
+        items, poller = shop.catch_up(), Poller(pool, shop.actor)
+        poller.catch_up()
+        assert shop.copy == poller.copy == master(pool, shop.actor)
+        return items, poller.watermarks
+
+    with open_pool(replace(pool.settings, database_url=as_first_released(pool, "before_grants"))) as upgraded:
+        items, watermarks = followed(upgraded)
+
+    assert [one["changed_fields"] for one in items] == [[], [], ["prices"]]
+    assert (items, watermarks) == followed(pool)
