@@ -66,6 +66,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=lambda name: PR
             _ = self.networks
         except ValueError as error:
             raise ValueError(f"{error} - at `{PREFIX}ALLOWED_NETWORKS`") from None
+        if self.trusted_certificates and not self.trusted_certificates.is_file():
+            raise ValueError(f"Expected a file - at `{PREFIX}TRUSTED_CERTIFICATES`")
 
     @property
     def networks(self) -> list[Network]:

@@ -14,7 +14,6 @@ from datapool.errors import RemoteError
 from datapool.outbound import guard
 from datapool.settings import Settings
 
-CONNECT_SECONDS = 10
 SILENCE_SECONDS = 60
 
 S = TypeVar("S", bound=socket.socket)
@@ -31,15 +30,13 @@ class Call:
         threading.Thread(target=self._watch, daemon=True).start()
 
     def connect(self, host: str, port: int, public_too: bool = True) -> socket.socket:
-        seconds = min(CONNECT_SECONDS, self._seconds_left())
-        if seconds <= 0:
-            raise TimeoutError
-        return self._watched(guard.connect(host, port, self.settings.networks, seconds, public_too))
+        deadline = time.monotonic() + self._seconds_left()
+        return self._watched(guard.connect(host, port, self.settings.networks, deadline, public_too))
 
     def secure(self, plain: socket.socket, host: str, **options: Any) -> ssl.SSLSocket:
         context = _tls_context(self.settings.trusted_certificates)
         # The watcher cannot reach a socket during its handshake.
-        plain.settimeout(CONNECT_SECONDS)
+        plain.settimeout(guard.CONNECT_SECONDS)
         return self._watched(context.wrap_socket(plain, server_hostname=host, **options))
 
     def note_progress(self) -> None:

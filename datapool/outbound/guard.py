@@ -1,11 +1,14 @@
 """The one way out: users name the hosts, so none of them may lead into the pool's own network."""
 
 import socket
+import time
 from collections.abc import Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from datapool.errors import RemoteError
 from datapool.settings import Network
+
+CONNECT_SECONDS = 10
 
 _IPV6_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")
@@ -36,7 +39,7 @@ def _is_public(address: IPv4Address | IPv6Address) -> bool:
 
 
 def connect(
-    host: str, port: int, allowed: Sequence[Network], timeout: float, public_too: bool = True
+    host: str, port: int, allowed: Sequence[Network], deadline: float, public_too: bool = True
 ) -> socket.socket:
     """The name is resolved once, so the address that is judged is the one that is connected to."""
     failure: Exception = RemoteError(
@@ -46,8 +49,11 @@ def connect(
     )
     for family, kind, protocol, _, address in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM):
         if is_permitted(str(address[0]), allowed, public_too):
+            # A name can have any number of addresses that do not answer.
+            if (seconds_left := deadline - time.monotonic()) <= 0:
+                raise TimeoutError
             connection = socket.socket(family, kind, protocol)
-            connection.settimeout(timeout)
+            connection.settimeout(min(CONNECT_SECONDS, seconds_left))
             try:
                 connection.connect(address)
                 return connection

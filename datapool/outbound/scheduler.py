@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from datapool.database import SCHEDULE_LOCK, now
@@ -20,6 +20,8 @@ from datapool.settings import Settings
 RETRY_WAITS = tuple(timedelta(minutes=minutes) for minutes in (5, 15, 60, 240))
 MAIL_AT_FAILURE = 3
 MAX_ATTEMPTS = 3
+# So that one company's slow server leaves threads for the others.
+MAX_RUNNING_PER_COMPANY = 2
 
 SendNotice = Callable[[Session, Sequence[str], str, str], None]
 
@@ -40,9 +42,14 @@ def _due() -> ColumnElement[bool]:
 
 def unattended(pool: Pool) -> list[int]:
     """The schedules that are due with nobody at them, the longest waiting first."""
-    query = select(Schedule.id).where(_due(), Schedule.id.not_in(leased(SCHEDULE_LOCK)))
+    running = Schedule.id.in_(leased(SCHEDULE_LOCK))
+    company = (Schedule.supplier_id, Schedule.consumer_id)
+    place = func.row_number().over(partition_by=company, order_by=(running.desc(), Schedule.due_at))
+    due = select(Schedule.id, Schedule.due_at, running.label("running"), place.label("place"))
+    ranked = due.where(_due()).subquery()
+    query = select(ranked.c.id).where(~ranked.c.running, ranked.c.place <= MAX_RUNNING_PER_COMPANY)
     with pool.transaction() as session:
-        return list(session.scalars(query.order_by(Schedule.due_at)))
+        return list(session.scalars(query.order_by(ranked.c.due_at)))
 
 
 def run(pool: Pool, schedule_id: int, jobs: Sequence[Job], send_notice: SendNotice) -> None:
@@ -96,6 +103,6 @@ def _next_run(settings: Settings, schedule: Schedule) -> datetime | None:
 def _notice(settings: Settings, outcome: str, name: str, path: str) -> tuple[str, str]:
     return f"{name} keeps failing", (
         f"{name} has failed {MAIL_AT_FAILURE} times in a row:\n\n{outcome}\n\n"
-        f"The pool goes on trying, and does not write again until it has worked in between.\n"
+        "The pool goes on trying, and does not write again until it has worked in between.\n"
         f"{settings.url}{path}\n"
     )

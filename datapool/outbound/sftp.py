@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import asyncssh
 
@@ -92,8 +92,7 @@ class _Client:
 
     def download(self, path: str, write: Callable[[bytes], None]) -> None:
         file = self._do(self._sftp.open(path, "rb"))
-        block: bytes
-        while block := self._do(file.read(BLOCK_BYTES)):
+        while block := cast(bytes, self._do(file.read(BLOCK_BYTES))):
             write(block)
         self._do(file.close())
 

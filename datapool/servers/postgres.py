@@ -38,6 +38,8 @@ SETTINGS = {
     "wal_init_zero": "off",
     "wal_compression": "lz4",
     "default_toast_compression": "lz4",
+    # Each running schedule and webhook takes up to two, beside those of the pages and the lanes.
+    "max_connections": 150,
     # Set-based statements over a whole catalogue.
     "shared_buffers": "512MB",
     "work_mem": "64MB",

@@ -107,6 +107,19 @@ def test_a_running_schedule_is_not_started_again_and_keeps_what_is_changed_meanw
     assert (after.outcome, after.remote.address, after.is_due) == ("Done.", server.url("b.xml"), True)
 
 
+def test_one_company_takes_only_two_threads(pool, acme, rival, server):
+    with pool.transaction() as session:
+        session.add_all(Channel(supplier_id=acme.id, name=name) for name in "bc")
+    for code, name in (("acme", "b"), ("acme", "c"), ("rival", "default")):
+        fetching.save_import(pool, COMMAND_LINE, code, name, server.form("a.xml"))
+        fetching.fetch_now(pool, COMMAND_LINE, code, name)
+    fetching.fetch_now(pool, *CHANNEL)
+    _, b, c, rivals = (one.id for one in rows(pool, Schedule))
+    assert scheduler.unattended(pool) == [b, c, rivals]
+    run_as(pool, lambda: str(scheduler.unattended(pool)))
+    assert schedule(pool).outcome == str([b, rivals])
+
+
 def test_failures_are_retried_and_mailed_once(pool, server):
     fetching.save_import(pool, *CHANNEL, server.form("b.xml", cron="0 0 29 2 *"))
     waits = [round((let_time_pass(pool).due_at - now()) / timedelta(minutes=1)) for _ in range(5)]

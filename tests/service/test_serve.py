@@ -18,10 +18,11 @@ import psutil
 
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.database import now
-from datapool.provisions import queries, review
+from datapool.provisions import fetching, queries, review
 from datapool.provisions.models import SUBJECTS
 from datapool.reports import outbox
 from tests.catalogues import article, catalogue
+from tests.webhooks.receiving import Subscriber
 
 
 @contextmanager
@@ -67,6 +68,21 @@ def test_the_pool_finds_work_that_redis_lost_and_replaces_dead_workers(acme, poo
         eventually(is_now("published"))
         children = server.children(recursive=True)
     assert psutil.wait_procs(children, timeout=10)[1] == []
+
+
+def test_the_pool_finds_due_schedules_and_webhooks(acme, pool, free_ports, start_server, certificate):
+    server = start_server("https")
+    server.routes["/a.xml"] = lambda request: request.answer(200, b"<a/>")
+    shop = Subscriber(pool, server)
+    acme.publish(catalogue(article("A")))
+    fetching.save_import(pool, COMMAND_LINE, "acme", "default", server.form("a.xml"))
+    fetching.fetch_now(pool, COMMAND_LINE, "acme", "default")
+    pool.redis.flushdb()
+
+    trust = {"DATAPOOL_ALLOWED_NETWORKS": "127.0.0.1", "DATAPOOL_TRUSTED_CERTIFICATES": str(certificate)}
+    with started("serve", pool.settings.home, free_ports | trust):
+        eventually(lambda: len(shop.taken) == 2)
+        eventually(lambda: fetching.get_import(pool, COMMAND_LINE, "acme", "default").provision_id)
 
 
 def test_the_demo_serves_published_catalogues_and_stops_its_servers(tmp_path, free_ports):
