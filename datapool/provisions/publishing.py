@@ -60,6 +60,12 @@ _WHAT_CHANGES = text("""
     ) END AS changed_fields
     FROM (SELECT EXISTS (SELECT FROM versions WHERE run_id = :run AND public)) AS found (public)
 """)
+# The next delivery is then read and not skipped, so that its trace shows that the refusal is over.
+_FORGET_REFUSED = text("""
+    UPDATE channel_mappings m SET digest = NULL
+    FROM traces t
+    WHERE t.run_id = :run AND t.refused AND (m.channel_id, m.key) = (:channel, t.key)
+""")
 _ANALYSE = text("""
     ANALYZE records (id, supplier_id, channel_id, kind, removed, number, gtin, status_code, product_id),
         channel_mappings (channel_id, key, article_id, product_id)
@@ -73,6 +79,8 @@ def publish(session: Session, provision: Provision) -> None:
     names = {"run": provision.run_id, "supplier": provision.supplier_id, "channel": provision.channel_id}
     for statement in (_MOVE_KNOWN_RECORDS, _ADD_NEW_RECORDS, _UPDATE_MAPPINGS):
         session.execute(statement, names)
+    if provision.summary.refused:
+        session.execute(_FORGET_REFUSED, names)
     deleted = (
         select(Channel.id).filter_by(supplier_id=provision.supplier_id).where(Channel.deleted_at.is_not(None))
     )

@@ -187,9 +187,7 @@ def _part(items: Value, position: Value) -> Value:
 # Numbers
 
 
-@_offered(
-    'number(text, ",")', mark("The number in a text. The decimal sign is needed only for such as 1.234")
-)
+@_offered('number(text, ",")', mark("The number in a text. Only a text like 1.234 needs its decimal sign"))
 def _number(text: Value, decimal_sign: Value = None) -> Value:
     if is_empty(text):
         return None

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Integer, select, text, tuple_
 
 from datapool.accounts.actors import Actor
 from datapool.consumers.catalogue import get_record
-from datapool.master.tables import mappings, traces
+from datapool.master.tables import mappings, records, traces
 from datapool.pool import Pool
 from datapool.provisions.models import Provision, Publication, Run
 from datapool.records.model import EXPIRED
@@ -45,6 +45,7 @@ class ChannelMapping(NamedTuple):
     executed_at: datetime
     # The last trace in which this channel changed the record.
     changed: Trace | None
+    refusal: Trace | None = None
 
 
 class Lineage(NamedTuple):
@@ -83,8 +84,11 @@ def lineage_of(pool: Pool, actor: Actor, record_id: int) -> Lineage:
         refusals.update(_refusals_by_key(connection, actor, names, record_id))
         found += [Trace(origin, "refused", key, record_id, now.kind, now.number) for origin, key in refusals]
         found.sort(key=lambda trace: (-trace.origin.run_id, trace.key or ""))
-        touched = [(origin, row.key) for origin, row in read] + list(refusals)
-        return Lineage(list(_mappings(connection, names, now, found, touched)), found)
+
+        read.sort(key=lambda pair: pair[0])
+        accepted = {(origin.channel_id, row.key): (origin, row) for origin, row in read if not row.refused}
+        mapped = _still_mapped(connection, accepted, record_id)
+        return Lineage([_mapping(connection, *accepted[name], now, found) for name in mapped], found)
 
 
 def _refusals_by_key(
@@ -101,30 +105,36 @@ def _refusals_by_key(
                 yield Origin(*origin), key
 
 
-def _mappings(
-    connection: Connection,
-    names: Collection[tuple[int, str]],
-    now: AnyRow,
-    found: list[Trace],
-    touched: list[tuple[Origin, str]],
-) -> Iterator[ChannelMapping]:
+def _still_mapped(
+    connection: Connection, names: Collection[tuple[int, str]], record_id: int
+) -> list[tuple[int, str]]:
     """Each mapping was once a trace, so the record's traces name all that it can have."""
-    query = select(mappings).where(tuple_(mappings.c.channel_id, mappings.c.key).in_(names))
-    for row in connection.execute(query.order_by(mappings.c.channel_id, mappings.c.key)).all():
-        if now.record_id not in spoken_for(row):
-            continue
-        last = max(origin for origin, key in touched if (origin.channel_id, key) == (row.channel_id, row.key))
-        own = [trace for trace in found if trace.origin.channel_id == row.channel_id]
-        if any((trace.state, trace.origin, trace.key) == ("refused", last, row.key) for trace in own):
-            state = "refused"
-        elif now.change == "removed" or (now.kind == "product" and now.status_code == EXPIRED):
-            state = "removed" if now.kind == "article" else "expired"
-        else:
-            made = row.article_run_id if now.kind == "article" else row.product_run_id
-            state = "current" if made == now.run_id else "changed since"
-        skipped_at = _last_skip(connection, last) if state == "current" and row.digest else None
-        changed = next((trace for trace in own if trace.state != "refused"), None)
-        yield ChannelMapping(last.channel, row.key, state, skipped_at or last.at, changed)
+    query = select(mappings, records.c.product_id.label("sold"))
+    query = query.outerjoin(records, records.c.id == mappings.c.article_id)
+    rows = connection.execute(query.where(tuple_(mappings.c.channel_id, mappings.c.key).in_(list(names))))
+    # A price update leaves a mapping that names only the article.
+    own = [
+        row for row in rows if record_id in spoken_for(row) or (not row.product_id and row.sold == record_id)
+    ]
+    return sorted((row.channel_id, row.key) for row in own)
+
+
+def _mapping(
+    connection: Connection, origin: Origin, row: AnyRow, now: AnyRow, found: list[Trace]
+) -> ChannelMapping:
+    """`row` is the last that the channel accepted under its key, and `now` the record's version."""
+    own = [one for one in found if one.origin.channel_id == origin.channel_id and one.origin.file_name]
+    changed = next((one for one in own if one.state != "refused"), None)
+    for one in own:
+        if (one.state, one.key) == ("refused", row.key) and one.origin > origin:
+            return ChannelMapping(origin.channel, row.key, "refused", one.origin.at, changed, one)
+    if now.change == "removed" or (now.kind == "product" and now.status_code == EXPIRED):
+        state = "removed" if now.kind == "article" else "expired"
+    else:
+        made = row.article_run_id if now.kind == "article" else row.product_run_id
+        state = "current" if made == now.run_id else "changed since"
+    skipped_at = _last_skip(connection, origin) if state == "current" else None
+    return ChannelMapping(origin.channel, row.key, state, skipped_at or origin.at, changed)
 
 
 def _last_skip(connection: Connection, after: Origin) -> datetime | None:

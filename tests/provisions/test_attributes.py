@@ -3,14 +3,11 @@ import json
 import pytest
 
 from datapool.accounts.actors import COMMAND_LINE
-from datapool.accounts.channels import channels_of
 from datapool.errors import PoolError
-from datapool.plans.model import Assignment, Plan, TransferPlan
 from datapool.provisions import attribute_changes as changes
-from datapool.provisions.plans import PlanVersion
 from datapool.records.attributes import Attribute
-from datapool.records.documents import to_json
 from tests.catalogues import article, catalogue, price
+from tests.planning import Custom, column, fixed, off, plan
 from tests.support import counts
 
 FILE = catalogue(article("A"), article("B"))
@@ -75,6 +72,29 @@ def test_a_rule_follows_its_inputs_through_files_expiry_and_restore(acme):
     assert (held(acme), held(acme, "P-B")) == ({"title": "Tap 126"}, {"title": "Article B 130"})
 
 
+def test_a_plan_fills_the_inputs_of_a_rule(acme):
+    save(acme, "marketing_label", "text", per_language=True)
+    save(acme, "mass", "number")
+    save(acme, "new", "boolean")
+    save(
+        acme,
+        "title",
+        "text",
+        per_language=True,
+        rule='{marketing_label} - {mass * 1000} g{"!" if new else ""}',
+    )
+    file = "number;text;label;mass;new\nA;Tap;Quiet;1,25;yes\nB;Pipe;Long;1,234;no\n"
+    filled = {"marketing_label": "label", "mass": "mass", "new": "new"}
+    assignments = [column(f"attributes.{name}", source) for name, source in filled.items()]
+    erp = Custom(acme).save(file, plan(*assignments, column("manufacturer_number", "number")))
+
+    acme.approve(erp.submit(file))
+
+    assert [held(acme, number)["title.en"] for number in "AB"] == ["Quiet - 1250 g!", "Long - 1234 g"]
+    acme.reject(acme.settle(save(acme, "mass", "number", rule="1", is_new=False, force=True)))
+    assert "attributes.mass" in erp.submit(file).reason
+
+
 def test_a_changed_rule_is_a_provision_that_takes_over_from_the_one_before(acme, rival):
     acme.publish(FILE)
     rival.publish(FILE)
@@ -128,18 +148,15 @@ def test_only_records_with_settled_rules_are_skipped(acme, rival):
 def test_what_uses_an_attribute_is_named_before_it_is_retyped_or_deleted(pool, acme):
     save(acme, "color", "text")
     save(acme, "title", "text", rule="{color}")
-    plans = [
-        Plan("On", assignments=[Assignment("attributes.color", on=True, fixed="red")]),
-        Plan("Off", assignments=[Assignment("attributes.color"), Assignment("attributes.colors", on=True)]),
-    ]
-    with pool.transaction() as session:
-        document = json.loads(to_json(TransferPlan(plans=plans)))
-        channel_id = channels_of(session, acme.id)[0].id
-        session.add(PlanVersion(channel_id=channel_id, number=1, document=document, saved_by="a test"))
+    Custom(acme).save(
+        "number;text\nA;Tap\n",
+        plan(fixed("attributes.color", "red"), name="On"),
+        plan(off("attributes.color"), fixed("attributes.colors", "red"), name="Off"),
+    )
 
     with pytest.raises(changes.InUse) as refusal:
         save(acme, "color", "number", is_new=False)
-    assert refusal.value.uses == ["the rule of title", "plan On of channel default"]
+    assert refusal.value.uses == ["the rule of title", "plan On of channel erp"]
     save(acme, "color", "number", is_new=False, force=True)
     with pytest.raises(PoolError, match="in the rule of title, color is unknown"):
         changes.delete_attribute(pool, COMMAND_LINE, "acme", "color", force=True)

@@ -9,6 +9,8 @@ from datapool.reports.traces.overview import Filters, find_traces
 from datapool.reports.traces.record import lineage_of
 from datapool.reports.traces.rows import keys_shown_as, shown_key
 from tests.catalogues import article, catalogue, new_prices, price, price_update, update
+from tests.planning import Custom, plan
+from tests.planning import price as planned_price
 
 
 def story(lineage):
@@ -44,6 +46,17 @@ def test_a_record_has_a_trace_for_each_provision_that_changed_or_refused_it(pool
     assert (detail.trace.record_id, [one.check for one in detail.findings]) == (record_id, ["missing-text"])
 
 
+def test_a_refusal_is_over_once_the_record_comes_as_it_was(pool, acme):
+    good = catalogue(article("A"))
+    for file in (good, catalogue(article("A", text=None)), good):
+        acme.publish(file)
+    assert lineage_of(pool, COMMAND_LINE, acme.articles()["A"]["id"]).mappings[0].state == "current"
+
+    acme.publish(price_update(new_prices("A", price("11"))))
+
+    assert lineage_of(pool, COMMAND_LINE, acme.products()["P-A"]["id"]).mappings[0].state == "current"
+
+
 def test_a_skipped_record_is_executed_and_its_traces_outlive_its_mapping(pool, acme):
     file = (
         catalogue(article("A", text="Kräne"), article("B")).replace("UTF-8", "ISO-8859-1").encode("latin-1")
@@ -63,6 +76,28 @@ def test_a_skipped_record_is_executed_and_its_traces_outlive_its_mapping(pool, a
     assert lineage.mappings == []
     assert story(lineage) == [(gone.id, "expired", None, ["status_code"]), (first.id, "new", "A", None)]
     assert "Kräne" in trace_detail(pool, COMMAND_LINE, first.id, product_id, None).source.text
+
+
+def test_a_custom_channels_traces_follow_its_stable_key(pool, acme):
+    file = "range;id;number;text;price\nR;7;{};Tap;{}\n".format
+    erp = Custom(acme).save(file("A", "10"), plan(planned_price(), key=["range", "id"]))
+    first, renumbered = (acme.approve(erp.submit(file(number, "10"))) for number in "AB")
+    refused = acme.approve(erp.submit(file("B", "10").replace("Tap", "")))
+    record_id = acme.articles()["B"]["id"]
+
+    lineage = lineage_of(pool, COMMAND_LINE, record_id)
+
+    key = "R\x1e7"
+    assert story(lineage) == [
+        (refused.id, "refused", key, None),
+        (renumbered.id, "changed", key, ["number"]),
+        (first.id, "new", key, None),
+    ]
+    assert [(one.channel, one.state) for one in lineage.mappings] == [("erp", "refused")]
+    assert '"number": "B"' in trace_detail(pool, COMMAND_LINE, renumbered.id, record_id, None).source.text
+    assert trace_detail(pool, COMMAND_LINE, refused.id, record_id, key).findings
+    found = find_traces(pool, COMMAND_LINE, Filters(key="R · 7")).items
+    assert [one for one in found if one.kind == "article"] == lineage.traces
 
 
 def test_the_overview_pages_through_what_its_filters_match(pool, acme, rival, monkeypatch):

@@ -1,5 +1,6 @@
 from datetime import date
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -185,6 +186,11 @@ def test_each_name_is_read_by_the_spelling_that_is_shown():
         assert compile_script(identifier_of(name, ROW), ROW, WORLD).inputs == (name,)
 
 
+def test_the_manual_has_every_function():
+    manual = (Path(__file__).parents[2] / "docs" / "scripts.md").read_text()
+    assert [one.usage for one in FUNCTIONS.values() if f"| `{one.usage}` | {one.help} |" not in manual] == []
+
+
 ATOMS = st.sampled_from([*(identifier_of(name, ROW) for name in ROW), "0", "-1", "1e27", '""', '"DD DD"'])
 SIGNS = st.sampled_from(["+", "-", "*", "/", "//", "%", "**", "&", "==", "<", "in", "or"])
 SCRIPTS = st.recursive(
@@ -199,7 +205,7 @@ SCRIPTS = st.recursive(
 )
 
 
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@settings(max_examples=300)
 @given(SCRIPTS)
 def test_any_script_gives_a_value_or_a_clause(text):
     try:

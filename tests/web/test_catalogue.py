@@ -40,7 +40,7 @@ def test_prices_are_exact_and_marked_when_lapsed_future_or_restricted(acme, uplo
         price("0.5", "net_customer"),
     ]
     acme.publish(catalogue(article("A", prices="".join(prices), unit="MTR", per="100")))
-    rows = uploader.texts(f"/articles/{acme.articles()['A']['id']}", "//tbody/tr")
+    rows = uploader.texts(f"/articles/{acme.articles()['A']['id']}", "//div[@class='columns']//tbody/tr")
     assert [row.replace(" per 100 \N{MULTIPLICATION SIGN} m", "") for row in rows] == [
         "Net customer restricted EUR 0.50 1 always",
         "Net list EUR 1.00 1 until 31 Dec 2001 lapsed",
