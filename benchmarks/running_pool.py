@@ -55,16 +55,16 @@ class RunningPool:
     def deliver_both(self, catalogues: Catalogues) -> tuple[Timing, Timing]:
         """For a new supplier."""
         code = add_supplier(self.pool, COMMAND_LINE, secrets.token_hex(4), COMPANY.name).code
-        first, second = self._deliver(code, catalogues.first), self._deliver(code, catalogues.second)
+        first, second = self.deliver(code, catalogues.first), self.deliver(code, catalogues.second)
         assert first.provision.summary.changes == 2 * catalogues.count, first.provision.summary
         assert second.provision.summary.skipped and second.provision.summary.changes
         return first, second
 
-    def _deliver(self, supplier: str, path: Path) -> Timing:
+    def deliver(self, supplier: str, path: Path, channel: str = "default") -> Timing:
         """From the acknowledged upload to published, with an approval as soon as it is staged."""
         self.settle()
         with path.open("rb") as file:
-            provision = intake.submit_file(self.pool, COMMAND_LINE, supplier, file, path.name)
+            provision = intake.submit_file(self.pool, COMMAND_LINE, supplier, file, path.name, None, channel)
         acknowledged = time.perf_counter()
         peak = self.wait(provision, State.staged)
         staged = time.perf_counter()
