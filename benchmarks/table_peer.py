@@ -31,7 +31,9 @@ class Article(models.Model):
         models.TextField() for _ in range(7)
     )
     per_box, grams, delivery_days, stock = (models.IntegerField() for _ in range(4))
-    price, discount, kilograms, net_price = (models.DecimalField(max_digits=14, decimal_places=4) for _ in range(4))
+    price, discount, kilograms, net_price = (
+        models.DecimalField(max_digits=14, decimal_places=4) for _ in range(4)
+    )
     title = models.TextField()
 
     class Meta:
@@ -45,7 +47,9 @@ class Articles(resources.ModelResource):
         # The quickest settings for each: an empty table needs no look-up, and a full one few updates.
         force_init_instance = skip_diff = is_first
         skip_unchanged, report_skipped = not is_first, False
-        instance_loader_class = instance_loaders.ModelInstanceLoader if is_first else instance_loaders.CachedInstanceLoader
+        instance_loader_class = (
+            instance_loaders.ModelInstanceLoader if is_first else instance_loaders.CachedInstanceLoader
+        )
 
     def before_import_row(self, row: dict[str, object], **_: object) -> None:
         """The plan's three scripts."""
@@ -62,4 +66,8 @@ started = time.perf_counter()
 for dry_run in (True, False):
     rows = tablib.Dataset().load(path.read_text(), "csv")
     result = Articles().import_data(rows, dry_run=dry_run, raise_errors=True, use_transactions=True)
-print(json.dumps({"seconds": time.perf_counter() - started, "written": result.totals["new"] + result.totals["update"]}))
+print(
+    json.dumps(
+        {"seconds": time.perf_counter() - started, "written": result.totals["new"] + result.totals["update"]}
+    )
+)

@@ -48,7 +48,9 @@ COLUMNS = {
 
 
 def time_tables(running: RunningPool, counts: list[int], seed: int, with_peer: bool = True) -> None:
-    print("\n| Rows | File | Loaded by | First load | Re-delivery | Largest process |\n|---|---|---|---|---|---|")
+    print(
+        "\n| Rows | File | Loaded by | First load | Re-delivery | Largest process |\n|---|---|---|---|---|---|"
+    )
     for count in counts:
         for suffix in ("csv", "xlsx"):
             with TemporaryDirectory(prefix="datapool-tables-") as folder:
@@ -71,10 +73,23 @@ def _rows(count: int, seed: int, revised: bool) -> Iterator[list[object]]:
     for index, one in enumerate(products(COMPANY, count, seed)):
         text, rise = one.texts["eng"], Decimal("0.10") * (revised and index % CHANGED_EVERY == 0)
         yield [
-            *(f"K{index:08x}", one.number, one.gtin, one.maker.name, one.maker_number, one.maker.brand, one.series),
+            *(
+                f"K{index:08x}",
+                one.number,
+                one.gtin,
+                one.maker.name,
+                one.maker_number,
+                one.maker.brand,
+                one.series,
+            ),
             *(text.short, text.long, "C62", f"G{one.family.code}", chance.choice(("NL", "DE", "IT"))),
             *(f"8481{chance.randrange(10_000):04}", f"https://pictures.example/{one.maker_number}.jpg"),
-            *(one.family.per_box, max(1, int(Decimal(one.kilograms) * 1000)), one.delivery_days, chance.randrange(500)),
+            *(
+                one.family.per_box,
+                max(1, int(Decimal(one.kilograms) * 1000)),
+                one.delivery_days,
+                chance.randrange(500),
+            ),
             *(Decimal(one.price) + rise, chance.choice((20, 25, 35))),
         ]
 
@@ -104,7 +119,9 @@ def transfer_plan(running: RunningPool, sample: Path) -> TransferPlan:
         Items("media", [Assignment("source", True, "picture")]),
     ]
     rows = Rows(layout.record_sets[0].name)
-    return TransferPlan(layout, plans=[Plan("Articles", rows=rows, key=["id"], assignments=assignments, items=items)])
+    return TransferPlan(
+        layout, plans=[Plan("Articles", rows=rows, key=["id"], assignments=assignments, items=items)]
+    )
 
 
 def _time_pool(running: RunningPool, paths: list[Path], count: int) -> list[Timing]:
@@ -118,20 +135,33 @@ def _time_pool(running: RunningPool, paths: list[Path], count: int) -> list[Timi
 
 
 def _add_channel(running: RunningPool, code: str, sample: Path) -> None:
-    from sqlalchemy import select
     import msgspec
+    from sqlalchemy import select
+
     from datapool.accounts.models import Channel, Supplier
     from datapool.provisions.plans import PlanVersion
+
     with running.pool.transaction() as session:
-        session.add(c := Channel(supplier_id=session.scalar(select(Supplier.id).filter_by(code=code)), name="table"))
+        session.add(
+            c := Channel(supplier_id=session.scalar(select(Supplier.id).filter_by(code=code)), name="table")
+        )
         session.flush()
-        session.add(PlanVersion(channel_id=c.id, number=1, saved_by="x", document=msgspec.to_builtins(transfer_plan(running, sample))))
+        session.add(
+            PlanVersion(
+                channel_id=c.id,
+                number=1,
+                saved_by="x",
+                document=msgspec.to_builtins(transfer_plan(running, sample)),
+            )
+        )
 
 
 def _time_peer(running: RunningPool, paths: list[Path], count: int) -> Iterator[float]:
     for path, written in zip(paths, (count, len(range(0, count, CHANGED_EVERY))), strict=True):
         running.settle()
         arguments = [path, running.pool.addresses.database_url, path.stem]
-        result = json.loads(subprocess.check_output([sys.executable, "-m", "benchmarks.table_peer", *arguments]))
+        result = json.loads(
+            subprocess.check_output([sys.executable, "-m", "benchmarks.table_peer", *arguments])
+        )
         assert result["written"] == written, result
         yield result["seconds"]

@@ -77,7 +77,7 @@ class Binder:
                 step = self.script(place, columns, assignment.script, _taker(target, mapped))
             else:
                 value = self._typed_in(place, target, assignment.fixed or "")
-                step = Step(lambda _: list(value) if type(value) is list else value, self._spelt(place))
+                step = Step(lambda _: value, self._spelt(place))
         restrictions = assignment.only_on_insert, assignment.only_if_filled, assignment.accumulate
         return step and Fill(target.name, step, target, *restrictions)
 
@@ -151,7 +151,7 @@ class Binder:
 
         def through_mapping(row: Any) -> Any:
             value = mapped.get(text(row) or "", mapped)
-            return read(row) if value is mapped else list(value) if type(value) is list else value
+            return read(row) if value is mapped else value
 
         return Step(through_mapping, self._spelt(place))
 

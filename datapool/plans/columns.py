@@ -1,6 +1,7 @@
 """What a plan reads its values from: the columns of a record set, or the fields of a record."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, Protocol, TypeAlias
 
 from datapool.formats.tables import CELL_SEPARATOR, Table
@@ -8,6 +9,8 @@ from datapool.formats.tables.layout import ColumnType, Layout
 from datapool.phrases import Phrase, phrase_of
 from datapool.plans.model import EACH_NAME, EACH_VALUE
 
+# Most columns repeat a few values.
+_CELLS_KEPT = 1024
 # Takes a row, in whichever form its columns have it.
 Read: TypeAlias = Callable[[Any], Any]
 
@@ -104,14 +107,15 @@ class Sheet:
         position, convert = start + table.columns.index(name), table.reader(name, wanted)
         self.conventions[f"{column} {position} {wanted}"] = convert.convention
 
-        def read(cells: list[str]) -> Any:
+        @lru_cache(_CELLS_KEPT)
+        def read(cell: str) -> Any:
             try:
-                value = convert(cells[position])
+                value = convert(cell)
                 return None if value is None else then(value)
             except ValueError as problem:
-                raise Unusable(_as_text(table, name, cells[position]), phrase_of(problem)) from None
+                raise Unusable(_as_text(table, name, cell), phrase_of(problem)) from None
 
-        return read
+        return lambda cells: read(cells[position])
 
 
 def _as_text(table: Table, column: str, cell: str) -> str:

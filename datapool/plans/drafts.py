@@ -40,15 +40,19 @@ class Failed(Exception):
         self.flaw = flaw
 
 
-def run(step: Step, row: Row, field: str = "", unreadable: FlawKind = "plan") -> Any:
-    line, cells = row
+def run(step: Step, row: Row, field: str = "") -> Any:
     try:
-        return step.read(cells)
-    except Unusable as unusable:
-        problem = say('"{value}" {problem}', value=unusable.value[:100], problem=unusable.problem)
-        raise Failed(flaw_at(step, line, unreadable, field, unusable.value, problem)) from None
-    except ScriptError as error:
-        raise Failed(flaw_at(step, line, "plan", field, step.inputs(cells), phrase_of(error))) from None
+        return step.read(row[1])
+    except (Unusable, ScriptError) as error:
+        raise Failed(_flaw_of(error, step, row, field, "plan")) from None
+
+
+def _flaw_of(error: Unusable | ScriptError, step: Step, row: Row, field: str, unreadable: FlawKind) -> Flaw:
+    line, cells = row
+    if isinstance(error, ScriptError):
+        return flaw_at(step, line, "plan", field, step.inputs(cells), phrase_of(error))
+    problem = say('"{value}" {problem}', value=error.value[:100], problem=error.problem)
+    return flaw_at(step, line, unreadable, field, error.value, problem)
 
 
 def flaw_at(step: Step, line: int, kind: FlawKind, field: str, value: str, problem: Phrase) -> Flaw:
@@ -60,16 +64,6 @@ def counts(steering: Steering, row: Row) -> bool:
     return (not steering.selection or run(steering.selection, row)) and not (
         steering.filter and run(steering.filter, row)
     )
-
-
-def value_of(fill: Fill, rows: Sequence[Row], field: str, unreadable: FlawKind) -> Any:
-    """Of a group it is the first that is filled, unless it accumulates."""
-    if fill.accumulate:
-        return [one for row in rows for one in run(fill.step, row, field, unreadable) or ()] or None
-    for row in rows:
-        if (value := run(fill.step, row, field, unreadable)) is not None:
-            return value
-    return None
 
 
 class Draft:
@@ -84,23 +78,27 @@ class Draft:
         self.flaws: list[Flaw] = []
 
     def assign(self, fills: Iterable[Fill], rows: Sequence[Row]) -> None:
+        """Of a group, a value is the first that is filled, unless it accumulates."""
         values = self.values
-        for fill in fills:
-            if fill.only_on_insert:
+        for name, step, target, only_on_insert, only_if_filled, accumulate in fills:
+            if only_on_insert:
                 if self._is_known:
                     continue
                 # A new article may join a product that is not new.
-                for owner in fill.target.owners:
-                    self.held[owner].add(_part_of(fill.target.path))
+                for owner in target.owners:
+                    self.held[owner].add(_part_of(target.path))
+            value = values.get(name) if accumulate else None
             try:
-                value = value_of(fill, rows, fill.name, "value")
-            except Failed as failed:
-                self.flaws.append(failed.flaw)
+                for row in rows:
+                    if (found := step.read(row[1])) is not None:
+                        value = [*(value or ()), *found] if accumulate else found
+                        if not accumulate:
+                            break
+            except (Unusable, ScriptError) as error:
+                self.flaws.append(_flaw_of(error, step, row, name, "value"))
                 continue
-            if fill.accumulate:
-                value = [*(values.get(fill.name) or ()), *(value or ())] or None
-            if value is not None or not fill.only_if_filled:
-                values[fill.name] = value
+            if value is not None or not only_if_filled:
+                values[name] = value
 
     def add_items(self, items: CompiledItems, rows: Sequence[Row]) -> None:
         section = items.section
@@ -134,16 +132,21 @@ def _item(section: ListSection, fills: list[Fill], row: Row) -> Any:
     listed = LISTS[section]
     unreadable: FlawKind = "price" if section == "prices" else "value"
     item = Price("", None, None, None, None, None, None, None) if section == "prices" else listed.item()
+    is_item = False
     for fill in fills:
-        value = run(fill.step, row, f"{section}.{fill.name}", unreadable)
+        try:
+            value = fill.step.read(row[1])
+        except (Unusable, ScriptError) as error:
+            raise Failed(_flaw_of(error, fill.step, row, f"{section}.{fill.name}", unreadable)) from None
         if value is None:
             continue
-        field, *language = fill.target.path
-        if language:
-            getattr(item, field)[language[0]] = value
+        path = fill.target.path
+        if path[1:]:
+            getattr(item, path[0])[path[1]] = value
         else:
-            setattr(item, field, getattr(item, field) + value if fill.accumulate else value)
-    if not any(getattr(item, name) for name in listed.essential):
+            setattr(item, path[0], getattr(item, path[0]) + value if fill.accumulate else value)
+        is_item = is_item or path[0] in listed.essential
+    if not is_item:
         return None
     for name in listed.required:
         if not getattr(item, name):

@@ -141,6 +141,9 @@ class Reader:
             entry.article = self._builder.article(draft)
         if plan.plan.makes != "article":
             product = self._builder.product(draft)
+            if entry.article and entry.article.record.texts == product.record.texts:
+                # Checks and search words then take them once.
+                product.record.texts = entry.article.record.texts
             entry.product = product if plan.kind == "product" or product.covered - _SHARED else None
         if not any(texts.describes for _, texts in entry.texts):
             is_live = held is not None and held.live
