@@ -83,17 +83,21 @@ def read_boolean(cell: str) -> bool | None:
     return _FLAGS.get(text)
 
 
+def settled(shown: set[str], setting: str | None) -> str | None:
+    """A column's convention. `shown` are those about which some value in it leaves no doubt."""
+    claims = shown | {setting} if setting else shown
+    return min(claims) if len(claims) == 1 else None
+
+
 class Ambiguous(ValueError):
     """A value with two readings, by the convention under which each holds."""
 
     def __init__(self, readings: Mapping[str, object]) -> None:
         self.readings = readings
 
-    def settled(self, shown: set[str], setting: str | None, name: Phrase) -> Any:
-        """`shown` are the conventions that the column's other values leave no doubt about."""
-        claims = shown | {setting} if setting else shown
-        if len(claims) == 1:
-            return self.readings[min(claims)]
+    def resolve(self, shown: set[str], setting: str | None, name: Phrase) -> Any:
+        if convention := settled(shown, setting):
+            return self.readings[convention]
         if len(shown) > 1:
             remedy = say("its column is written both ways, so write all of it one way")
         elif shown:

@@ -44,8 +44,8 @@ def date_reader(column: str, date_order: str | None) -> Reader:
         except Ambiguous as ambiguous:
             # No country writes its dates with points and the month first.
             usual = DAY_FIRST if cell.count(".") > 1 and not shown else None
-            settled: date = ambiguous.settled(shown, date_order or usual, say("date order"))
-            return settled
+            day: date = ambiguous.resolve(shown, date_order or usual, say("date order"))
+            return day
 
     return as_reader(lru_cache(maxsize=8192)(read), f"{', '.join(sorted(shown))} {date_order}")
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from datapool.errors import UnreadableFile
 from datapool.formats.tables.cells import CELL_SEPARATOR, storable
 from datapool.formats.tables.decoding import decode
-from datapool.formats.tables.grids import HEAD_ROWS, Grid, find_header, names_in, table_of
+from datapool.formats.tables.grids import HEAD_ROWS, Grid, find_header, names_in, separators_in, table_of
 from datapool.formats.tables.layout import Layout, RecordSet
 from datapool.formats.tables.table import Table, row_too_large
 from datapool.phrases import say
@@ -113,10 +113,11 @@ def _fit(
 
 def _check_widths(grid: Grid, header: int, separator: str, ends_midline: bool) -> None:
     """A separator within a cell shifts the values after it into the wrong columns."""
-    widths = [row.count(CELL_SEPARATOR) + 1 for row in grid.rows[header:]]
-    width, counts = widths[0], Counter(widths)
-    if len(counts) == 1:
+    counts = separators_in(grid.rows[header:])
+    if len(set(counts)) == 1:
         return
+    widths = [count + 1 for count in counts]
+    width = widths[0]
     usual = max(width, Counter(widths[1:]).most_common(1)[0][0])
     for row, line, own in zip(grid.rows[header:], grid.lines[header:], widths, strict=True):
         if own > width and (own > usual or row.rstrip().count(CELL_SEPARATOR) >= width):

@@ -4,11 +4,12 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from datapool.formats.tables.cells import CELL_SEPARATOR
 from datapool.formats.tables.layout import RecordSet, folded
-from datapool.formats.tables.table import MAX_COLUMNS, Table, fill_out, transposed
+from datapool.formats.tables.table import MAX_COLUMNS, Table, check_width, fill_out, transposed
 from datapool.records import values
 from datapool.settings import Settings
 
@@ -59,6 +60,10 @@ def _likely_header(head: list[list[str]]) -> int:
     return wordy[-1] if wordy else full
 
 
+def separators_in(rows: list[str]) -> list[int]:
+    return list(map(str.count, rows, repeat(CELL_SEPARATOR)))
+
+
 def names_in(row: str) -> list[str]:
     cells = _INVISIBLE.sub("", row).split(CELL_SEPARATOR, MAX_COLUMNS)
     return [(values.line(cell) or "")[:MAX_NAME_LENGTH] for cell in cells]
@@ -73,13 +78,11 @@ def table_of(grid: Grid, header: int, settings: Settings) -> Table:
     if len(rows) > 1 and _TOTAL.fullmatch(rows[-1]):
         rows, lines = rows[:-1], lines[:-1]
     names = names_in(title.rstrip())
-    if any(row.count(CELL_SEPARATOR) != len(names) - 1 for row in rows):
+    if set(separators_in(rows)) - {len(names) - 1}:
         rows = [row.rstrip() for row in rows]
-        width = max(len(names), 1 + max(row.count(CELL_SEPARATOR) for row in rows))
-        names += [""] * (width - len(names))
-    else:
-        width = len(names)
-    rows = fill_out(rows, width, settings)
+        names += [""] * (1 + max(separators_in(rows)) - len(names))
+        rows = fill_out(rows, len(names), settings)
+    check_width(len(names))
     if "" in names:
         names, rows = _without_empty_columns(names, rows)
     return Table(_distinct(names), rows, lines, header_row=grid.lines[header])

@@ -9,11 +9,12 @@ from typing import TypeAlias
 from datapool.errors import UnreadableFile
 from datapool.formats.tables.cells import CELL_SEPARATOR
 from datapool.formats.tables.layout import Layout, folded
-from datapool.formats.tables.table import Table, check_size, check_width, fill_out, row_too_large
+from datapool.formats.tables.table import Table, check_record_sets, check_size, check_width, fill_out, row_too_large
 from datapool.phrases import say
 from datapool.settings import Settings
 
-ROOT = "Root"
+# No element can have this name.
+ROOT = "(root)"
 # The name of a part that is its owner's own text.
 TEXT = ""
 # As a part's line: it is a member of an array, so it repeats even where there is one.
@@ -122,8 +123,13 @@ class _Walk:
             raise too_deep(self.settings)
         place = _Place(path, owner.record_set, owner.start, False)
         if name and (listed or folded("/".join(path)) in self.repeating):
-            place = _Place(path, _RecordSet("/".join(path), owner.record_set), len(path), True)
+            own = "/".join(path)
+            # A JSON key can look like a path.
+            while any(own == other.name for other in self.record_sets):
+                own += "'"
+            place = _Place(path, _RecordSet(own, owner.record_set), len(path), True)
             self.record_sets.append(place.record_set)
+            check_record_sets(len(self.record_sets))
         owner.children[name] = place
         return place
 

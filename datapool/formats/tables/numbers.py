@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from datapool.formats.tables.cells import CELL_SEPARATOR, NATIVE, Ambiguous, Reader, as_reader, bare
+from datapool.formats.tables.cells import CELL_SEPARATOR, NATIVE, Ambiguous, Reader, as_reader, bare, settled
 from datapool.phrases import say
 from datapool.records import values
 from datapool.records.model import DecimalText
@@ -19,7 +19,6 @@ _DRESSED = re.compile(
     rf" ?(?:{_CURRENCY}|(?P<percent>%))?"
 )
 _TYPOGRAPHY = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{RIGHT SINGLE QUOTATION MARK}", "--'")
-_USUAL = re.compile(r"(0|[1-9][0-9]{0,17})(?:[.,]([0-9][0-9]?))?").fullmatch
 _TWO_WAYS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _GROUPED_BY_POINTS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3}){2,}")
 _OTHER_MARK = {".": ",", ",": "."}
@@ -29,18 +28,26 @@ _SHAPE = bytes.maketrans(b"23456789", b"11111111")
 def number_reader(column: str, decimal_mark: str | None) -> Reader:
     """`column` is all its cells, joined."""
     shown = {mark for shape in _shapes(column) if (mark := _mark_shown_by(shape))}
+    is_usual = _usual(settled(shown, decimal_mark))
 
     def read(cell: str) -> DecimalText | None:
-        if usual := _USUAL(cell):
+        if usual := is_usual(cell):
             whole, fraction = usual.groups("")
             return f"{whole}.{fraction}" if (fraction := fraction.rstrip("0")) else whole
         try:
             return read_number(cell)
         except Ambiguous as ambiguous:
-            settled: DecimalText = ambiguous.settled(shown, decimal_mark, say("decimal mark"))
-            return settled
+            number: DecimalText = ambiguous.resolve(shown, decimal_mark, say("decimal mark"))
+            return number
 
     return as_reader(lru_cache(maxsize=32768)(read), f"{''.join(sorted(shown))} {decimal_mark}")
+
+
+def _usual(mark: str | None) -> Callable[[str], re.Match[str] | None]:
+    """The short cut for most prices and measures. Three decimals count only after the column's own mark."""
+    before_fraction = rf"[.,](?!\d{{3}}\b)|{re.escape(mark)}" if mark else r"[.,](?!\d{3}\b)"
+    number = rf"(0|[1-9]\d{{0,17}})(?:(?:{before_fraction})(\d{{1,12}}))?"
+    return re.compile(rf" ?(?:[€£$]\s?)?{number}(?: ?€)? ?", re.ASCII).fullmatch
 
 
 def read_number(cell: str) -> DecimalText | None:
@@ -52,6 +59,8 @@ def read_number(cell: str) -> DecimalText | None:
         mark = two_ways[1]
         fraction, whole = number.replace(mark, "."), number.replace(mark, "")
         raise Ambiguous({mark: finish(fraction), _OTHER_MARK[mark]: finish(whole)})
+    if "E" in number:
+        return finish(number.replace(",", "."))
     return finish(number.replace(".", "") if _GROUPED_BY_POINTS.fullmatch(number) else number)
 
 

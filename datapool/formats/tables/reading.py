@@ -13,12 +13,17 @@ from datapool.formats.tables.delimited import read_csv
 from datapool.formats.tables.json import JsonTree
 from datapool.formats.tables.layout import Layout, RecordSet
 from datapool.formats.tables.nested import read_tree
-from datapool.formats.tables.recognition import WORKBOOKS, ZIP, format_of, head_of
+from datapool.formats.tables.recognition import COMPOUND_FILE, WORKBOOKS, ZIP, format_of, head_of
 from datapool.formats.tables.table import Table, check_size
 from datapool.formats.tables.workbooks import damaged, read_workbook
 from datapool.formats.tables.xml import xml_tree
 from datapool.phrases import say
 from datapool.settings import Settings
+
+_OTHER_SIGNATURES = {
+    b"%PDF": say("a PDF document"),
+    COMPOUND_FILE: say("an Office document that is cut off or holds no workbook"),
+}
 
 
 def find_layout(path: Path, settings: Settings, corrected: Layout | None = None) -> Layout:
@@ -65,7 +70,7 @@ def _read(path: Path, layout: Layout, settings: Settings) -> tuple[dict[str, Tab
         ranked = sorted(sheets.items(), key=lambda sheet: not (sheet[1].rows and sheet[1].columns[1:]))
         tables = {name: table for name, table in ranked if table.rows or table.columns[1:]}
     else:
-        tree = partial(xml_tree, path) if format == "xml" else JsonTree(path, settings)
+        tree = partial(xml_tree, path, settings) if format == "xml" else JsonTree(path, settings)
         tables = read_tree(tree, layout, settings)
     if not any(table.rows for table in tables.values()):
         raise UnreadableFile(say("The file holds no rows under a header. Export it again with its records."))
@@ -77,6 +82,7 @@ def _no_table(head: bytes) -> UnreadableFile:
         return UnreadableFile(say("The file is empty. Export the catalogue again, and check its size."))
     if head.startswith(ZIP) and b"xl/" in head:
         return damaged()
-    kind = say("a PDF document") if head.startswith(b"%PDF") else say("in no format that the pool reads")
+    known = (name for mark, name in _OTHER_SIGNATURES.items() if head.startswith(mark))
+    kind = next(known, say("in no format that the pool reads"))
     advice = say("Send CSV, XLSX, XLS, ODS, XML or JSON.")
     return UnreadableFile(say("The file is {kind}. {advice}", kind=kind, advice=advice))

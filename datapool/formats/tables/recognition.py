@@ -13,7 +13,8 @@ ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 _HEAD_BYTES = 8192
 _TAIL_BYTES = 1024**2
-_ODS = b"mimetypeapplication/vnd.oasis.opendocument.spreadsheet"
+_DIRECTORY_END = b"PK\x05\x06"
+_ODS = re.compile(rb".{30}mimetype.{0,40}application/vnd\.oasis\.opendocument\.spreadsheet", re.DOTALL)
 # In a ZIP archive's directory, 46 bytes after the start of an entry.
 _XLSX = re.compile(rb"PK\x01\x02.{42}xl[/\\]workbook\.(xml|bin)", re.DOTALL | re.IGNORECASE)
 # The streams of a workbook, of one from before 1997, and of an XLSX file with a password.
@@ -27,7 +28,7 @@ _JSON = re.compile(rb'\{\s*("|\}|\Z)|\[\s*([\[{"\]]|\Z)')
 def format_of(path: Path) -> TableFormat | None:
     head = head_of(path)
     if head.startswith(ZIP):
-        return "ods" if _ODS in head else "xlsx" if _XLSX.search(_tail_of(path)) else None
+        return "ods" if _ODS.match(head) else "xlsx" if _XLSX.search(_directory_of(path)) else None
     if head.startswith(COMPOUND_FILE):
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
             return "xls" if any(content.find(stream) >= 0 for stream in _XLS_STREAMS) else None
@@ -49,7 +50,8 @@ def head_of(path: Path) -> bytes:
         return file.read(_HEAD_BYTES)
 
 
-def _tail_of(path: Path) -> bytes:
+def _directory_of(path: Path) -> bytes:
+    """The archive's own: a workbook that is stored in it has one too."""
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
-        return file.read()
+        return file.read().rpartition(_DIRECTORY_END)[0].rpartition(_DIRECTORY_END)[2]

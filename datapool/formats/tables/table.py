@@ -13,6 +13,7 @@ from datapool.phrases import say
 from datapool.settings import Settings
 
 MAX_COLUMNS = 5000
+MAX_RECORD_SETS = 500
 SAMPLE_ROWS = 1000
 _CELLS_AT_ONCE = 20_000
 
@@ -87,6 +88,13 @@ def check_width(width: int) -> None:
     if width > MAX_COLUMNS:
         raise UnreadableFile(
             say("The file has over the limit of {limit:,} columns. Leave some out.", limit=MAX_COLUMNS)
+        )
+
+
+def check_record_sets(count: int) -> None:
+    if count > MAX_RECORD_SETS:
+        raise UnreadableFile(
+            say("The file has over the limit of {limit} sheets or record sets.", limit=MAX_RECORD_SETS)
         )
 
 

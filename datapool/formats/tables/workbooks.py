@@ -22,7 +22,7 @@ from datapool.errors import UnreadableFile
 from datapool.formats.tables.cells import CELL_SEPARATOR, NATIVE, storable
 from datapool.formats.tables.grids import Grid, find_header, table_of
 from datapool.formats.tables.layout import Layout, folded
-from datapool.formats.tables.table import Table, check_size, row_too_large, too_large
+from datapool.formats.tables.table import Table, check_record_sets, check_size, row_too_large, too_large
 from datapool.parallel import Crashed, apart
 from datapool.phrases import say
 from datapool.settings import Settings
@@ -64,6 +64,7 @@ def _grids(path: Path, named: set[str], settings: Settings) -> dict[str, Grid]:
         if "limit exceeded" in str(error):
             raise too_large(settings) from None
         raise damaged() from None
+    check_size(sum(len(row) for grid in grids.values() for row in grid.rows), settings)
     return {name: grid for name, grid in grids.items() if grid.rows}
 
 
@@ -72,6 +73,7 @@ def damaged() -> UnreadableFile:
 
 
 def _sheets(workbook: CalamineWorkbook, named: set[str]) -> Iterator[CalamineSheet]:
+    check_record_sets(len(workbook.sheet_names))
     for sheet in workbook.sheets_metadata:
         wanted = sheet.visible == SheetVisibleEnum.Visible or folded(sheet.name) in named
         if wanted and sheet.typ == SheetTypeEnum.WorkSheet:

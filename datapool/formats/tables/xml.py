@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,19 +12,21 @@ from datapool.errors import UnreadableFile
 from datapool.formats.bmecat.xml import PARSING, Element, text_of
 from datapool.formats.tables.nested import TEXT, Part
 from datapool.phrases import say
+from datapool.settings import Settings
 
 _CHUNK_BYTES = 256 * 1024
 _SCHEMA_INSTANCE = "{http://www.w3.org/2001/XMLSchema-instance}"
 _ATTRIBUTE_VALUES = etree.XPath("@*", smart_strings=False)
 # Descriptions come with HTML that nobody has escaped.
 _BLOCKS = frozenset({"p", "br", "ul", "ol", "div", "h1", "h2", "h3", "h4"})
-_MARKUP = _BLOCKS | {"a", "b", "i", "u", "em", "strong", "span", "font", "sub", "sup", "img", "table"}
+_INLINE = frozenset({"a", "b", "i", "u", "em", "strong", "span", "font", "small", "sub", "sup", "img"})
+_MARKUP = _BLOCKS | _INLINE | {"li", "hr", "table", "thead", "tbody", "tr", "th", "td"}
 
 
-def xml_tree(path: Path) -> Iterator[Part]:
+def xml_tree(path: Path, settings: Settings) -> Iterator[Part]:
     with path.open("rb") as file:
         try:
-            stream = _Stream(file)
+            stream = _Stream(file, settings)
             yield from stream.parts(stream.root)
         except etree.XMLSyntaxError as error:
             raise _broken(error) from None
@@ -32,14 +35,16 @@ def xml_tree(path: Path) -> Iterator[Part]:
 class _Stream:
     """Holds little more of the tree than the chunk that was read last."""
 
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: BinaryIO, settings: Settings) -> None:
         _, first = next(etree.iterparse(file, events=("start",), **PARSING))
         if _local(first.tag).lower() in ("html", "table", "workbook"):
             raise UnreadableFile(
                 say("The file is a web page or an XML spreadsheet. Open it, and save it as XLSX or CSV.")
             )
         file.seek(0)
-        self._file, self._ended = file, False
+        self._file, self._settings, self._ended = file, settings, False
+        # The bytes that were fed since a part of the tree was last let go.
+        self._held = 0
         self._parser = etree.XMLPullParser(events=("start",), tag=first.tag, **PARSING)
         while not (events := list(self._parser.read_events())):
             self._feed()
@@ -57,11 +62,12 @@ class _Stream:
                 count = len(finished)
                 del finished
                 del element[:count]
+                self._held = 0
             elif len(element):
                 last = element[0]
                 if not self._is_open(last):
                     yield from _children([last])
-                elif len(last):
+                elif len(last) and not _has_only_markup(last):
                     yield _local(last.tag), self.parts(last), last.sourceline
                 else:
                     continue
@@ -69,6 +75,7 @@ class _Stream:
                 while self._is_open(last):
                     self._feed()
                 del element[0]
+                self._held = 0
 
     def _is_open(self, element: Element) -> bool:
         return not self._ended and all(one.getnext() is None for one in (element, *element.iterancestors()))
@@ -76,17 +83,22 @@ class _Stream:
     def _feed(self) -> None:
         if self._ended:
             return
-        try:
-            if chunk := self._file.read(_CHUNK_BYTES):
-                self._parser.feed(chunk)
-            else:
-                self._ended = True
-                self._parser.close()
-            # After an undefined entity the parser goes on as if a new document began.
-            for error in self._parser.feed_error_log.filter_from_fatals():
-                raise etree.XMLSyntaxError(error.message, error.type, error.line, error.column)
-        except etree.XMLSyntaxError as error:
-            raise _broken(error) from None
+        if self._held > self._settings.max_record_bytes:
+            raise UnreadableFile(
+                say(
+                    "One element is over the limit of {limit:,} bytes. Shorten its text.",
+                    limit=self._settings.max_record_bytes,
+                )
+            )
+        if chunk := self._file.read(_CHUNK_BYTES):
+            self._held += len(chunk)
+            self._parser.feed(chunk)
+        else:
+            self._ended = True
+            self._parser.close()
+        # After an undefined entity the parser goes on as if a new document began.
+        for error in self._parser.feed_error_log.filter_from_fatals():
+            raise etree.XMLSyntaxError(error.message, error.type, error.line, error.column)
 
 
 def _children(elements: list[Element]) -> Iterator[Part]:
@@ -112,8 +124,12 @@ def _attributes(element: Element) -> Iterator[Part]:
             yield f"@{_local(name)}", value, None
 
 
+def _has_only_markup(element: Element) -> bool:
+    return all(_local(inner.tag).lower() in _MARKUP for inner in islice(element.iterdescendants(), 50))
+
+
 def _holds_markup(element: Element) -> bool:
-    if not all(_local(child.tag).lower() in _MARKUP for child in element):
+    if not _has_only_markup(element):
         return False
     texts = (element.text, *(child.tail for child in element))
     return any(text and text.strip() for text in texts) or _local(element[0].tag).lower() in _BLOCKS

@@ -91,7 +91,8 @@ def _settle(offers: list[Offer], transfer_plan: TransferPlan, plan: Plan) -> Ite
     for target in dict.fromkeys(offer.target for offer in offers):
         own = [offer for offer in offers if offer.target == target]
         own = [offer for offer in own if offer.candidate.samples] or own
-        best = [offer for offer in own if offer.rank == min(one.rank for one in own)]
+        lowest = min(offer.rank for offer in own)
+        best = [offer for offer in own if offer.rank == lowest]
         if best[1:] or best[0].doubtful:
             yield Question(plan.name, target, best[0].caption, [offer.candidate for offer in best])
         else:

@@ -73,16 +73,12 @@ def _in_context(source: Source, of_prices: bool) -> Source:
 
 
 def file_currency(sources: list[Source]) -> str | None:
-    """The first that a price names, by its header or its signs."""
-    for source in sources:
-        if (
-            source.header.meaning == "currency"
-            and len(named := currencies_in(" ".join(set(source.texts)))) == 1
-        ):
-            return min(named)
-        if source.is_a("number") and (own := _currency_of(source)):
-            return own
-    return None
+    """From a column of currencies or the first price: `Price USD` says nothing of a `Price` before it."""
+    columns = [currencies_in(" ".join(set(one.texts))) for one in meaning_so(sources, "currency")]
+    prices = [one for one in sources if _type_of(one, "")]
+    signs = [one.table.currencies(one.column.name) for one in prices]
+    named = [*columns, *map(_currencies, prices[:1]), *signs]
+    return next((min(codes) for codes in named if len(codes) == 1), None)
 
 
 def _currency_of(source: Source) -> str | None:

@@ -16,6 +16,7 @@ from datapool.plans.suggestions.model import Candidate
 
 SAMPLES = 3
 MAX_SAMPLE_LENGTH = 80
+MAX_TEXT_LENGTH = 500
 # Of a column's values, for it to count as what they are.
 MOST = 0.8
 
@@ -37,7 +38,7 @@ class Source:
     @cached_property
     def texts(self) -> list[str]:
         """Of the filled cells."""
-        return [text for text in self._read(bare) if text != "-"]
+        return [text[:MAX_TEXT_LENGTH] for text in self._read(bare) if text != "-"]
 
     @cached_property
     def numbers(self) -> list[str]:
@@ -91,7 +92,8 @@ def meaning_so(sources: list[Source], *meanings: str) -> list[Source]:
 
 def the_one(sources: list[Source]) -> Source | None:
     """The best, unless another is as good."""
-    best = [source for source in sources if source.rank == min(one.rank for one in sources)]
+    lowest = min((source.rank for source in sources), default=0)
+    best = [source for source in sources if source.rank == lowest]
     return best[0] if len(best) == 1 else None
 
 
