@@ -58,7 +58,10 @@ class Custom:
                 if one.rows.record_set
                 else Rows(layout.record_sets[0].name, one.rows.selection, one.rows.filter)
             )
-        self.transfer_plan = TransferPlan(layout, plans=list(plans), **options)
+        return self.store(TransferPlan(layout, plans=list(plans), **options))
+
+    def store(self, transfer_plan):
+        self.transfer_plan = transfer_plan
         with self.pool.transaction() as session:
             found = session.scalar(select(Channel).filter_by(supplier_id=self.supplier.id, name=self.name))
             session.add(found := found or Channel(supplier_id=self.supplier.id, name=self.name))

@@ -71,7 +71,7 @@ class Sheet:
         self.parents = (self.table and self.table.parents) or []
 
     def text(self, row: int) -> str:
-        if not self.parent:
+        if not self.parent or not self.parent.table:
             return self.rows[row]
         return f"{self.rows[row]}{CELL_SEPARATOR}{self.parent.text(self.parents[row])}"
 

@@ -5,19 +5,31 @@ import json
 import pytest
 
 from datapool.errors import PoolError
+from datapool.plans.checking import problems
 from datapool.plans.suggestions import choose, suggest
 from datapool.records.attributes import Attribute
 from datapool.records.model import PUBLIC_PRICE_TYPES
 from tests.sheets import Files, xlsx
+from tests.support import counts
 
 
 @pytest.fixture
 def suggested(tmp_path):
     def for_sample(content, attributes=()):
         layout = Files(tmp_path).layout(content)
-        return suggest(layout, Files(tmp_path).tables(content, layout), attributes)
+        found = suggest(layout, Files(tmp_path).tables(content, layout), attributes)
+        assert problems(answered(found), attributes) == []
+        return found
 
     return for_sample
+
+
+def answered(suggestion):
+    """With the first candidate of each question."""
+    transfer_plan = suggestion.transfer_plan
+    for question in suggestion.questions:
+        transfer_plan = choose(transfer_plan, question, question.candidates[0].column)
+    return transfer_plan
 
 
 def sources(assignments):
@@ -239,6 +251,15 @@ def test_like_sheets_get_a_plan_each_and_a_sheet_of_prices_is_keyed(suggested):
     ]
 
 
+def test_a_suggested_plan_publishes_the_file_with_or_without_its_header(erp, suggested):
+    products = [{"sku": "A1", "name": "Nut", "price": 1.5, "vat": 21, "weight_g": 20, "origin": "Belgium"}]
+    feed = json.dumps({"sender": "Acme", "products": products})
+    erp.store(suggested(feed).transfer_plan).publish(json.dumps(products))
+    article, product = erp.supplier.records(kind="article")[0], erp.supplier.records(kind="product")[0]
+    assert (article["prices"][0]["amount"], article["prices"][0]["tax"]) == ("1.5", "0.21")
+    assert (article["dimensions"], product["country_of_origin"]) == ({"weight": "0.02"}, "BE")
+
+
 CORPUS = {
     "nl-bdtotaal.csv": ("Artikelcode", {}, {"prices.net_list": ["Colloprijs", "Eenheidsprijs"]}),
     "nl-denieuweband.csv": ("art.nr.", {"net_customer": "inkoopprijs", "nrp": "adviesprijs"}, {}),
@@ -258,3 +279,10 @@ def test_real_files(suggested, corpus, name):
     found = suggested((corpus / "tables" / name).read_bytes())
     assert (fields(found)["number"], prices(found), asked(found)) == CORPUS[name]
     assert "texts.short" in fields(found)
+
+
+@pytest.mark.parametrize(("name", "count"), dict(zip(CORPUS, (48, 15, 13, 18, 1, 1), strict=True)).items())
+def test_real_files_give_their_articles(erp, suggested, corpus, name, count):
+    content = (corpus / "tables" / name).read_bytes()
+    provision = erp.store(answered(suggested(content))).publish(content)
+    assert counts(provision, "article") == {"new": count}

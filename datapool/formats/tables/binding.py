@@ -25,7 +25,9 @@ def bind(tables: dict[str, Table], layout: Layout) -> dict[str, Table]:
     }
     for record_set in bound.values():
         _attach(renamed[record_set.name], record_set.parent, renamed)
-    return renamed
+    # Rows that lie beside their parent's, and not within them, belong to nobody.
+    adrift = {one.name for one in bound.values() if one.parent in renamed and not renamed[one.name].parent}
+    return {name: table for name, table in renamed.items() if name not in adrift}
 
 
 def _attach(table: Table, parent: str | None, tables: dict[str, Table]) -> None:

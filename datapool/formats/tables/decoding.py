@@ -24,7 +24,9 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     marked = decoded.detector.sniffed_encoding
     expected = (marked,) if marked else ("utf-8", decoded.find_codec(other))
     misread = used not in expected or decoded.contains_replacement_characters
-    if text and (misread or "\0" in text.rstrip("\0") or (used != "utf-8" and _GARBLED.search(text))):
+    if text and (
+        misread or "\0" in text.rstrip("\0") or (not used.startswith("utf") and _GARBLED.search(text))
+    ):
         raise UnreadableFile(
             say(
                 "The file's text is not all in UTF-8, UTF-16 with a byte order mark or {encoding}. Save it "

@@ -9,7 +9,14 @@ from typing import TypeAlias
 from datapool.errors import UnreadableFile
 from datapool.formats.tables.cells import CELL_SEPARATOR
 from datapool.formats.tables.layout import Layout, folded
-from datapool.formats.tables.table import Table, check_record_sets, check_size, check_width, fill_out, row_too_large
+from datapool.formats.tables.table import (
+    Table,
+    check_record_sets,
+    check_size,
+    check_width,
+    fill_out,
+    row_too_large,
+)
 from datapool.phrases import say
 from datapool.settings import Settings
 
