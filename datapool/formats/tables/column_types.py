@@ -19,7 +19,7 @@ _READERS: dict[ColumnType, Callable[[str], object]] = {
 }
 # Leading zeros, the length of a GTIN, or what a spreadsheet has made of that.
 _CODE = re.compile(
-    r"""['="]*(0\d+|\d{8,}(\.0)?|\d{1,3}([., ]\d{3}){3,}|\d([.,]\d+)?E\+[1-9]\d|\d+E\d+)"?""", re.IGNORECASE
+    r"""['="]*(0\d+|\d{8,}(\.0)?|\d{1,3}([.,\s]\d{3}){3,}|\d([.,]\d+)?E\+[1-9]\d|\d+E\d+)"?""", re.IGNORECASE
 )
 _DIGIT = re.compile(r"\d")
 _COMPACT_DATE = re.compile(r"(19|20)\d{6}|9999\d{4}")
