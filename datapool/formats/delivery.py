@@ -18,6 +18,9 @@ ProvisionType: TypeAlias = Literal["complete", "mutation"]
 Removal: TypeAlias = Literal["leave", "remove", "expire"]
 Sellers: TypeAlias = dict[str | None, list[str]]
 
+# How the pool's exports name their creator. Such a file does not clear what its format has no place for.
+OWN_EXPORT = "datapool export"
+
 
 class Piece(msgspec.Struct, gc=False):
     """Where one record lies. Equal digests promise equal entries; None promises nothing.

@@ -6,13 +6,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
+from datapool.exports.standards.codes import NO_VALUE
 from datapool.formats.pab import layouts
 from datapool.formats.pab.layouts import ENCODING, Layout
 from datapool.samples.companies import Company
 from datapool.samples.generator import SampleProduct
-from datapool.samples.writer import ISSUED, NO_VALUE
+from datapool.samples.records import ISSUED
 
-_DAY = ISSUED.replace("-", "")
+_DAY = f"{ISSUED:%Y%m%d}"
 
 
 def row(layout: Layout, cells: Mapping[str, object]) -> bytes:

@@ -15,17 +15,19 @@ from datapool.formats.bmecat.rules import (
 )
 from datapool.formats.bmecat.xml import Element, text_of, type_of
 from datapool.records import values
-from datapool.records.model import PHASING_IN, PHASING_OUT, Texts
+from datapool.records.model import PHASING_IN, PHASING_OUT, STATUS_NAMES, Texts
 
 _GTIN_TYPES = ("", "gtin", "ean", "upc")
 # These speak of condition or promotion, `new` too, and not of the life cycle.
 _OTHER_STATUSES = ("", "new", "used", "refurbished", "bargain", "core_article", "core_product", "others")
-_STATUSES = {
+STATUSES = {
     "new_article": PHASING_IN,
     "new_product": PHASING_IN,
     "old_article": PHASING_OUT,
     "old_product": PHASING_OUT,
 }
+# BMEcat has no type for some, so an export gives the status by its name.
+_NAMED_STATUSES: dict[str | None, str] = {name: code for code, name in STATUS_NAMES.items()}
 
 
 def _texts(reading: Reading, element: Element) -> Texts:
@@ -72,8 +74,11 @@ def _manufacturer_reference(reading: Reading, _: Any, element: Element) -> None:
 
 
 def _status(reading: Reading, _: Any, element: Element) -> None:
+    if reading.defaults.exported and (named := _NAMED_STATUSES.get(element.text)):
+        reading.article.record.status_code = reading.product.record.status_code = named
+        return
     if (given := type_of(element)) not in _OTHER_STATUSES:
-        status = _STATUSES.get(given) or values.line(element.get("type", "")[:200]) or given
+        status = STATUSES.get(given) or values.line(element.get("type", "")[:200]) or given
         reading.article.record.status_code = reading.product.record.status_code = status
     reading.keep(element)
 

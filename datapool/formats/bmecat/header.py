@@ -8,6 +8,7 @@ import msgspec
 
 from datapool.errors import UnreadableFile
 from datapool.formats.bmecat.xml import Element, child_text, children, type_of
+from datapool.formats.delivery import OWN_EXPORT
 from datapool.phrases import phrase_of, say
 from datapool.records import values
 from datapool.records.model import DecimalText, Language
@@ -33,6 +34,7 @@ class Defaults(msgspec.Struct):
     valid_from: date | None
     valid_to: date | None
     parties: dict[str, Party]
+    exported: bool
 
 
 class Header(msgspec.Struct):
@@ -58,6 +60,7 @@ def read_header(header: Element) -> Header:
         valid_from=_default(catalog, "VALID_START_DATE", values.first_day),
         valid_to=_default(catalog, "VALID_END_DATE", values.last_day),
         parties=parties,
+        exported=child_text(header, "GENERATOR_INFO") == OWN_EXPORT,
     )
     extensions = next(iter(children(header, "USER_DEFINED_EXTENSIONS")), None)
     return Header(defaults, _supplier_glns(header, parties), child_text(extensions, "UDX.EDXF.VERSION"))

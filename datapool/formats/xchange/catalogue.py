@@ -36,7 +36,7 @@ class Catalogue:
         # Each night's export may have a new start, which concerns only the prices without their own.
         dated = xxh3_128_digest(to_json(header))
         terms = [header.version, header.type, header.deletes, header.languages, header.currency]
-        usual = xxh3_128_digest(to_json([*terms, header.territories, header.valid_to]))
+        usual = xxh3_128_digest(to_json([*terms, header.territories, header.valid_to, header.exported]))
         for piece in outline.pieces:
             context = dated if piece.offset in outline.undated else usual
             piece.digest = xxh3_128_digest(context + (piece.digest or b""))

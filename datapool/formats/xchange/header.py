@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from datapool.errors import UnreadableFile
-from datapool.formats.delivery import ProvisionType
+from datapool.formats.delivery import OWN_EXPORT, ProvisionType
 from datapool.formats.named_values import text_of
 from datapool.phrases import phrase_of, say
 from datapool.records import values
@@ -30,6 +30,7 @@ class Header(msgspec.Struct):
     territories: list[str]
     valid_from: date | None
     valid_to: date | None
+    exported: bool
 
 
 def read_header(top: dict[str, Any], lines: dict[JsonPath, int], overruled: ProvisionType | None) -> Header:
@@ -62,6 +63,7 @@ def read_header(top: dict[str, Any], lines: dict[JsonPath, int], overruled: Prov
             ),
             lines.get(("CatalogueType",)),
         )
+    exported = top.get("NameDataCreator") == OWN_EXPORT
     return Header(
         version=(one("SchemaVersion", values.code) or "1.1")[:10],
         type=provision_type,
@@ -69,6 +71,8 @@ def read_header(top: dict[str, Any], lines: dict[JsonPath, int], overruled: Prov
         languages=list(dict.fromkeys(every("Language", values.language))) or [values.UNKNOWN_LANGUAGE],
         currency=one("CurrencyCode", values.upper_code),
         territories=sorted(set(every("Country", values.upper_code))),
-        valid_from=one("CatalogueValidityStart", values.first_day),
+        # An export must give one, which is only the day that it was made.
+        valid_from=None if exported else one("CatalogueValidityStart", values.first_day),
         valid_to=one("CatalogueValidityEnd", values.last_day),
+        exported=exported,
     )

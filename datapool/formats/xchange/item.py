@@ -17,8 +17,8 @@ _PARTS = {
     *("discount_group", "delivery_days", "valid_from", "valid_to", "extra"),
 }
 # With BMEcat's names, in which `net_list` is the list price before VAT.
-_PRICE_TYPES = {"GrossListPrice": "net_list", "NetPrice": "net_customer", "RecommendedRetailPrice": "nrp"}
-_PACKAGE_LENGTHS = {
+PRICE_TYPES = {"GrossListPrice": "net_list", "NetPrice": "net_customer", "RecommendedRetailPrice": "nrp"}
+PACKAGE_LENGTHS = {
     "PackagingTypeLength": "length",
     "PackagingTypeWidth": "width",
     "PackagingTypeHeight": "depth",
@@ -94,7 +94,7 @@ def _ordering(reading: Reading[Article], node: Node) -> Ordering:
 def _add_prices(reading: Reading[Article], node: Node) -> None:
     """Terms without any amount stay in the node."""
     take, header, flaws = reading.take, reading.header, reading.entry.flaws
-    if all(node.get(name) in (None, "") for name in _PRICE_TYPES):
+    if all(node.get(name) in (None, "") for name in PRICE_TYPES):
         return
     known = len(flaws)
     start, end = header.valid_from, header.valid_to
@@ -106,7 +106,7 @@ def _add_prices(reading: Reading[Article], node: Node) -> None:
     factor = take(node, "PriceUnitFactor", "prices.unit_factor", values.positive)
     factor, tax = None if factor == "1" else factor, take(node, "Vat", "prices.tax", fraction)
     terms = Price("", None, header.currency, quantity, unit, "1", start, end, factor, tax, header.territories)
-    add_prices(reading, node, _PRICE_TYPES, terms if len(flaws) == known else None)
+    add_prices(reading, node, PRICE_TYPES, terms if len(flaws) == known else None)
 
 
 def _package(reading: Reading[Article], unit: Node, path: str) -> Package:
@@ -122,7 +122,7 @@ def _package(reading: Reading[Article], unit: Node, path: str) -> Package:
     if type(parts := unit.get("PackagingLogisticDetails")) is list and len(parts) == 1:
         for part, _ in reading.each(unit, f"{path}/PackagingLogisticDetails"):
             reading.measure(
-                package, part, "PackagingTypeDimensionUnit", "length", _PACKAGE_LENGTHS, "packaging"
+                package, part, "PackagingTypeDimensionUnit", "length", PACKAGE_LENGTHS, "packaging"
             )
             reading.measure(package, part, "PackagingTypeWeightUnit", "weight", _PACKAGE_WEIGHT, "packaging")
     return package

@@ -1,5 +1,6 @@
 """One object of `Product` becomes a product's entry."""
 
+import re
 from copy import copy
 from typing import Any, NamedTuple
 
@@ -27,18 +28,19 @@ _PARTS = {
     *("media", "relations", "customs_number", "country_of_origin", "extra"),
 }
 # BMEcat's names, where they are not the same in lower case.
-_RELATIONS = {
+RELATIONS = {
     "accessory": "accessories",
     "main_product": "base_product",
     "successor": "followup",
     "other": "others",
 }
-_NET_LENGTHS = {
+NET_LENGTHS = {
     "BaseItemNetLength": "length",
     "BaseItemNetWidth": "width",
     "BaseItemNetHeight": "depth",
     "BaseItemNetDiameter": "diameter",
 }
+_HELD_BY_THE_POOL = re.compile(r"/api/v1/products/\d+/media/\w+$")
 
 
 class Shared(NamedTuple):
@@ -65,6 +67,9 @@ class ProductReader:
         _describe(reading, reading.section(node, "ProductDetails"))
         product.classifications = self._classifications.read(reading, node)
         product.media = _media(reading, node)
+        if self._header.exported:
+            # Those without an address were left out.
+            partial.hold("media")
         product.relations = _relations(reading, node)
         reading.keep("", node)
         if items:
@@ -113,6 +118,8 @@ def _media(reading: Reading[Product], product: Node) -> list[Media]:
         for node, own in reading.each(attachment, f"{path}/AttachmentDetails"):
             name = reading.take(node, "AttachmentFilename", "media", _address)
             if source := reading.take(node, "AttachmentUri", "media", _address) or name:
+                if name and reading.header.exported and _HELD_BY_THE_POOL.search(source):
+                    source = name
                 media = Media(source, None, purpose, code, None if name == source else name, order=order)
                 if node:
                     media.captions = reading.by_language(node, f"{own}/AttachmentDescription", "media")
@@ -143,7 +150,7 @@ def _relations(reading: Reading[Product], product: Node) -> list[Relation]:
         for node, _ in reading.each(relation, f"{path}/RelatedProducts") if listed else [(relation, path)]:
             if number := reading.code(node, "RelatedManufacturerProductNumber", "relations"):
                 quantity = reading.take(node, "RelatedProductQuantity", "relations", values.decimal)
-                found.append(Relation(_RELATIONS.get(given, given), number, quantity))
+                found.append(Relation(RELATIONS.get(given, given), number, quantity))
     return unordered(found)
 
 
@@ -178,7 +185,7 @@ def _take_measures(reading: Reading[Product], item: Node) -> Any:
     if not (type(given) is list and len(given) == 1 and type(given[0]) is dict):
         return None
     node, net, part = dict(given[0]), Dimensions(), "net_dimensions.{}"
-    reading.measure(net, node, "NetDimensionUnit", "length", _NET_LENGTHS, part)
+    reading.measure(net, node, "NetDimensionUnit", "length", NET_LENGTHS, part)
     reading.measure(net, node, "NetWeightUnit", "weight", {"BaseItemNetWeight": "weight"}, part)
     reading.measure(net, node, "NetVolumeUnit", "volume", {"BaseItemNetVolume": "volume"}, part)
     product.net_dimensions = None if net == Dimensions() else net

@@ -12,7 +12,7 @@ from datapool.records import values
 from datapool.records.entry import Partial, R
 from datapool.records.model import EXPIRED, ON_HOLD, PHASING_IN, PHASING_OUT, REGULAR, Language, Texts
 
-_STATUSES = {
+STATUSES = {
     "PRE-LAUNCH": PHASING_IN,
     "ACTIVE": REGULAR,
     "ON HOLD": ON_HOLD,
@@ -129,13 +129,18 @@ class Reading(Taking[R]):
                 part = f"texts.{language}.short"
                 minimal = self.take(one, f"Minimal{of}Description", part, line)
                 main = self.take(one, f"UniqueMain{of}Description", part, line) or minimal
-                yield language, Texts(main, very_short=None if minimal == main else minimal), one
+                yield language, Texts(main, very_short=None if _repeats(minimal, main) else minimal), one
             if one:
                 one["DescriptionLanguage"] = spelt
 
     def status(self, details: Node, name: str) -> str:
         given = self.code(details, name, "status_code")
-        return _STATUSES.get(given.upper(), given[:200]) if given else REGULAR
+        return STATUSES.get(given.upper(), given[:200]) if given else REGULAR
+
+
+def _repeats(minimal: str | None, main: str | None) -> bool:
+    """Also if it is only the main text cut short."""
+    return minimal == main or bool(minimal and main and minimal[-1] == "…" and main.startswith(minimal[:-1]))
 
 
 def line(text: str) -> str | None:
@@ -148,6 +153,8 @@ def paragraphs(text: str) -> str | None:
 
 def covered(parts: set[str], by_language: set[str], header: Header) -> frozenset[str]:
     """A mutation covers only its own languages."""
+    if header.exported:
+        parts = parts - {"classifications", "extra"}
     if header.type == "complete":
         return frozenset(parts | by_language)
     return frozenset(parts | {f"{field}.{one}" for field in by_language for one in header.languages})

@@ -1,0 +1,1 @@
+"""Files made from MASTER: downloaded, or sent on a schedule."""

@@ -1,0 +1,87 @@
+"""One supplier's catalogue, as the writers of both standards take it."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from datetime import date
+from typing import Any, NamedTuple, TypeVar
+
+from sqlalchemy import Text, any_, func, literal, select
+from sqlalchemy.dialects.postgresql import ARRAY
+
+from datapool.accounts.models import Gln, Supplier
+from datapool.exports.content import Content, Market
+from datapool.formats.delivery import OWN_EXPORT
+from datapool.master.tables import records
+from datapool.records.model import Article, Kind, Language, Product
+
+T = TypeVar("T")
+
+
+class Heading(NamedTuple):
+    code: str
+    name: str
+    gln: str | None
+    day: date
+    # In both, the most used comes first.
+    languages: list[Language]
+    markets: list[Market]
+    creator: str = OWN_EXPORT
+
+
+class Sale(NamedTuple):
+    product: Product | None
+    articles: list[Article]
+    # For relations that name another kind of record than the standard's do, the number that it wants.
+    numbers: dict[str, str] = {}
+
+
+class Catalogue(NamedTuple):
+    heading: Heading
+    sales: Iterable[Sale]
+
+
+def catalogues(content: Content, relations_name: Kind) -> Iterator[Catalogue]:
+    """One for each supplier that has a record in it."""
+    connection = content.snapshot.connection
+    gln = select(func.min(Gln.gln)).filter_by(supplier_id=Supplier.id).scalar_subquery()
+    suppliers = select(Supplier.id, Supplier.code, Supplier.name, gln).order_by(Supplier.code)
+    chosen = Supplier.id.in_(select(records.c.supplier_id).where(content.condition))
+    for supplier_id, code, name, first_gln in connection.execute(suppliers.where(chosen)).all():
+        own = Content(content.snapshot, content.condition & (records.c.supplier_id == supplier_id))
+        usual = _most_used(own.survey.languages), _most_used(own.survey.markets)
+        heading = Heading(code, name, first_gln, content.snapshot.pool.settings.today(), *usual)
+        yield Catalogue(heading, _sales(own, supplier_id, relations_name))
+
+
+def _most_used(counts: Counter[T]) -> list[T]:
+    return sorted(counts, key=lambda one: (-counts[one], str(one)))
+
+
+def _sales(content: Content, supplier_id: int, relations_name: Kind) -> Iterator[Sale]:
+    for batch in content.batches():
+        products: list[Any] = [one.product and one.product.record for one in batch]
+        related = {relation.number for one in products if one for relation in one.relations}
+        numbers = _numbers_as(relations_name, content, supplier_id, related) if related else {}
+        for product, offer in zip(products, batch, strict=True):
+            articles: list[Any] = [one.record for one in offer.articles]
+            yield Sale(product, articles, numbers)
+
+
+def _numbers_as(kind: Kind, content: Content, supplier_id: int, given: Collection[str]) -> dict[str, str]:
+    """For each number that only a record of the other kind has, that of its article or product."""
+    article, product, namesake = records.alias("article"), records.alias("product"), records.alias("namesake")
+    own, other = (article, product) if kind == "article" else (product, article)
+    # `+ 0` keeps the planner on the number's index.
+    taken = select(namesake.c.id).where(
+        namesake.c.number == other.c.number,
+        namesake.c.supplier_id + 0 == supplier_id,
+        namesake.c.kind == kind,
+    )
+    pairs = (
+        select(other.c.number, func.min(own.c.number))
+        .join_from(article, product, article.c.product_id == product.c.id)
+        .where(other.c.number == any_(literal(list(given), ARRAY(Text))))
+        .where(other.c.supplier_id + 0 == supplier_id, ~article.c.removed, ~taken.exists())
+        .group_by(other.c.number)
+    )
+    return dict(content.snapshot.connection.execute(pairs).all())
