@@ -26,5 +26,6 @@ def _product(sample: SampleProduct, release: str) -> Node:
     item = item_object(article, product, Market(None, ()), [])
     # It would only repeat the product's texts.
     del item["ItemDetails"]
+    item["Ordering"]["StandardOrderLeadTime"] = sample.delivery_days
     marks = {"RohsIndicator": "true", "CeMarking": True}
     return product_object(product, []) | {"Legislation": marks, "TradeItem": [item]}
