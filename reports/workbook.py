@@ -2,11 +2,9 @@
 
 from functools import lru_cache
 from itertools import chain, islice
-from tempfile import TemporaryDirectory
 from typing import IO, Any
 
-from xlsxwriter import Workbook
-
+from datapool.exports.tables.sheets import ROWS_A_SHEET, new_workbook, write_text
 from datapool.phrases import mark
 from datapool.pool import Pool
 from datapool.provisions.models import Provision
@@ -15,8 +13,6 @@ from datapool.reports.reviews import all_findings
 from datapool.translations import tell, translated
 from datapool.validators.framework import CHECKS
 
-# Excel's limit, less the heading.
-ROWS_A_SHEET = 1_048_575
 _WIDTHS = {
     mark("Line"): 10,
     mark("Record"): 22,
@@ -32,10 +28,7 @@ _WIDTHS = {
 def write_findings(pool: Pool, provision: Provision, file: IO[bytes]) -> None:
     label = lru_cache(field_label)
     widths = _WIDTHS | ({mark("File"): 30} if provision.summary.data_files else {})
-    with (
-        TemporaryDirectory(prefix="datapool-") as scratch,
-        Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as workbook,
-    ):
+    with new_workbook(file) as workbook:
         rows = all_findings(pool, provision)
         following = list(islice(rows, 1))
         while following or not workbook.worksheets():
@@ -49,7 +42,7 @@ def write_findings(pool: Pool, provision: Provision, file: IO[bytes]) -> None:
                 what = (one.key, translated(one.severity), tell("known") if known else tell("new"), one.check)
                 texts = (*what, one.field and label(one.field), one.value, translated(one.message), one.file)
                 for column, text in enumerate(texts, 1):
-                    _write_text(sheet, row, column, text)
+                    write_text(sheet, row, column, text)
             sheet.autofilter(0, 0, row, len(widths) - 1)
             following = list(islice(rows, 1))
 
@@ -72,12 +65,3 @@ def _add_sheet(workbook: Any, name: str, widths: dict[str, int]) -> Any:
         sheet.write_string(0, column, translated(heading), bold)
     sheet.freeze_panes(1, 0)
     return sheet
-
-
-def _write_text(sheet: Any, row: int, column: int, text: str | None) -> None:
-    """Never as a formula, a number or a link."""
-    if text and text.startswith("<r>"):
-        # XlsxWriter would take it for its own markup. In pieces, of which it wants three, it is escaped.
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-    elif text:
-        sheet.write_string(row, column, text)

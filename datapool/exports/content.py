@@ -4,15 +4,21 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import BigInteger, ColumnElement, any_, func, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.orm import Session
 
 from datapool.consumers.catalogue import Published, published, stream
 from datapool.consumers.changes import Snapshot
 from datapool.master.tables import records
+from datapool.provisions.attributes import attributes_of
+from datapool.records import documents
+from datapool.records.attributes import Attribute
 from datapool.records.model import AnyRecord, Article, Kind, Language
+
+T = TypeVar("T")
 
 _BATCH = 200
 
@@ -22,6 +28,11 @@ class Offer(NamedTuple):
 
     product: Published | None
     articles: list[Published]
+
+
+def addressed(product: Published | None) -> Any:
+    """Its record, with the addresses of the files that the pool holds."""
+    return product and documents.decode(product.json(), None)
 
 
 class Removal(NamedTuple):
@@ -56,6 +67,10 @@ class Survey:
             worded = [record.series, record.type_names, *(one.descriptions for one in record.relations)]
             worded += [one.captions | one.alt_texts for one in record.media]
         self.languages.update(set(record.texts).union(*worded))
+
+
+def most_used(counts: Counter[T]) -> list[T]:
+    return sorted(counts, key=lambda one: (-counts[one], str(one)))
 
 
 @dataclass(frozen=True)
@@ -95,6 +110,18 @@ class Content:
             for one in filter(None, (product, *articles)):
                 survey.add(one.record)
         return survey
+
+    @property
+    def languages(self) -> list[Language]:
+        return most_used(self.survey.languages) or ["en"]
+
+    @cached_property
+    def attributes(self) -> list[Attribute]:
+        """As their suppliers define them."""
+        connection = self.snapshot.connection
+        suppliers = connection.scalars(select(records.c.supplier_id).where(self.condition).distinct()).all()
+        with Session(connection) as session:
+            return [one for supplier_id in suppliers for one in attributes_of(session, supplier_id)]
 
     def _where(self, condition: ColumnElement[bool]) -> Iterator[Published]:
         now = self.snapshot

@@ -12,7 +12,7 @@ from datapool.formats.parameters import Parameters
 from datapool.records.entry import Entry, Flaw
 from datapool.records.json_markup import JsonDialect
 from datapool.records.markup import Dialect
-from datapool.records.model import AnyRecord, Kind, Product
+from datapool.records.model import AnyRecord, Article, Kind, Product
 
 ProvisionType: TypeAlias = Literal["complete", "mutation"]
 Removal: TypeAlias = Literal["leave", "remove", "expire"]
@@ -98,6 +98,8 @@ class Delivery:
     # The file says that the whole range is withdrawn, so it needs no records.
     withdrawn: bool = False
     matched: Matched | None = None
+    # Completes an entry from its article and product in MASTER, before they are compared.
+    complete: Callable[[Entry, Article | None, Product | None], None] | None = None
 
     @property
     def is_files_alone(self) -> bool:

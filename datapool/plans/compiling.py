@@ -242,7 +242,10 @@ class Compiler(Binder):
             self.object(
                 Place(index, "general", None, sought), say("records are recognised by this, so tick it")
             )
-        if (plan.makes == "both") != (self.transfer_plan.plans[0].makes == "both"):
+        first = self.transfer_plan.plans[0]
+        removes = plan.selection.removed_item != "leave" or plan.selection.removed_item_script
+        only_amends_products = plan.makes == "product" and not removes
+        if (plan.makes == "both") != (first.makes == "both") and not only_amends_products:
             problem = say("plans that make articles with their products cannot be mixed with others")
             self.object(Place(index, "rows", None, "makes"), problem)
 

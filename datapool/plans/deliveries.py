@@ -1,6 +1,6 @@
 """A supplier's own file on its way to a delivery: compile, cut, match."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import cast, get_args
@@ -33,6 +33,8 @@ class Planning:
     renames: Mapping[str, str] = field(default_factory=dict)
     # A preview reads only so many records of each plan.
     limit: int | None = None
+    # Columns that nobody expects a plan to read.
+    informative: Collection[str] = ()
 
 
 def compiled(transfer_plan: TransferPlan, planning: Planning, tables: Mapping[str, Table]) -> Compiler:
@@ -74,7 +76,7 @@ def planned(
         passed=sum(found.passed for found in records),
         columns=_column_changes(compiler, changes),
     )
-    flaws = [*_missing(compiler, planning.renames), *_not_used(compiler, layout, changes, planning.renames)]
+    flaws = [*_missing(compiler, planning.renames), *_not_used(compiler, layout, changes, planning)]
     flaws += () if planning.limit else reader.orphans(plans)
     name = (format_of(path) or layout.format).upper()
     return Delivery(
@@ -144,12 +146,13 @@ def _missing(compiler: Compiler, renames: Mapping[str, str]) -> Iterator[Flaw]:
 
 
 def _not_used(
-    compiler: Compiler, layout: Layout, changes: list[schema.SchemaChange], renames: Mapping[str, str]
+    compiler: Compiler, layout: Layout, changes: list[schema.SchemaChange], planning: Planning
 ) -> Iterator[Flaw]:
-    used = {use[:2] for use in compiler.uses}
+    used, renames = {use[:2] for use in compiler.uses}, planning.renames
     for record_set in layout.record_sets:
         table = compiler.sheets[record_set.name].table
         read = {name for use in used if use[0] == record_set.name for name in (use[1], renames.get(use[1]))}
+        read.update(planning.informative)
         if unused := [name for name in (table.columns if table else ()) if name not in read]:
             problem = say(
                 "No plan reads these columns of {record_set}: {names}",

@@ -176,7 +176,7 @@ class Builder:
         if "prices" in draft.lists:
             article.prices = draft.lists["prices"]
             for price in article.prices:
-                price.currency = price.currency or self._currency
+                price.currency = price.currency or self._currency or None
             named = () if None in draft.price_types else (f"prices.{one}" for one in draft.price_types)
             partial.covered = partial.covered.union(["prices"], named)
         if "packaging" in draft.lists:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +21,8 @@ from datapool.plans.deliveries import Planning, planned
 from datapool.plans.model import TransferPlan
 from datapool.plans.overlay import overlaid
 from datapool.plans.template import template_plan
+from datapool.plans.template_columns import ABOUT_THE_ROW
+from datapool.plans.template_gaps import Gaps
 from datapool.settings import Settings
 
 _SHEETS = re.compile(r"\.(csv|tsv|xlsx|xlsm|xls|ods)$", re.IGNORECASE)
@@ -119,10 +121,27 @@ class _Template:
                     one.path, self.settings
                 )
                 if transfer_plan := layout and template_plan(layout, self.planning.world.attributes):
-                    found.append(Data([one], partial(_open, transfer_plan, self.planning, one.path)))
+                    found.append(Data([one], partial(self._open, transfer_plan, one.path)))
         if found[1:]:
             files = listed([data.members[0] for data in found])
             raise UnreadableFile(
                 say("The archive holds several tables ({files}). Send one at a time.", files=files)
             )
         return found
+
+    def _open(
+        self,
+        transfer_plan: TransferPlan,
+        path: Path,
+        _: Path,
+        overruled: ProvisionType | None,
+        settings: Settings,
+    ) -> Opened:
+        delivery = planned(
+            path, transfer_plan, replace(self.planning, informative=ABOUT_THE_ROW), overruled, settings
+        )
+        # Its layout is its own, so there is none to differ from.
+        flaws = [flaw for flaw in delivery.flaws if flaw.kind != "schema"]
+        return nullcontext(
+            replace(delivery, flaws=flaws, complete=Gaps(transfer_plan, self.planning.world.today).fill)
+        )

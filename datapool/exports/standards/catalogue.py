@@ -1,20 +1,17 @@
 """One supplier's catalogue, as the writers of both standards take it."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from datetime import date
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from sqlalchemy import Text, any_, func, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from datapool.accounts.models import Gln, Supplier
-from datapool.exports.content import Content, Market
+from datapool.exports.content import Content, Market, addressed, most_used
 from datapool.formats.delivery import OWN_EXPORT
 from datapool.master.tables import records
 from datapool.records.model import Article, Kind, Language, Product
-
-T = TypeVar("T")
 
 
 class Heading(NamedTuple):
@@ -48,18 +45,14 @@ def catalogues(content: Content, relations_name: Kind) -> Iterator[Catalogue]:
     chosen = Supplier.id.in_(select(records.c.supplier_id).where(content.condition))
     for supplier_id, code, name, first_gln in connection.execute(suppliers.where(chosen)).all():
         own = Content(content.snapshot, content.condition & (records.c.supplier_id == supplier_id))
-        usual = _most_used(own.survey.languages), _most_used(own.survey.markets)
+        usual = own.languages, most_used(own.survey.markets)
         heading = Heading(code, name, first_gln, content.snapshot.pool.settings.today(), *usual)
         yield Catalogue(heading, _sales(own, supplier_id, relations_name))
 
 
-def _most_used(counts: Counter[T]) -> list[T]:
-    return sorted(counts, key=lambda one: (-counts[one], str(one)))
-
-
 def _sales(content: Content, supplier_id: int, relations_name: Kind) -> Iterator[Sale]:
     for batch in content.batches():
-        products: list[Any] = [one.product and one.product.record for one in batch]
+        products = [addressed(one.product) for one in batch]
         related = {relation.number for one in products if one for relation in one.relations}
         numbers = _numbers_as(relations_name, content, supplier_id, related) if related else {}
         for product, offer in zip(products, batch, strict=True):

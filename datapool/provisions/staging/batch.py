@@ -163,6 +163,11 @@ class _Batch:
 
     def fits_master(self, read: Read, known: Known) -> bool:
         entry, named = read.entry, known.product if read.piece.kind == "product" else known.article
+        if self.delivery.complete and (not known.article or known.article.live):
+            article, product = known.article, known.product
+            self.delivery.complete(
+                entry, article.record if article else None, product.record if product else None
+            )
         in_master = named and named.live
         if entry.intent == "delete":
             self.outcome.deleted.add(read.piece.key or "")

@@ -1,0 +1,73 @@
+"""Which records an export has, and in what form."""
+
+from typing import Annotated, Any, Literal, TypeAlias
+
+import msgspec
+from sqlalchemy import JSON, ColumnElement, and_, cast, exists, func, select
+
+from datapool.accounts.actors import Actor
+from datapool.accounts.models import Supplier
+from datapool.consumers.catalogue import Query, filters
+from datapool.master.tables import records, versions
+from datapool.records.model import ETIM
+
+FormatName: TypeAlias = Literal["jsonl", "csv", "xlsx", "bmecat", "xchange"]
+Name: TypeAlias = Annotated[str, msgspec.Meta(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+Names: TypeAlias = Annotated[list[Name], msgspec.Meta(max_length=500)]
+
+
+class OwnColumn(msgspec.Struct, forbid_unknown_fields=True):
+    source: Name
+    heading: Name | None = None
+
+
+class Selection(msgspec.Struct, forbid_unknown_fields=True):
+    """An empty list lets all through. A record must pass all four."""
+
+    format: FormatName = "jsonl"
+    # By their codes.
+    suppliers: Names = []
+    brands: Names = []
+    classes: Names = []
+    discount_groups: Names = []
+    columns: Annotated[list[OwnColumn], msgspec.Meta(max_length=500)] = []
+    clean_set: bool = False
+
+
+def selected(actor: Actor, selection: Selection, as_rows: bool) -> ColumnElement[bool]:
+    """On `records`. Brands and classes choose products with their articles, and discount groups the reverse.
+
+    In a table, a product has a row only if no article has one that shows it.
+    """
+    conditions = list(filters(actor, Query(clean_set=selection.clean_set)))
+    if selection.suppliers:
+        named = select(Supplier.id).where(Supplier.code.in_(selection.suppliers)).correlate(None)
+        conditions.append(records.c.supplier_id.in_(named))
+    if selection.brands or selection.classes:
+        product = records.alias("chosen_product")
+        own = product.c.id == func.coalesce(records.c.product_id, records.c.id)
+        conditions.append(exists().where(own, *_product_fits(product, selection)).correlate(records))
+    article = records.alias("chosen_article")
+    sold = exists().where(article.c.product_id == records.c.id, ~article.c.removed).correlate(records)
+    if groups := selection.discount_groups:
+        in_groups = _value(records, "discount_group").in_(groups)
+        sold = sold.where(_value(article, "discount_group").in_(groups))
+        conditions.append(in_groups if as_rows else in_groups | sold)
+    elif as_rows:
+        conditions.append(~sold)
+    return and_(*conditions)
+
+
+def _product_fits(product: Any, selection: Selection) -> list[ColumnElement[bool]]:
+    brands, classes = [one.lower() for one in selection.brands], [one.upper() for one in selection.classes]
+    return [
+        *([func.lower(_value(product, "brand")).in_(brands)] if brands else []),
+        *([_value(product, "classifications", ETIM, "code").in_(classes)] if classes else []),
+    ]
+
+
+def _value(record: Any, *path: str) -> ColumnElement[str]:
+    version = versions.alias()
+    value = select(cast(version.c.document, JSON)[path].as_string())
+    own = value.where(version.c.run_id == record.c.run_id, version.c.record_id == record.c.id)
+    return own.correlate(record).scalar_subquery()
