@@ -17,6 +17,7 @@ from datapool.provisions.attributes import attributes_of
 from datapool.records import documents
 from datapool.records.attributes import Attribute
 from datapool.records.model import AnyRecord, Article, Kind, Language
+from datapool.standards.spelling import Market
 
 T = TypeVar("T")
 
@@ -42,11 +43,6 @@ class Removal(NamedTuple):
     supplier: str
     kind: Kind
     number: str | None
-
-
-class Market(NamedTuple):
-    currency: str | None
-    territories: tuple[str, ...]
 
 
 @dataclass

@@ -9,11 +9,11 @@ import msgspec
 
 from datapool.consumers.changes import Snapshot
 from datapool.errors import Conflict, PoolError
+from datapool.exports import bmecat, xchange
+from datapool.exports.catalogues import Catalogue, catalogues
 from datapool.exports.content import Content
 from datapool.exports.losses import Losses
 from datapool.exports.selections import FormatName, OwnColumn, Selection, selected
-from datapool.exports.standards import bmecat, xchange
-from datapool.exports.standards.catalogue import Catalogue, catalogues
 from datapool.exports.tables import csv, xlsx
 from datapool.exports.tables.rows import columns_named
 from datapool.records.model import Kind

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from datapool.records.documents import to_json
+from datapool.standards.shapes import Misfit, Node, Note
 
 MAX_SHOWN_VALUE = 200
 
@@ -39,6 +40,18 @@ class Losses:
         self.records += 1
         self.first_record = self.first_record or loss
         self.tell(loss)
+
+    def fitted(self, kind: str, number: str | None, fit: Callable[[list[Note]], Node]) -> Node | None:
+        """A record in a standard's terms, or None if it lacks what that requires."""
+        notes: list[Note] = []
+        try:
+            tree = fit(notes)
+        except Misfit as misfit:
+            self.record(kind, number, str(misfit))
+            return None
+        for note in notes:
+            self.value(kind, number, *note)
+        return tree
 
     def value(self, kind: str, number: str | None, field: str, value: Any, remark: str) -> None:
         shown = "" if value is None else to_json(value).decode()

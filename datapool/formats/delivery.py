@@ -18,7 +18,7 @@ ProvisionType: TypeAlias = Literal["complete", "mutation"]
 Removal: TypeAlias = Literal["leave", "remove", "expire"]
 Sellers: TypeAlias = dict[str | None, list[str]]
 
-# How the pool's exports name their creator. Such a file does not clear what its format has no place for.
+# How the pool's exports name their creator.
 OWN_EXPORT = "datapool export"
 
 
@@ -98,6 +98,10 @@ class Delivery:
     # The file says that the whole range is withdrawn, so it needs no records.
     withdrawn: bool = False
     matched: Matched | None = None
+    # By the pool, see `OWN_EXPORT`.
+    exported: bool = False
+    # Takes a record that a complete file lacks, and its product. If it could not, that is not missing.
+    could_hold: Callable[[AnyRecord, Product | None], bool] | None = None
     # Completes an entry from its article and product in MASTER, before they are compared.
     complete: Callable[[Entry, Article | None, Product | None], None] | None = None
 

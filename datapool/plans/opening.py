@@ -23,7 +23,9 @@ from datapool.plans.overlay import overlaid
 from datapool.plans.template import template_plan
 from datapool.plans.template_columns import ABOUT_THE_ROW
 from datapool.plans.template_gaps import Gaps
+from datapool.scripts import World, as_text
 from datapool.settings import Settings
+from datapool.standards.own_exports import sparing_master
 
 _SHEETS = re.compile(r"\.(csv|tsv|xlsx|xlsm|xls|ods)$", re.IGNORECASE)
 _NESTED = re.compile(r"\.(xml|json)$", re.IGNORECASE)
@@ -49,9 +51,16 @@ def open_upload(
     with open_delivery(
         upload, settings, overruled, note, otherwise=_Template(planning, settings)
     ) as delivery:
-        yield (
-            overlaid(delivery, transfer_plan, planning) if transfer_plan and transfer_plan.plans else delivery
-        )
+        if transfer_plan and transfer_plan.plans:
+            yield overlaid(delivery, transfer_plan, planning)
+        elif delivery.exported:
+            yield sparing_master(delivery, partial(_product_number, planning.world))
+        else:
+            yield delivery
+
+
+def _product_number(world: World, number: str) -> str:
+    return as_text(world.field("article", number, "manufacturer_number")) or number
 
 
 @contextmanager

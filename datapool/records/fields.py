@@ -11,6 +11,8 @@ from datapool.records.model import AnyRecord, Article, Texts
 RESTRICTED_FIELDS = frozenset({"restricted_prices", "extra"})
 # Their keys are parts of their own, such as `texts.nl` and `classifications.ETIM`.
 KEYED_FIELDS = frozenset({"texts", "classifications", "attributes"})
+# An article and its product each have these, where a row or a BMEcat record has one place for both.
+SHARED_FIELDS = ("gtin", "status_code", "texts")
 
 
 def changed_fields(old: AnyRecord, new: AnyRecord) -> list[str]:

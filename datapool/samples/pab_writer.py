@@ -6,12 +6,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
-from datapool.exports.standards.codes import NO_VALUE
 from datapool.formats.pab import layouts
 from datapool.formats.pab.layouts import ENCODING, Layout
 from datapool.samples.companies import Company
 from datapool.samples.generator import SampleProduct
 from datapool.samples.records import ISSUED
+from datapool.standards.codes import NO_VALUE
 
 _DAY = f"{ISSUED:%Y%m%d}"
 

@@ -3,9 +3,7 @@
 from datetime import date
 from functools import cache
 
-from datapool.exports.content import Market
-from datapool.exports.standards.catalogue import Heading
-from datapool.exports.standards.codes import NO_VALUE
+from datapool.exports.catalogues import Heading
 from datapool.records import values
 from datapool.records.model import (
     ETIM,
@@ -24,6 +22,8 @@ from datapool.records.model import (
 )
 from datapool.samples.companies import Company
 from datapool.samples.generator import SampleProduct
+from datapool.standards.codes import NO_VALUE
+from datapool.standards.spelling import Market
 
 # A day in the past, so that a seed always gives the same bytes and its prices are valid today.
 ISSUED = date(2025, 1, 1)

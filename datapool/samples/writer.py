@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from datapool.exports.standards.bmecat import document
-from datapool.exports.standards.bmecat_product import product_element
-from datapool.exports.standards.bmecat_shape import udx
-from datapool.exports.standards.shapes import TEXT, Node
-from datapool.exports.standards.xml import xml
+from datapool.exports.bmecat import document
 from datapool.samples.companies import Company
 from datapool.samples.families import Bilingual, families
 from datapool.samples.generator import SampleProduct
 from datapool.samples.records import as_records, heading
+from datapool.standards.bmecat_product import product_element
+from datapool.standards.bmecat_shape import udx
+from datapool.standards.shapes import TEXT, Node
+from datapool.standards.xml import xml
 
 _MARKS = udx({"ROHS_INDICATOR": "true", "CE_MARKING": "true"})
 _TRADES = {

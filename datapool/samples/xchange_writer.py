@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from datapool.exports.content import Market
-from datapool.exports.standards.shapes import Node
-from datapool.exports.standards.xchange import document
-from datapool.exports.standards.xchange_item import item_object
-from datapool.exports.standards.xchange_product import product_object
+from datapool.exports.xchange import document
 from datapool.samples.companies import Company
 from datapool.samples.generator import SampleProduct
 from datapool.samples.records import as_records, heading
+from datapool.standards.shapes import Node
+from datapool.standards.spelling import Market
+from datapool.standards.xchange_item import item_object
+from datapool.standards.xchange_product import product_object
 
 
 def write_xchange(

@@ -16,9 +16,9 @@ from datapool.plans import template_columns as template
 from datapool.plans.targets import LISTS, SECTIONS, Target
 from datapool.records.attributes import Attribute
 from datapool.records.documents import to_json
+from datapool.records.fields import SHARED_FIELDS
 from datapool.records.model import Article, Language, Price, Product
 
-_SHARED = ("gtin", "status_code", "texts")
 _FIRST = ("number", "short", "price")
 
 
@@ -82,7 +82,7 @@ def _leading(article: Article, today: date) -> dict[str, Price | None]:
 
 
 def _note_own_values(article: Article, product: Product, losses: Losses) -> None:
-    for field in _SHARED:
+    for field in SHARED_FIELDS:
         if (own := getattr(product, field)) and own != getattr(article, field):
             losses.value(
                 "article", article.number, f"product.{field}", own, "is left out: the row has the article's"

@@ -105,6 +105,7 @@ class Catalogue:
             pieces=self._pieces,
             read=self._read,
             schema=dialect,
+            exported=defaults.exported,
         )
 
     def _find_dialect(self, transaction: str, guideline: str) -> Dialect:

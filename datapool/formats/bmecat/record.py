@@ -68,7 +68,6 @@ _RECORD: Rules = _PRICE_UPDATE | {
 _ARTICLE_PARTS = frozenset(Article.__struct_fields__) - {"product_id", "stock"}
 _PRODUCT_PARTS = frozenset(Product.__struct_fields__) - {"attributes", "extra"}
 _BY_LANGUAGE = frozenset({"texts", "series", "type_names"})
-_NOT_EXPORTED_WHOLE = frozenset({"categories", "classifications", "dimensions", "extra", "manufacturer_gln"})
 
 
 class RecordReader:
@@ -77,9 +76,6 @@ class RecordReader:
     def __init__(self, transaction: str, complete: bool, defaults: Defaults) -> None:
         self.transaction, self.defaults = transaction, defaults
         self._article_parts, self._product_parts = _ARTICLE_PARTS, _PRODUCT_PARTS
-        if defaults.exported:
-            self._article_parts -= _NOT_EXPORTED_WHOLE
-            self._product_parts -= _NOT_EXPORTED_WHOLE
         if transaction != "T_NEW_CATALOG":
             self._product_parts -= {"categories"}
         if transaction == "T_NEW_PRODUCTDATA":

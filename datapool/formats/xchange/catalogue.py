@@ -48,6 +48,7 @@ class Catalogue:
             pieces=outline.pieces,
             read=self._read,
             schema=self._dialect,
+            exported=header.exported,
         )
 
     def _read(self, piece: Piece) -> tuple[Entry, bytes]:

@@ -67,9 +67,6 @@ class ProductReader:
         _describe(reading, reading.section(node, "ProductDetails"))
         product.classifications = self._classifications.read(reading, node)
         product.media = _media(reading, node)
-        if self._header.exported:
-            # Those without an address were left out.
-            partial.hold("media")
         product.relations = _relations(reading, node)
         reading.keep("", node)
         if items:

@@ -153,8 +153,6 @@ def paragraphs(text: str) -> str | None:
 
 def covered(parts: set[str], by_language: set[str], header: Header) -> frozenset[str]:
     """A mutation covers only its own languages."""
-    if header.exported:
-        parts = parts - {"classifications", "extra"}
     if header.type == "complete":
         return frozenset(parts | by_language)
     return frozenset(parts | {f"{field}.{one}" for field in by_language for one in header.languages})

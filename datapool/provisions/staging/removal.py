@@ -16,7 +16,7 @@ from datapool.provisions.staging.job import BATCH_RECORDS, Job
 from datapool.provisions.staging.products import recognise_products
 from datapool.provisions.staging.writer import Writer
 from datapool.provisions.summary import Summary
-from datapool.records.model import EXPIRED, Kind, Product
+from datapool.records.model import EXPIRED, AnyRecord, Kind, Product
 from datapool.validators.framework import Finding
 from datapool.validators.plans import NOT_REMOVED
 from datapool.validators.questions import MASS_REMOVAL, RENUMBERING, is_mass_removal
@@ -56,6 +56,8 @@ def find_leaving(
         articles = _live_articles(job, _numbers_not_among(job, delivered) if complete else outcome.deleted)
     else:
         articles = {}
+    for article_id in _never_in(job, delivery, articles):
+        del articles[article_id]
     for key, article_id in hindsight.earlier_articles.items():
         if job.rules.choice(RENUMBERING, key) == "renumber" or key in outcome.refused:
             articles.pop(article_id, None)
@@ -66,6 +68,7 @@ def find_leaving(
         left |= {*articles.values(), *outcome.moved.values()}
     products = _live_products(job, None if complete else [one for one in left if one])
     products -= {*described, *refused_products(job, delivery, outcome.refused)}
+    products -= _never_in(job, delivery, products - left)
     if not delivery.has_own_products and ("article" in delivery.kinds or not complete):
         products -= still_sold(job.connection, products, {*articles, *outcome.moved})
     return Leaving(articles, products, expiring)
@@ -77,21 +80,32 @@ def _removed_by_plan(
     """Each with its product, and those of them that only expire."""
     removal = delivery.matched and delivery.matched.removal
     leaving, expiring = {}, set()
-    for ids in id_batches(_lacking(job, delivery, kind)) if removal else ():
-        records = {one.id: one.record for one in stored.by_id(job.connection, ids).values()}
-        links = {record_id: getattr(record, "product_id", None) for record_id, record in records.items()}
-        products = {
-            one.id: one.record
-            for one in stored.by_id(job.connection, set(filter(None, links.values()))).values()
-        }
-        for record_id, record in records.items():
-            assert removal
-            choice = removal(record, products.get(links[record_id] or 0))
-            if choice == "remove" or (choice == "expire" and record.status_code != EXPIRED):
-                leaving[record_id] = links[record_id]
-            if choice == "expire":
-                expiring.add(record_id)
+    for record_id, record, product in _with_products(job, _lacking(job, delivery, kind) if removal else ()):
+        assert removal
+        choice = removal(record, product)
+        if choice == "remove" or (choice == "expire" and record.status_code != EXPIRED):
+            leaving[record_id] = getattr(record, "product_id", None)
+        if choice == "expire":
+            expiring.add(record_id)
     return leaving, frozenset(expiring)
+
+
+def _never_in(job: Job, delivery: Delivery, ids: Collection[int]) -> set[int]:
+    """Those that an export had to leave out."""
+    could_hold = delivery.could_hold
+    if not could_hold or delivery.type != "complete":
+        return set()
+    return {one for one, record, product in _with_products(job, ids) if not could_hold(record, product)}
+
+
+def _with_products(job: Job, ids: Collection[int]) -> Iterator[tuple[int, AnyRecord, Product | None]]:
+    for some in id_batches(ids):
+        records = {one.id: one.record for one in stored.by_id(job.connection, some).values()}
+        links = {record_id: getattr(record, "product_id", None) for record_id, record in records.items()}
+        products = stored.by_id(job.connection, set(filter(None, links.values())))
+        for record_id, record in records.items():
+            product = products.get(links[record_id] or 0)
+            yield record_id, record, product.record if product else None
 
 
 def _lacking(job: Job, delivery: Delivery, kind: Kind) -> set[int]:

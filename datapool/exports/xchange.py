@@ -1,21 +1,19 @@
 """One supplier's catalogue as ETIM xChange 2.0, with a line for each product."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 
 import msgspec
-from msgspec.structs import replace
 
-from datapool.exports.content import Market
+from datapool.exports.catalogues import Catalogue, Heading, Sale
 from datapool.exports.losses import Losses
-from datapool.exports.standards import codes
-from datapool.exports.standards.catalogue import Catalogue, Heading, Sale
-from datapool.exports.standards.records import fitted, renamed, restore_extra
-from datapool.exports.standards.shapes import Group, Node, Note, many, node, prose
-from datapool.exports.standards.xchange_item import item_object
-from datapool.exports.standards.xchange_product import product_object
-from datapool.exports.standards.xchange_shape import COUNTRY, CURRENCY, ITEM, LANGUAGE, PRODUCT
-from datapool.records.model import Article, Product
+from datapool.standards import codes
+from datapool.standards.shapes import Group, Node, many, node, prose
+from datapool.standards.spelling import Market
+from datapool.standards.xchange_item import fit_item
+from datapool.standards.xchange_product import fit_product
+from datapool.standards.xchange_shape import COUNTRY, CURRENCY, LANGUAGE
 
 _END = b"]}]}"
 _HEADING = Group(
@@ -62,38 +60,19 @@ def _fitted_heading(heading: Heading) -> Node:
 
 
 def _product(sale: Sale, market: Market, losses: Losses) -> Node | None:
-    product, tree = sale.product, None
-    if product:
-        notes: list[Note] = []
-        related = replace(product, relations=list(renamed(product.relations, sale.numbers, notes)))
-        tree = product_object(related, notes)
-        notes += restore_extra(PRODUCT, tree, product.extra)
-        tree = fitted(PRODUCT, tree, notes, losses, "product", product.number or _first_number(sale))
+    product, articles = sale.product, sale.articles
+    number = product and (product.number or (f"of article {articles[0].number}" if articles else None))
+    tree = product and losses.fitted("product", number, lambda notes: fit_product(sale.related(notes), notes))
     if not (product and tree):
-        for article in sale.articles:
+        for article in articles:
             losses.record("article", article.number, "xChange has an item only within a product")
         return None
     items: list[Node] = []
-    for article in sale.articles:
-        if item := _item(article, product, market, not items, losses):
+    for article in articles:
+        fit = partial(fit_item, article, product, market, not items)
+        if item := losses.fitted("article", article.number, fit):
             items.append(item)
     if product.net_dimensions and not items:
         why = "is left out: only an item has a place for it"
         losses.value("product", product.number, "net_dimensions", product.net_dimensions, why)
     return tree | node(TradeItem=items)
-
-
-def _first_number(sale: Sale) -> str | None:
-    return f"of article {sale.articles[0].number}" if sale.articles else None
-
-
-def _item(article: Article, product: Product, market: Market, first: bool, losses: Losses) -> Node | None:
-    notes: list[Note] = []
-    tree = item_object(article, product, market, notes)
-    if "ItemLogisticDetails" in article.extra and not first:
-        # Its own measures. The first item's are the product's.
-        tree.pop("ItemLogisticDetails", None)
-    notes += restore_extra(ITEM, tree, article.extra)
-    item = fitted(ITEM, tree, notes, losses, "article", article.number)
-    # It is required, but may be empty.
-    return item | {"Pricing": item.get("Pricing", [])} if item else None

@@ -4,14 +4,17 @@ from collections.abc import Collection, Iterable, Iterator
 from datetime import date
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
 from sqlalchemy import Text, any_, func, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from datapool.accounts.models import Gln, Supplier
-from datapool.exports.content import Content, Market, addressed, most_used
+from datapool.exports.content import Content, addressed, most_used
 from datapool.formats.delivery import OWN_EXPORT
 from datapool.master.tables import records
 from datapool.records.model import Article, Kind, Language, Product
+from datapool.standards.shapes import Note
+from datapool.standards.spelling import Market
 
 
 class Heading(NamedTuple):
@@ -29,7 +32,17 @@ class Sale(NamedTuple):
     product: Product | None
     articles: list[Article]
     # For relations that name another kind of record than the standard's do, the number that it wants.
-    numbers: dict[str, str] = {}
+    numbers: dict[str, str]
+
+    def related(self, notes: list[Note]) -> Product:
+        """The product, whose relations then name what the standard's do."""
+        assert self.product
+        relations = []
+        for one in self.product.relations:
+            if other := self.numbers.get(one.number or ""):
+                notes.append(Note("relations", one.number, f"is given as {other}, as the format names it"))
+            relations.append(replace(one, number=other) if other else one)
+        return replace(self.product, relations=relations)
 
 
 class Catalogue(NamedTuple):

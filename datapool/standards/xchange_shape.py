@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from datapool.exports.standards import codes
-from datapool.exports.standards.shapes import (
+from datapool.formats.xchange.reading import STATUSES
+from datapool.standards import codes
+from datapool.standards.shapes import (
     DAY,
     Group,
     Misfit,
@@ -19,7 +20,6 @@ from datapool.exports.standards.shapes import (
     one_of,
     prose,
 )
-from datapool.formats.xchange.reading import STATUSES
 
 DECIMALS = 4
 LANGUAGE = like("[a-z]{2}-[A-Z]{2}", "a language that has a two-letter code")

@@ -45,7 +45,7 @@ class Required(NamedTuple):
 
 
 class Vital(NamedTuple):
-    """It may be absent. But if it is given and does not fit whole, its group would mean something else."""
+    """It may be absent. But if it is given and does not fit, its group would mean something else."""
 
     shape: Shape
 
@@ -54,12 +54,11 @@ class Group:
     """The members in the standard's order."""
 
     def __init__(self, members: dict[str, Shape | Required | Vital]) -> None:
-        self.members: dict[str, Shape] = {}
+        self.members = {
+            name: one.shape if isinstance(one, Required | Vital) else one for name, one in members.items()
+        }
         self._required = {name for name, one in members.items() if isinstance(one, Required)}
         self._vital = {name for name, one in members.items() if isinstance(one, Vital)}
-        for name, one in members.items():
-            shape = one.shape if isinstance(one, Required | Vital) else one
-            self.members[name] = exactly(shape) if name in self._vital else shape
 
     def __call__(self, node: Any, notes: list[Note]) -> Node:
         if type(node) is not dict:
@@ -109,7 +108,7 @@ def node(**members: Any) -> Node:
     return {name: value for name, value in members.items() if value or value == 0}
 
 
-def many(shape: Shape, most: int | None = None) -> Shape:
+def many(shape: Shape) -> Shape:
     """Those that fit. If none does, the list itself is a misfit."""
 
     def fit(given: Any, notes: list[Note]) -> list[Any]:
@@ -122,8 +121,6 @@ def many(shape: Shape, most: int | None = None) -> Shape:
                 notes[known:], last = [left_out("", item, misfit)], misfit
         if last and not fitted:
             raise last
-        if most and len(fitted) > most:
-            raise Misfit(f"occurs more than {most} times")
         return fitted
 
     return fit

@@ -3,7 +3,7 @@
 from typing import Any
 from xml.sax.saxutils import escape
 
-from datapool.exports.standards.shapes import TEXT
+from datapool.standards.shapes import TEXT
 
 _QUOTES = {'"': "&quot;"}
 

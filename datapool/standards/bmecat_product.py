@@ -1,18 +1,10 @@
-"""An article and its product as the tree of a PRODUCT element. It judges nothing but what has no place."""
+"""An article and its product as the tree of a PRODUCT element."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from datapool.exports.standards import codes
-from datapool.exports.standards.bmecat_shape import udx
-from datapool.exports.standards.records import (
-    lost_of_features,
-    spelt_day,
-    spelt_gtin,
-    system_name,
-    without_place,
-)
-from datapool.exports.standards.shapes import TEXT, Node, Note, left_out, node
+from datapool.formats.bmecat.details import STATUSES
+from datapool.records.fields import SHARED_FIELDS
 from datapool.records.model import (
     PHASING_IN,
     PHASING_OUT,
@@ -32,16 +24,37 @@ from datapool.records.model import (
     is_etim,
     price_role,
 )
+from datapool.standards import codes
+from datapool.standards.bmecat_shape import EXTENSION, PRODUCT, udx
+from datapool.standards.shapes import TEXT, Node, Note, left_out, node
+from datapool.standards.spelling import (
+    lost_of_features,
+    restore_extra,
+    spelt_day,
+    spelt_gtin,
+    system_name,
+    without_place,
+)
 
 _STATUS_TYPES = {PHASING_IN: "new_product", PHASING_OUT: "old_product"}
+_EXTENSIONS, _STATUS = "USER_DEFINED_EXTENSIONS", "PRODUCT_DETAILS/PRODUCT_STATUS"
+
+
+def fit_element(article: Article, product: Product, notes: list[Note]) -> Node:
+    tree = product_element(article, product, notes)
+    _restore_extra(tree, article, notes)
+    tree = PRODUCT(tree, notes)
+    # It is required, but may be empty.
+    return {name: tree.get(name, {}) for name in PRODUCT.members if name in (*tree, _EXTENSIONS)}
 
 
 def product_element(article: Article, product: Product, notes: list[Note]) -> Node:
+    """Not yet fitted, so it may be invalid."""
     notes += without_place(article, ("dimensions", "stock"))
     notes += without_place(product, ("manufacturer_gln", "categories", "attributes", "extra"))
     notes += [
         left_out(f"product.{field}", value, "the format has one place for it, which the article's takes")
-        for field in ("gtin", "status_code", "texts")
+        for field in SHARED_FIELDS
         if (value := getattr(product, field)) and value != getattr(article, field)
     ]
     ordering = article.ordering or Ordering()
@@ -228,3 +241,25 @@ def _reference(relation: Relation) -> Node:
     return attributes | node(
         PROD_ID_TO=relation.number, REFERENCE_DESCR=_in_languages(relation.descriptions.items())
     )
+
+
+def _restore_extra(tree: Node, article: Article, notes: list[Note]) -> None:
+    extra = {
+        f"{_EXTENSIONS}/{path}" if path.startswith(EXTENSION) else path: value
+        for path, value in article.extra.items()
+    }
+    if _STATUS in extra:
+        # The supplier's own words for the status take the place of the pool's, if they still hold.
+        own: Node = {}
+        if _status_of(delivered := extra.pop(_STATUS)) == article.status_code:
+            notes += restore_extra(PRODUCT, own, {_STATUS: delivered})
+        else:
+            notes.append(left_out(f"extra.{_STATUS}", delivered, "the status has changed since"))
+        tree["PRODUCT_DETAILS"] = tree.get("PRODUCT_DETAILS", {}) | own.get("PRODUCT_DETAILS", {})
+    notes += restore_extra(PRODUCT, tree, extra)
+
+
+def _status_of(elements: Any) -> str:
+    listed = elements if isinstance(elements, list) else [elements]
+    types = (str(one.get("@type")) for one in reversed(listed) if isinstance(one, dict))
+    return next((STATUSES[one] for one in types if one in STATUSES), REGULAR)

@@ -4,16 +4,15 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-from datapool.exports.content import Market
-from datapool.exports.standards.records import spelt_day, without_place
-from datapool.exports.standards.shapes import Node, Note, left_out, node
-from datapool.exports.standards.xchange_product import description, gtins, in_languages, status
-from datapool.exports.standards.xchange_shape import DECIMALS, LENGTH_UNITS, VOLUME_UNITS, WEIGHT_UNITS
 from datapool.formats.xchange.item import PACKAGE_LENGTHS, PRICE_TYPES
 from datapool.formats.xchange.product import NET_LENGTHS
 from datapool.records import values
 from datapool.records.measures import FACTORS, Quantity
 from datapool.records.model import Article, Dimensions, Ordering, Package, Price, Product, Texts, price_role
+from datapool.standards.shapes import Node, Note, left_out, node
+from datapool.standards.spelling import Market, restore_extra, spelt_day, without_place
+from datapool.standards.xchange_product import description, gtins, in_languages, status
+from datapool.standards.xchange_shape import DECIMALS, ITEM, LENGTH_UNITS, VOLUME_UNITS, WEIGHT_UNITS
 
 _AMOUNTS = {own: theirs for theirs, own in PRICE_TYPES.items()}
 _UNITS: dict[Quantity, Sequence[str]] = {
@@ -23,7 +22,19 @@ _UNITS: dict[Quantity, Sequence[str]] = {
 }
 
 
+def fit_item(article: Article, product: Product, market: Market, first: bool, notes: list[Note]) -> Node:
+    tree = item_object(article, product, market, notes)
+    if "ItemLogisticDetails" in article.extra and not first:
+        # It has measures of its own. The first item's are the product's.
+        tree.pop("ItemLogisticDetails", None)
+    notes += restore_extra(ITEM, tree, article.extra)
+    tree = ITEM(tree, notes)
+    # It is required, but may be empty.
+    return tree | {"Pricing": tree.get("Pricing", [])}
+
+
 def item_object(article: Article, product: Product, market: Market, notes: list[Note]) -> Node:
+    """Not yet fitted, so it may be invalid."""
     ordering = article.ordering or Ordering()
     notes += without_place(article, ("dimensions", "stock"))
     notes += without_place(ordering, ("maximum",), "ordering.")
@@ -41,7 +52,7 @@ def item_object(article: Article, product: Product, market: Market, notes: list[
             ItemObsolescenceDate=spelt_day(article.valid_to),
         ),
         ItemDetails=node(ItemStatus=status(article.status_code), ItemDescriptions=descriptions),
-        ItemLogisticDetails=product.net_dimensions and [_net_measures(product.net_dimensions)],
+        ItemLogisticDetails=net_measures(product),
         Ordering=node(
             OrderUnit=ordering.unit,
             MinimumOrderQuantity=ordering.minimum,
@@ -108,12 +119,14 @@ def _lost_of(price: Price, market: Market) -> list[Note]:
     return notes
 
 
-def _net_measures(net: Dimensions) -> Node:
-    return (
+def net_measures(product: Product) -> list[Node]:
+    net = product.net_dimensions or Dimensions()
+    measures = (
         _measures(net, "length", "NetDimensionUnit", NET_LENGTHS)
         | _measures(net, "weight", "NetWeightUnit", {"BaseItemNetWeight": "weight"})
         | _measures(net, "volume", "NetVolumeUnit", {"BaseItemNetVolume": "volume"})
     )
+    return [measures] if measures else []
 
 
 def _package(package: Package, notes: list[Note]) -> Node:

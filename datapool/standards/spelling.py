@@ -1,28 +1,18 @@
-"""What both standards do with a record: fit it, put its `extra` back, and say what was lost."""
+"""What both standards spell alike, and how a record's `extra` returns to its place."""
 
 from collections.abc import Iterable, Iterator
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
-from msgspec.structs import replace
-
-from datapool.exports.losses import Losses
-from datapool.exports.standards.shapes import Group, Misfit, Node, Note, exactly, left_out, no_place
-from datapool.records.model import ETIM, Classification, Model, Relation, is_etim
+from datapool.records.model import ETIM, Classification, Model, is_etim
+from datapool.standards.shapes import Group, Misfit, Node, Note, exactly, left_out, no_place
 
 
-def fitted(
-    shape: Group, tree: Node, notes: list[Note], losses: Losses, kind: str, number: str | None
-) -> Node | None:
-    """None if the record lacks what the standard requires."""
-    try:
-        tree = shape(tree, notes)
-    except Misfit as misfit:
-        losses.record(kind, number, str(misfit))
-        return None
-    for note in notes:
-        losses.value(kind, number, *note)
-    return tree
+class Market(NamedTuple):
+    """Where a price holds."""
+
+    currency: str | None
+    territories: tuple[str, ...]
 
 
 def without_place(model: Model, fields: Iterable[str], within: str = "") -> list[Note]:
@@ -62,14 +52,6 @@ def _put(shape: Any, tree: Node, path: list[str], value: Any) -> None:
         tree[name] = inner
     else:
         tree[name] = exactly(shape.members[name])(value, [])
-
-
-def renamed(relations: list[Relation], numbers: dict[str, str], notes: list[Note]) -> Iterator[Relation]:
-    """BMEcat's relations name articles, and xChange's name products."""
-    for relation in relations:
-        if other := numbers.get(relation.number or ""):
-            notes.append(Note("relations", relation.number, "is given as the number that the format expects"))
-        yield replace(relation, number=other) if other else relation
 
 
 def system_name(system: str, classification: Classification) -> str:

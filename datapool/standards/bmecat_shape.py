@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from datapool.exports.standards import codes, shapes
-from datapool.exports.standards.shapes import (
+from datapool.standards import codes, shapes
+from datapool.standards.shapes import (
     DAY,
     TEXT,
     Group,

@@ -3,13 +3,20 @@
 from typing import Any
 from urllib.parse import quote
 
-from datapool.exports.standards import codes
-from datapool.exports.standards.records import lost_of_features, spelt_gtin, system_name, without_place
-from datapool.exports.standards.shapes import Node, Note, left_out, node
 from datapool.formats.xchange.product import RELATIONS
 from datapool.formats.xchange.reading import STATUSES
 from datapool.records.model import Classification, Feature, Language, Media, Product, Relation, Texts, is_etim
 from datapool.records.values import UNKNOWN_LANGUAGE
+from datapool.standards import codes
+from datapool.standards.shapes import Node, Note, left_out, node
+from datapool.standards.spelling import (
+    lost_of_features,
+    restore_extra,
+    spelt_gtin,
+    system_name,
+    without_place,
+)
+from datapool.standards.xchange_shape import PRODUCT
 
 MINIMAL_LENGTH = 80
 
@@ -18,7 +25,14 @@ _RELATIONS = {own: theirs for theirs, own in RELATIONS.items()}
 _UNCARRIED = ("description", "translations", "group", "node", "parent_node")
 
 
+def fit_product(product: Product, notes: list[Note]) -> Node:
+    tree = product_object(product, notes)
+    notes += restore_extra(PRODUCT, tree, product.extra)
+    return PRODUCT(tree, notes)
+
+
 def product_object(product: Product, notes: list[Note]) -> Node:
+    """Not yet fitted, so it may be invalid."""
     notes += without_place(product, ("type_names", "categories", "attributes"))
     classes = product.classifications.items()
     descriptions = [
