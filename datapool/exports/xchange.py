@@ -61,7 +61,9 @@ def _fitted_heading(heading: Heading) -> Node:
 
 def _product(sale: Sale, market: Market, losses: Losses) -> Node | None:
     product, articles = sale.product, sale.articles
-    number = product and (product.number or (f"of article {articles[0].number}" if articles else None))
+    number = (product.number if product else None) or (
+        f"of article {articles[0].number}" if articles else None
+    )
     tree = product and losses.fitted("product", number, lambda notes: fit_product(sale.related(notes), notes))
     if not (product and tree):
         for article in articles:

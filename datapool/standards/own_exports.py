@@ -30,6 +30,7 @@ _ANY_PRODUCT = Product("any", None, REGULAR, manufacturer="any")
 
 def sparing_master(delivery: Delivery, product_number: Callable[[str], str]) -> Delivery:
     """`product_number` gives, for an article's number, that of its product, and leaves any other."""
+    fit: Callable[..., Any]
     if isinstance(delivery.schema, JsonDialect):
         top = delivery.schema.top
         countries = top.get("Country")

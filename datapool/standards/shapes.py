@@ -5,7 +5,7 @@ written it raises Misfit. Then the value is left out, and with it whatever requi
 """
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from datetime import date
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -53,7 +53,7 @@ class Vital(NamedTuple):
 class Group:
     """The members in the standard's order."""
 
-    def __init__(self, members: dict[str, Shape | Required | Vital]) -> None:
+    def __init__(self, members: Mapping[str, Shape | Required | Vital]) -> None:
         self.members = {
             name: one.shape if isinstance(one, Required | Vital) else one for name, one in members.items()
         }

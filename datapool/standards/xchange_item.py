@@ -99,7 +99,7 @@ def _pricing(prices: list[Price], ordering: Ordering, market: Market, notes: lis
 def _why_not(price: Price, ordering: Ordering, market: Market) -> str | None:
     if price_role(price.type) not in _AMOUNTS:
         return "the format has no such type of price"
-    if Decimal(price.from_quantity or 1) > max(Decimal(ordering.minimum or 1), 1):
+    if Decimal(price.from_quantity or 1) > max(Decimal(ordering.minimum or 1), Decimal(1)):
         return "the format has no scale prices"
     if price.currency != market.currency:
         return f"a file has one currency, which is {market.currency or 'none'} here"

@@ -50,8 +50,9 @@ def write(content: Content, own: Sequence[OwnColumn], losses: Losses) -> Iterato
     """A workbook is an archive, so its first byte comes only when it is whole."""
     with TemporaryFile() as file:
         with new_workbook(file) as workbook:
+            lists: dict[ListSection, Sheets] = {}
             if own:
-                main, lists = Sheets(workbook, _ARTICLES, chosen_columns(content, own)), {}
+                main = Sheets(workbook, _ARTICLES, chosen_columns(content, own))
             else:
                 names = [*usual_columns(content), *about_columns(content)]
                 columns = columns_named(names, content.attributes)
