@@ -48,9 +48,7 @@ COLUMNS = {
 
 
 def time_tables(running: RunningPool, counts: list[int], seed: int, with_peer: bool = True) -> None:
-    print(
-        "\n| Rows | File | Loaded by | First load | Re-delivery | Largest process |\n|---|---|---|---|---|---|"
-    )
+    print("\n| Rows | File | Loaded by | First load | Re-delivery | Largest process |\n" + "|---" * 6 + "|")
     for count in counts:
         for suffix in ("csv", "xlsx"):
             with TemporaryDirectory(prefix="datapool-tables-") as folder:

@@ -119,4 +119,8 @@ def distinct(items: list[T]) -> list[T]:
 
 
 def unordered(items: list[T]) -> list[T]:
-    return items if len(items) < 2 else sorted(distinct(items), key=to_json)
+    return (
+        items
+        if len(items) < 2
+        else [item for _, item in sorted({to_json(one): one for one in items}.items())]
+    )

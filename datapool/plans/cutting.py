@@ -153,8 +153,10 @@ def _refuse_shared_keys(records: list[Found]) -> None:
     contested: dict[str | None, Found] = {}
     for found in records:
         if found.key and not found.passed:
-            first = first_with.setdefault(found.mapping, found)
-            if (first.number, first.maker) != (found.number, found.maker):
+            if (first := first_with.setdefault(found.mapping, found)) is found:
+                continue
+            unnumbered = not found.number and found.plan.last_fill(found.plan.number_target)
+            if unnumbered or (first.number, first.maker) != (found.number, found.maker):
                 contested.setdefault(found.mapping, found)
     for found in records if contested else ():
         if found.mapping in contested and not found.passed:

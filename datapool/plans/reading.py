@@ -49,8 +49,8 @@ class Reader:
     def _piece(self, position: int) -> Piece:
         found = self._records[position]
         held, kind = found.held, found.plan.plan.makes
-        text = "\n".join([sheet.text(row) for sheet, row in self._rows(found)])
-        marks = b"%c%c" % (len(found.rows) % 256, self._tells_new and held is None)
+        text = "\0".join([f"{sheet.name}\0{sheet.text(row)}" for sheet, row in self._rows(found)])
+        marks = b"new" if self._tells_new and not held else b"any"
         digest = (
             xxh3_128_digest(self._digest + marks + text.encode())
             if self._is_pure and not found.flaw
@@ -74,7 +74,7 @@ class Reader:
     def _number(self, found: Found) -> str | None:
         """The one that it will have. A record that the plan can only amend goes by what was sought."""
         held = found.held
-        if held and held.number == found.number:
+        if found.number and (not held or held.number == found.number):
             return found.number
         fill = found.plan.last_fill(found.plan.number_target)
         if held and (not fill or fill.only_on_insert or (fill.only_if_filled and not found.number)):
@@ -101,14 +101,18 @@ class Reader:
                 piece.product_key = by_row[outer].get(sheet.row_in(outer, found.rows[0]))
             piece.digest = piece.digest and xxh3_128_digest(piece.digest + (piece.product_key or "").encode())
 
-    def _rows(self, found: Found) -> Iterator[tuple[Sheet, int]]:
+    def _rows(self, found: Found) -> list[tuple[Sheet, int]]:
         """All that feed the record."""
+        if found.plan.sheet and not (self._children or found.later or found.rows[1:]):
+            return [(found.plan.sheet, found.rows[0])]
+        rows = []
         for layer in (found, *found.later):
             assert layer.plan.sheet
-            yield from ((layer.plan.sheet, row) for row in layer.rows)
+            rows += [(layer.plan.sheet, row) for row in layer.rows]
             for items in layer.plan.items if self._children else ():
                 if items.sheet:
-                    yield from ((items.sheet, row) for row in self._child_rows(layer, items))
+                    rows += [(items.sheet, row) for row in self._child_rows(layer, items)]
+        return rows
 
     def _child_rows(self, found: Found, items: CompiledItems) -> list[int]:
         children = self._children[id(items)]

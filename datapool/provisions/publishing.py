@@ -48,6 +48,18 @@ _UPDATE_MAPPINGS = text("""
         article_id = excluded.article_id, article_run_id = excluded.article_run_id,
         product_id = excluded.product_id, product_run_id = excluded.product_run_id
 """)
+# A record that *existing item* gives to a new key must not go back to its old one.
+_DROP_OLD_KEYS = text("""
+    DELETE FROM channel_mappings m
+    USING traces t, LATERAL (
+        SELECT DISTINCT key FROM traces
+        WHERE coalesce(article_id, product_id) = coalesce(t.article_id, t.product_id) AND key <> t.key
+    ) earlier
+    WHERE EXISTS (SELECT FROM plan_versions WHERE channel_id = :channel)
+        AND EXISTS (SELECT FROM channel_mappings WHERE channel_id = :channel)
+        AND t.run_id = :run AND NOT t.refused AND (m.channel_id, m.key) = (:channel, earlier.key)
+        AND coalesce(m.article_id, m.product_id) = coalesce(t.article_id, t.product_id)
+""")
 # A deleted channel's records go to the next channel that delivers them.
 _ADOPT = text("""
     UPDATE records r SET channel_id = :channel
@@ -77,7 +89,7 @@ def publish(session: Session, provision: Provision) -> None:
     # This comes first: its row lock makes a last-second rejection wait, and then fail.
     move(session, THE_POOL, provision, State.published)
     names = {"run": provision.run_id, "supplier": provision.supplier_id, "channel": provision.channel_id}
-    for statement in (_MOVE_KNOWN_RECORDS, _ADD_NEW_RECORDS, _UPDATE_MAPPINGS):
+    for statement in (_MOVE_KNOWN_RECORDS, _ADD_NEW_RECORDS, _DROP_OLD_KEYS, _UPDATE_MAPPINGS):
         session.execute(statement, names)
     if provision.summary.refused:
         session.execute(_FORGET_REFUSED, names)

@@ -53,6 +53,8 @@ def merge_article(old: Article | None, delivered: Partial[Article], today: date)
 
 def depends_on_date(delivered: Partial[Article], merged: Article) -> bool:
     """Whether older prices bridge the time until the delivered ones start."""
+    if not any(price.valid_from for price in delivered.record.prices):
+        return False
     if len(merged.prices) == len(delivered.record.prices) and not delivered.held:
         return False
     start = _starts(delivered.record.prices)

@@ -227,3 +227,20 @@ def test_skipping_changes_nothing_and_no_number_is_doubled(pool, configure, file
         return reports, articles
 
     assert outcome(True) == outcome(False)
+
+
+def test_a_key_that_lost_its_record_to_another_does_not_take_it_back(acme, erp):
+    erp.save(keyed(("k1", "A")), plan(key=["id"])).publish(keyed(("k1", "A")))
+    erp.publish(keyed(("k2", "A")))
+
+    erp.publish(keyed(("k1", "B")))
+
+    assert list(acme.articles()) == ["A", "B"]
+
+
+def test_one_key_on_two_rows_without_a_number_refuses_both(erp):
+    file = keyed(("k1", ""), ("k1", ""), ("k2", "A"))
+
+    provision = erp.save(file, plan(key=["id"])).submit(file)
+
+    assert counts(provision, "article") == {"new": 1, "refused": 2}
