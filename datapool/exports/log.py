@@ -1,0 +1,71 @@
+"""A company's last exports, each with its cursor and the list of what it had to leave out."""
+
+import csv
+import gzip
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from sqlalchemy import delete, select
+
+from datapool.accounts.actors import Actor
+from datapool.database import MAX_ID
+from datapool.errors import Conflict, NotFound
+from datapool.exports.losses import Loss, Losses
+from datapool.exports.models import Export
+from datapool.exports.tables.csv import as_text
+from datapool.pool import Pool
+from datapool.storage import private_folder
+
+KEPT_EXPORTS = 100
+
+
+def list_exports(pool: Pool, actor: Actor, selection_id: int | None = None) -> Sequence[Export]:
+    """The newest first."""
+    query = select(Export).where(*Export.open_to(actor)).order_by(Export.id.desc()).limit(KEPT_EXPORTS)
+    with pool.transaction() as session:
+        return session.scalars(query.filter_by(selection_id=selection_id) if selection_id else query).all()
+
+
+def get_export(pool: Pool, actor: Actor, export_id: int) -> Export:
+    with pool.transaction() as session:
+        export = session.scalar(select(Export).where(*Export.open_to(actor), Export.id == min(export_id, MAX_ID)))
+    if not export:
+        raise NotFound(f"There is no export {export_id}. A company's last {KEPT_EXPORTS} are kept.")
+    return export
+
+
+def open_losses(pool: Pool, actor: Actor, export_id: int) -> gzip.GzipFile:
+    """As CSV."""
+    if get_export(pool, actor, export_id).state == "running":
+        raise Conflict("This export has not ended, so its list is not whole.")
+    return gzip.open(_path(pool, export_id))
+
+
+@contextmanager
+def logged(pool: Pool, export: Export) -> Iterator[Losses]:
+    """Stores the export, which has finished if the block ends well."""
+    with pool.transaction() as session:
+        session.add(export)
+        session.flush()
+        own = select(Export.id).filter_by(supplier_id=export.supplier_id, consumer_id=export.consumer_id)
+        oldest = own.order_by(Export.id.desc()).offset(KEPT_EXPORTS)
+        for old in session.scalars(delete(Export).where(Export.id.in_(oldest)).returning(Export.id)):
+            _path(pool, old).unlink(missing_ok=True)
+    state, losses = "failed", Losses(print)
+    try:
+        with gzip.open(_path(pool, export.id), "wt", 1, encoding="utf-8-sig", newline="") as file:
+            writer = csv.writer(file)
+            writer.writerow(Loss._fields)
+            yield (losses := Losses(lambda loss: writer.writerow(map(as_text, loss))))
+        state = "finished"
+    finally:
+        export.state, export.records_left_out, export.values_altered = state, losses.records, losses.values
+        ended = {name: getattr(export, name) for name in ("state", "file_name", "records_left_out", "values_altered")}
+        with pool.transaction() as session:
+            session.execute(update(Export).filter_by(id=export.id).values(ended))
+
+
+def _path(pool: Pool, export_id: int) -> Path:
+    return private_folder(pool.settings.home / "exports") / f"{export_id}.csv.gz"
