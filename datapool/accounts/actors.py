@@ -47,6 +47,11 @@ class Actor:
     def may_administer(self) -> bool:
         return self.role in ("operator", "administrator")
 
+    @property
+    def may_manage(self) -> bool:
+        """The company's webhooks and saved selections."""
+        return self.may_administer or bool(self.consumer_id)
+
     def speaks_for(self, supplier_id: int) -> bool:
         return self.is_operator or self.supplier_id == supplier_id
 
@@ -65,6 +70,10 @@ class Actor:
     def require_administrator(self) -> None:
         if not self.may_administer:
             raise Forbidden("Only a supplier's administrator or the pool's operator can do this.")
+
+    def require_manager(self) -> None:
+        if not self.may_manage:
+            self.require_administrator()
 
     def audit(
         self,

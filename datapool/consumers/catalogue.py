@@ -23,12 +23,13 @@ from sqlalchemy import (
     union,
 )
 from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY
+from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import Actor
 from datapool.accounts.models import Supplier
 from datapool.consumers import access
 from datapool.consumers.access import Grant
-from datapool.errors import NotFound
+from datapool.errors import NotFound, PoolError
 from datapool.master.tables import records, versions
 from datapool.pool import Pool
 from datapool.provisions.models import Publication
@@ -146,6 +147,14 @@ def visible_suppliers(pool: Pool, actor: Actor) -> Sequence[Supplier]:
     query = select(Supplier).where(*access.visible(actor, Supplier.id)).order_by(Supplier.name)
     with pool.transaction() as session:
         return session.scalars(query).all()
+
+
+def require_suppliers(session: Session, actor: Actor, codes: Sequence[str]) -> None:
+    """A mistyped code would select nothing, and nobody would notice."""
+    visible = set(session.scalars(select(Supplier.code).where(*access.visible(actor, Supplier.id))))
+    for code in codes:
+        if code not in visible:
+            raise PoolError(f"There is no supplier {code} whose records you can see.")
 
 
 def published(actor: Actor) -> Select[*tuple[Any, ...]]:

@@ -7,7 +7,19 @@ brand, and a hidden supplier's records must be removed one by one.
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from sqlalchemy import ColumnElement, Connection, and_, delete, exists, func, literal, select, true, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    and_,
+    delete,
+    exists,
+    false,
+    func,
+    literal,
+    select,
+    true,
+    update,
+)
 from sqlalchemy.dialects.postgresql import insert
 
 from datapool.accounts.actors import Actor
@@ -33,7 +45,9 @@ def changes_of(now: Snapshot, saved: SavedSelection, today: date) -> Content | N
     still = select(records.c.id).where(records.c.id == copies.c.record_id, selected).correlate(copies)
     going = update(copies).where(own, ~still.exists()).values(state="going")
     due = select(literal(saved.id), records.c.id, records.c.number, literal("coming"))
-    coming = insert(copies).from_select(copies.c, due.where(selected, ~held | _changed(now.actor, saved, today)))
+    coming = insert(copies).from_select(
+        copies.c, due.where(selected, ~held | _changed(now.actor, saved, today))
+    )
     coming = coming.on_conflict_do_update(
         index_elements=copies.primary_key, set_={"number": coming.excluded.number, "state": "coming"}
     )
@@ -47,7 +61,9 @@ def changes_of(now: Snapshot, saved: SavedSelection, today: date) -> Content | N
 def confirm(connection: Connection, selection_id: int) -> None:
     """The file has arrived."""
     connection.execute(delete(copies).filter_by(selection_id=selection_id, state="going"))
-    connection.execute(update(copies).filter_by(selection_id=selection_id, state="coming").values(state="held"))
+    connection.execute(
+        update(copies).filter_by(selection_id=selection_id, state="coming").values(state="held")
+    )
 
 
 def _changed(actor: Actor, saved: SavedSelection, today: date) -> ColumnElement[bool]:
@@ -70,7 +86,9 @@ def _repriced(actor: Actor, sent_on: date, today: date) -> ColumnElement[bool]:
     pattern = "|".join(f'"valid_to":"{day}"|"valid_from":"{day + _DAY}"' for day in days)
     seen = func.concat(versions.c.document, access.restricted_values(actor, records.c.supplier_id))
     version = (versions.c.run_id == records.c.run_id) & (versions.c.record_id == records.c.id)
-    return (records.c.kind == "article") & exists().where(version, seen.regexp_match(pattern)).correlate(records)
+    return (records.c.kind == "article") & exists().where(version, seen.regexp_match(pattern)).correlate(
+        records
+    )
 
 
 def _removals(connection: Connection, selection_id: int) -> Iterator[Removal]:

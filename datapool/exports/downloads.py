@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import contextmanager
 from itertools import chain
 
 from msgspec.structs import replace
@@ -41,7 +41,9 @@ class Download:
     ) -> Generator[bytes]:
         name = saved.name if saved else selection.suppliers[0] if len(selection.suppliers) == 1 else "export"
         with _a_turn(actor), snapshot(pool, saved.reader if saved else actor) as now:
-            self.export = Export(supplier_id=actor.supplier_id, consumer_id=actor.consumer_id, cursor=now.cursor)
+            self.export = Export(
+                supplier_id=actor.supplier_id, consumer_id=actor.consumer_id, cursor=now.cursor
+            )
             self.export.made_by, self.export.selection_id = actor.name, saved.id if saved else None
             self.export.file_name = f"{file_stem(name)}.{self.format.suffix}"
             with logged(pool, self.export) as losses:

@@ -4,10 +4,10 @@ import csv
 import gzip
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import IO
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 
 from datapool.accounts.actors import Actor
 from datapool.database import MAX_ID
@@ -20,6 +20,8 @@ from datapool.storage import private_folder
 
 KEPT_EXPORTS = 100
 
+_BLOCK = 256 * 1024
+
 
 def list_exports(pool: Pool, actor: Actor, selection_id: int | None = None) -> Sequence[Export]:
     """The newest first."""
@@ -30,17 +32,24 @@ def list_exports(pool: Pool, actor: Actor, selection_id: int | None = None) -> S
 
 def get_export(pool: Pool, actor: Actor, export_id: int) -> Export:
     with pool.transaction() as session:
-        export = session.scalar(select(Export).where(*Export.open_to(actor), Export.id == min(export_id, MAX_ID)))
+        export = session.scalar(
+            select(Export).where(*Export.open_to(actor), Export.id == min(export_id, MAX_ID))
+        )
     if not export:
         raise NotFound(f"There is no export {export_id}. A company's last {KEPT_EXPORTS} are kept.")
     return export
 
 
-def open_losses(pool: Pool, actor: Actor, export_id: int) -> gzip.GzipFile:
+def read_losses(pool: Pool, actor: Actor, export_id: int) -> Iterator[bytes]:
     """As CSV."""
+
+    def blocks() -> Iterator[bytes]:
+        with gzip.open(_path(pool, export_id)) as file:
+            yield from iter(partial(file.read, _BLOCK), b"")
+
     if get_export(pool, actor, export_id).state == "running":
         raise Conflict("This export has not ended, so its list is not whole.")
-    return gzip.open(_path(pool, export_id))
+    return blocks()
 
 
 @contextmanager
@@ -53,18 +62,16 @@ def logged(pool: Pool, export: Export) -> Iterator[Losses]:
         oldest = own.order_by(Export.id.desc()).offset(KEPT_EXPORTS)
         for old in session.scalars(delete(Export).where(Export.id.in_(oldest)).returning(Export.id)):
             _path(pool, old).unlink(missing_ok=True)
-    state, losses = "failed", Losses(print)
+    state, losses = "failed", Losses(lambda loss: writer.writerow(map(as_text, loss)))
     try:
         with gzip.open(_path(pool, export.id), "wt", 1, encoding="utf-8-sig", newline="") as file:
-            writer = csv.writer(file)
-            writer.writerow(Loss._fields)
-            yield (losses := Losses(lambda loss: writer.writerow(map(as_text, loss))))
+            (writer := csv.writer(file)).writerow(Loss._fields)
+            yield losses
         state = "finished"
     finally:
-        export.state, export.records_left_out, export.values_altered = state, losses.records, losses.values
-        ended = {name: getattr(export, name) for name in ("state", "file_name", "records_left_out", "values_altered")}
+        ended = update(Export).filter_by(id=export.id).values(state=state, file_name=export.file_name)
         with pool.transaction() as session:
-            session.execute(update(Export).filter_by(id=export.id).values(ended))
+            session.execute(ended.values(records_left_out=losses.records, values_altered=losses.values))
 
 
 def _path(pool: Pool, export_id: int) -> Path:

@@ -5,6 +5,7 @@ import msgspec
 from sqlalchemy import BigInteger, Column, ForeignKey, Integer, Table, Text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from datapool.accounts.models import Consumer, Supplier
 from datapool.database import Base, Code, now
 from datapool.exports.selections import Selection
 from datapool.outbound.models import OfCompany, Schedule
@@ -16,7 +17,9 @@ class SavedSelection(OfCompany, Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str]
     definition: Mapped[dict[str, Any]]
-    schedule_id: Mapped[int | None] = mapped_column(ForeignKey("schedules.id", ondelete="SET NULL"), unique=True)
+    schedule_id: Mapped[int | None] = mapped_column(
+        ForeignKey("schedules.id", ondelete="SET NULL"), unique=True
+    )
     # The schedule sends the changes, and not everything.
     changes: Mapped[bool] = mapped_column(default=False)
     # Of the last file that arrived: the moment after its snapshot, and its day. Unset, all is sent again.
@@ -26,6 +29,13 @@ class SavedSelection(OfCompany, Base):
     restarts: Mapped[int] = mapped_column(default=0)
 
     schedule: Mapped[Schedule | None] = relationship(lazy="joined")
+    supplier: Mapped[Supplier | None] = relationship(lazy="joined")
+    consumer: Mapped[Consumer | None] = relationship(lazy="joined")
+
+    @property
+    def company_name(self) -> str:
+        company = self.supplier or self.consumer
+        return company.name if company else "the operator"
 
     @property
     def selection(self) -> Selection:

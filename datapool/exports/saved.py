@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import msgspec
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import Actor
@@ -102,7 +102,9 @@ def send_now(pool: Pool, actor: Actor, selection_id: int, everything: bool = Fal
 
 
 def _find(session: Session, actor: Actor, selection_id: int, hold: bool = False) -> SavedSelection:
-    query = select(SavedSelection).filter_by(id=min(selection_id, MAX_ID)).where(*SavedSelection.open_to(actor))
+    query = (
+        select(SavedSelection).filter_by(id=min(selection_id, MAX_ID)).where(*SavedSelection.open_to(actor))
+    )
     saved = session.scalar(query.with_for_update(of=SavedSelection, key_share=True) if hold else query)
     if not saved:
         raise NotFound(f"There is no selection {selection_id}.")
@@ -142,6 +144,6 @@ def _checked_name(given: str, others: Sequence[str]) -> str:
 def _require_removals(selection: Selection, changes: bool) -> None:
     if changes and selection.format in STANDARDS:
         raise PoolError(
-            "BMEcat and xChange are sent whole, since neither can name a removed record without all its data. "
-            "For the changes alone, choose JSON Lines, CSV or XLSX."
+            "BMEcat and xChange are sent whole, since neither can name a removed record without all "
+            "its data. For the changes alone, choose JSON Lines, CSV or XLSX."
         )

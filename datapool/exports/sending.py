@@ -28,7 +28,9 @@ def _send(pool: Pool, schedule_id: int, remote: Remote) -> str:
     with ExitStack() as until_sent, TemporaryFile() as file:
         with snapshot(pool, saved.reader) as now:
             export.cursor, since = now.cursor, last_position(now.connection).at + TICK
-            content = copies.changes_of(now, saved, today) if saved.changes else formats.content_of(now, selection)
+            content = (
+                copies.changes_of(now, saved, today) if saved.changes else formats.content_of(now, selection)
+            )
             if content:
                 losses = until_sent.enter_context(logged(pool, export))
                 file.writelines(formats.blocks(content, selection, losses))
@@ -43,7 +45,7 @@ def _send(pool: Pool, schedule_id: int, remote: Remote) -> str:
             copies.confirm(connection, saved.id)
     if not content:
         return "Nothing has changed, so no file was sent."
-    left_out = f" Records that it had to leave out: {export.records_left_out:,}." * bool(export.records_left_out)
+    left_out = f" Records that it had to leave out: {losses.records:,}." if losses.records else ""
     return f"Sent {export.file_name}.{left_out}"
 
 

@@ -5,16 +5,36 @@ import msgspec
 from sqlalchemy import ColumnElement, ForeignKey, exists
 from sqlalchemy.orm import Mapped, mapped_column
 
+from datapool.accounts.actors import THE_POOL, Actor
 from datapool.accounts.models import Supplier
 from datapool.database import Base, now
 from datapool.outbound.remotes import Remote
 
 
-class Owned:
-    """Unattended work for a supplier, for a consumer or, with neither, for the operator."""
+class OfCompany:
+    """Belongs to a supplier, to a consumer or, with neither, to the operator."""
 
     supplier_id: Mapped[int | None] = mapped_column(ForeignKey("suppliers.id"))
     consumer_id: Mapped[int | None] = mapped_column(ForeignKey("consumers.id"))
+
+    @classmethod
+    def open_to(cls, actor: Actor) -> list[ColumnElement[bool]]:
+        own = [cls.supplier_id == actor.supplier_id, cls.consumer_id == actor.consumer_id]
+        return [] if actor.is_operator else own
+
+    @property
+    def reader(self) -> Actor:
+        """It sees what its company sees, whoever set it up."""
+        if self.consumer_id:
+            return Actor(THE_POOL.name, "consumer", consumer_id=self.consumer_id)
+        return (
+            Actor(THE_POOL.name, "uploader", supplier_id=self.supplier_id) if self.supplier_id else THE_POOL
+        )
+
+
+class Owned(OfCompany):
+    """A company's unattended work."""
+
     # Who hears that it keeps failing, in place of the owner's people.
     email: Mapped[str] = mapped_column(default="")
 

@@ -13,7 +13,14 @@ from datapool.records.model import Language, Price, price_role
 # An article's row has the leading price of these types, and the sheet of prices has the rest.
 PRICES = {"price": "net_list", "net_price": "net_customer", "retail_price": "nrp"}
 # An export has these too. An upload cannot change them.
-ABOUT_THE_ROW = ("id", "supplier", "kind", "change", "modified_at", "product_id")
+ABOUT_THE_ROW = {
+    "id": "Pool id",
+    "supplier": "Supplier's code",
+    "kind": "Article, or a product that has none",
+    "change": "Changed or removed",
+    "modified_at": "Last change",
+    "product_id": "Pool id of the product",
+}
 AS_JSON = (*(one for one in LISTS if one != "features"), "classifications", "extra", "product_extra")
 # How the rows of a list name an article, and a product that has none.
 ARTICLE_KEY, PRODUCT_KEY = ["number"], ["manufacturer", "manufacturer_number"]

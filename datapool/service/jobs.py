@@ -6,6 +6,7 @@ from functools import partial
 
 from rq import SimpleWorker
 
+from datapool.exports import sending as exporting
 from datapool.outbound import scheduler
 from datapool.pool import Pool, QueueName
 from datapool.provisions import fetching, lane
@@ -15,7 +16,7 @@ from datapool.service.crew import Crew
 from datapool.webhooks import sending
 
 # The kinds of scheduled job.
-SCHEDULED = [fetching.JOB]
+SCHEDULED = [fetching.JOB, exporting.JOB]
 
 CREWS: dict[QueueName, Crew] = {
     "schedules": Crew(

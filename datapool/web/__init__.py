@@ -21,6 +21,7 @@ from datapool.web import (
     display,
     dry_run,
     errors,
+    exports,
     fetching,
     grants,
     health,
@@ -36,6 +37,7 @@ from datapool.web import (
     reference,
     report,
     security,
+    selections,
     sign_in,
     supplier_settings,
     suppliers,
@@ -70,7 +72,7 @@ def create_app(pool: Pool) -> Flask:
         *(account, api, catalogue, checks, decisions, dry_run, health, media, operating, provisions),
         *(api_docs, consumers, grants, machines, passwords, people, suppliers),
         *(attributes, traces),
-        *(fetching, webhooks),
+        *(exports, fetching, selections, webhooks),
         *(questions, reference, report, sign_in, supplier_settings, uploads),
     ):
         app.register_blueprint(subject.blueprint)

@@ -49,7 +49,9 @@ def selection_in_form() -> Selection:
         "format": request.form.get("format", "xlsx"),
         "suppliers": request.form.getlist("suppliers"),
         "clean_set": "clean_set" in request.form,
-        "columns": [{"source": one.strip(), "heading": heading.strip() or None} for one, _, heading in columns],
+        "columns": [
+            {"source": one.strip(), "heading": heading.strip() or None} for one, _, heading in columns
+        ],
     }
     return as_selection(given)
 
@@ -65,7 +67,9 @@ def as_response(download: Download) -> Response:
     response = Response(download, mimetype=download.format.media_type)
     response.headers.set("Content-Disposition", "attachment", filename=download.export.file_name)
     response.headers["Datapool-Cursor"] = download.export.cursor
-    response.headers["Link"] = f'<{url_for("api.export_by_id", export_id=download.export.id)}>; rel="describedby"'
+    response.headers["Link"] = (
+        f'<{url_for("api.export_by_id", export_id=download.export.id)}>; rel="describedby"'
+    )
     return response
 
 
@@ -82,7 +86,9 @@ def index() -> str:
 @blueprint.post("/exports")
 def download() -> ResponseReturnValue:
     with flashing():
-        return as_response(Download(the_pool(), the_actor(), checked(the_pool(), the_actor(), selection_in_form())))
+        return as_response(
+            Download(the_pool(), the_actor(), checked(the_pool(), the_actor(), selection_in_form()))
+        )
     return index(), 422
 
 
@@ -99,6 +105,8 @@ def template() -> Response:
     the_actor().require_uploader()
     choice, file = read(TemplateChoice, request.args), io.BytesIO()
     code = choice.supplier and get_supplier(the_pool(), the_actor(), choice.supplier).code
-    write_template(file, values.language(choice.language), attributes_by_code(the_pool(), code) if code else [])
+    write_template(
+        file, values.language(choice.language), attributes_by_code(the_pool(), code) if code else []
+    )
     file.seek(0)
     return send_file(file, FORMATS["xlsx"].media_type, as_attachment=True, download_name="template.xlsx")

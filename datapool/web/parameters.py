@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, datetime
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from flask import request
@@ -57,6 +57,11 @@ def read_exactly(kind: type[S]) -> S:
         if len(texts) > 1 or not texts[0].strip():
             raise BadRequest(f"The parameter {name} takes exactly one value.")
     return read(kind, request.args)
+
+
+def listed(text: str | None) -> list[Any]:
+    """With commas between them. An empty one stays, so that a lone comma never widens a query."""
+    return [one.strip() for one in text.strip().removesuffix(",").split(",")] if text else []
 
 
 def moment(text: str, name: str | Phrase) -> datetime:

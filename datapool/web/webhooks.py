@@ -10,7 +10,7 @@ from datapool.consumers.changes import ChangeFilter
 from datapool.records.model import Kind
 from datapool.web.context import the_actor, the_pool
 from datapool.web.errors import flashing
-from datapool.web.parameters import LongText, Text, read
+from datapool.web.parameters import LongText, Text, listed, read
 from datapool.webhooks import managing
 
 blueprint = Blueprint("webhooks", __name__, url_prefix="/webhooks")
@@ -38,7 +38,7 @@ class Resumption(msgspec.Struct):
 
 @blueprint.before_request
 def _admit() -> None:
-    managing.require_manager(the_actor())
+    the_actor().require_manager()
 
 
 @blueprint.context_processor
@@ -61,7 +61,7 @@ def add() -> ResponseReturnValue:
     """No redirect, which would have to carry the secret in a cookie."""
     form = read(Subscription, request.form)
     with flashing():
-        only = ChangeFilter(_listed(form.suppliers), [form.kind] if form.kind else [], _listed(form.fields))
+        only = ChangeFilter(listed(form.suppliers), [form.kind] if form.kind else [], listed(form.fields))
         webhook, secret = managing.add_webhook(
             the_pool(), the_actor(), form.url, only, form.start, form.batch_size, form.email
         )
@@ -119,10 +119,6 @@ def delete(webhook_id: int) -> ResponseReturnValue:
     managing.delete_webhook(the_pool(), the_actor(), webhook_id)
     flash("The webhook is deleted.", "success")
     return redirect(url_for(".index"), 303)
-
-
-def _listed(text: str) -> list[str]:
-    return [one.strip() for one in text.split(",") if one.strip()]
 
 
 def _back(webhook_id: int, message: str, tone: str = "success") -> ResponseReturnValue:

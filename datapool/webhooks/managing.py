@@ -11,8 +11,7 @@ from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import Actor
 from datapool.accounts.companies import email_address
-from datapool.accounts.models import Supplier
-from datapool.consumers import access
+from datapool.consumers.catalogue import require_suppliers
 from datapool.consumers.changes import ChangeFilter, current_cursor, read_changes
 from datapool.database import MAX_ID, WEBHOOK_LOCK, now
 from datapool.errors import Conflict, NotFound, PoolError
@@ -57,7 +56,7 @@ def add_webhook(
     email: str = "",
 ) -> tuple[Webhook, str]:
     """Returns it with its secret. `start` is `now`, `everything` or a cursor of the feed."""
-    require_manager(actor)
+    actor.require_manager()
     owner = {"supplier_id": actor.supplier_id, "consumer_id": actor.consumer_id}
     webhook = Webhook(
         **owner, suppliers=list(only.suppliers), kinds=list(only.kinds), fields=list(only.fields)
@@ -67,7 +66,7 @@ def add_webhook(
     _set(webhook, url, batch_size, email)
     webhook.cursor, secret = _cursor_for(pool, webhook, start), _new_secret(pool, webhook)
     with pool.transaction() as session:
-        _require_suppliers(session, actor, webhook.suppliers)
+        require_suppliers(session, actor, webhook.suppliers)
         # Held until the commit, so that two cannot both take the last place.
         session.execute(select(func.pg_advisory_xact_lock(WEBHOOK_LOCK, 0)))
         if session.scalars(select(func.count(Webhook.id)).filter_by(**owner)).one() >= MAX_WEBHOOKS:
@@ -129,16 +128,9 @@ def send_test(pool: Pool, actor: Actor, webhook_id: int) -> Attempt:
     return attempt
 
 
-def require_manager(actor: Actor) -> None:
-    if not actor.consumer_id:
-        actor.require_administrator()
-
-
 def _managed(actor: Actor) -> Select[Webhook]:
-    require_manager(actor)
-    if actor.is_operator:
-        return select(Webhook)
-    return select(Webhook).filter_by(supplier_id=actor.supplier_id, consumer_id=actor.consumer_id)
+    actor.require_manager()
+    return select(Webhook).where(*Webhook.open_to(actor))
 
 
 def _find(session: Session, actor: Actor, webhook_id: int, hold: bool = False) -> Webhook:
@@ -180,11 +172,3 @@ def _cursor_for(pool: Pool, webhook: Webhook, start: str) -> str | None:
         return current_cursor(pool, webhook.reader)
     read_changes(pool, webhook.reader, start, 1)  # Refuses one that the feed cannot serve.
     return start
-
-
-def _require_suppliers(session: Session, actor: Actor, codes: Sequence[str]) -> None:
-    """A mistyped code would give a webhook that never sends."""
-    visible = set(session.scalars(select(Supplier.code).where(*access.visible(actor, Supplier.id))))
-    for code in codes:
-        if code not in visible:
-            raise PoolError(f"There is no supplier {code} whose records you can see.")

@@ -4,7 +4,6 @@ from typing import Literal, TypeAlias, cast
 from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from datapool.accounts.actors import THE_POOL, Actor
 from datapool.accounts.models import Consumer, Supplier
 from datapool.consumers.changes import ChangeFilter
 from datapool.database import Base, now
@@ -44,13 +43,6 @@ class Webhook(Owned, Base):
 
     supplier: Mapped[Supplier | None] = relationship(lazy="joined")
     consumer: Mapped[Consumer | None] = relationship(lazy="joined")
-
-    @property
-    def reader(self) -> Actor:
-        """It sees what its company sees, whoever set it up."""
-        if self.consumer_id:
-            return Actor("a webhook", "consumer", consumer_id=self.consumer_id)
-        return Actor("a webhook", "uploader", supplier_id=self.supplier_id) if self.supplier_id else THE_POOL
 
     @property
     def only(self) -> ChangeFilter:

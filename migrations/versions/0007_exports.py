@@ -26,7 +26,9 @@ def upgrade() -> None:
     )
     op.create_table(
         "selection_copies",
-        sa.Column("selection_id", sa.Integer(), sa.ForeignKey("selections.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column(
+            "selection_id", sa.Integer(), sa.ForeignKey("selections.id", ondelete="CASCADE"), primary_key=True
+        ),
         sa.Column("record_id", sa.BigInteger(), primary_key=True),
         sa.Column("number", sa.Text(collation="C")),
         sa.Column("state", sa.Text(), nullable=False),

@@ -43,7 +43,8 @@ class Visitor:
         return self.client.get_cookie("datapool_session")
 
     def post(self, path, headers=None, **fields):
-        return self.client.post(path, data={"csrf_token": self.csrf_token(), **fields}, headers=headers)
+        form = {"csrf_token": self.csrf_token(), **fields}
+        return self.client.post(path, data=form, headers=headers, buffered=True)
 
     def act(self, path, **fields):
         """Returns the text of the page that follows."""

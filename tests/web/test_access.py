@@ -2,8 +2,9 @@
 
 import io
 import re
-from contextlib import suppress
+from contextlib import closing, suppress
 from hashlib import sha256
+from secrets import token_hex
 from urllib.parse import parse_qsl
 
 import pytest
@@ -13,6 +14,9 @@ from datapool.accounts.actors import COMMAND_LINE, Actor
 from datapool.accounts.signing import sign_link
 from datapool.consumers.changes import ChangeFilter
 from datapool.errors import Conflict
+from datapool.exports import saved
+from datapool.exports.downloads import Download
+from datapool.exports.selections import Selection
 from datapool.provisions.attribute_changes import save_attribute
 from datapool.records.attributes import Attribute
 from datapool.reports import outbox
@@ -29,6 +33,8 @@ READERS = (200, 200, 200, 200, 404, 200, 302)
 REVIEWERS = (200, 200, 200, 403, 404, 403, 302)
 ADMINISTRATORS = (200, 200, 403, 403, 404, 403, 302)
 WEBHOOK_OWNERS = (200, 200, 403, 403, 404, 404, 302)
+COMPANY = (200, 200, 200, 200, 404, 404, 302)
+SELECTION_ACTIONS = ("", "/delete", "/schedule", "/schedule/run", "/schedule/remove")
 WEBHOOK_USERS = (200, 200, 403, 403, 200, 200, 302)
 WEBHOOK_ACTIONS = ("", "/secret", "/test", "/suspend", "/resume", "/delete")
 FETCHING = "/suppliers/{supplier}/channels/{channel}/fetching"
@@ -63,6 +69,10 @@ PAGES = {
     "/suppliers/{supplier}/access": ADMINISTRATORS,
     **{f"/suppliers/{{supplier}}/attributes{part}": OWNERS for part in ("", "/{attribute}")},
     FETCHING: ADMINISTRATORS,
+    "/exports": EVERYONE,
+    "/exports/{export}/losses": COMPANY,
+    "/template.xlsx": SUPPLIERS,
+    **{f"/selections/{{selection}}{part}": COMPANY for part in ("", "/export")},
     "/webhooks": WEBHOOK_USERS,
     "/webhooks/new": WEBHOOK_USERS,
     "/webhooks/{webhook}": WEBHOOK_OWNERS,
@@ -111,6 +121,9 @@ FORMS = {
     **{FETCHING + action: ADMINISTRATORS for action in ("", "/run", "/remove")},
     "/webhooks/new": WEBHOOK_USERS,
     **{f"/webhooks/{{webhook}}{action}": WEBHOOK_OWNERS for action in WEBHOOK_ACTIONS},
+    "/exports": EVERYONE,
+    "/selections": WEBHOOK_USERS,
+    **{f"/selections/{{selection}}{action}": WEBHOOK_OWNERS for action in SELECTION_ACTIONS},
     "/suppliers/{supplier}/suspend": OPERATOR,
     "/suppliers/{supplier}/resume": OPERATOR,
     "/consumers": OPERATOR,
@@ -133,6 +146,10 @@ API = {
     "changes": EVERYONE,
     "products/{product}": READERS,
     "articles/{article}": READERS,
+    **dict.fromkeys(("export", "exports", "selections"), EVERYONE),
+    **dict.fromkeys(
+        ("exports/{export}", "exports/{export}/losses", "selections/{selection}/export"), COMPANY
+    ),
     "webhooks": WEBHOOK_USERS,
     **{f"webhooks/{{webhook}}{part}": WEBHOOK_OWNERS for part in ("", "/log")},
     "provisions": SUPPLIERS,
@@ -144,6 +161,9 @@ API = {
 API_ACTIONS = {
     "provisions?supplier=acme": (OWNERS, {}),
     "records?supplier=acme": (OWNERS, {}),
+    "selections": (WEBHOOK_USERS, {"name": "All", "selection": {}}),
+    "selections/{selection}": (WEBHOOK_OWNERS, {"name": "All", "selection": {}}),
+    "selections/{selection}/delete": (WEBHOOK_OWNERS, {}),
     "webhooks": (WEBHOOK_USERS, {"url": "nowhere"}),
     **{f"webhooks/{{webhook}}{action}": (WEBHOOK_OWNERS, {}) for action in WEBHOOK_ACTIONS},
     "provisions/{provision}/answer": (OWNERS, {"run": 1, "check": "mass-removal", "choice": "keep"}),
@@ -168,6 +188,16 @@ def webhook_of(pool, supplier):
     return managing.add_webhook(pool, administrator, "https://acme.invalid/", ChangeFilter())[0].id
 
 
+def selection_of(pool, supplier):
+    administrator = Actor("an administrator", "administrator", supplier.id)
+    return saved.add_selection(pool, administrator, token_hex(), Selection()).id
+
+
+def export_of(pool, supplier):
+    with closing(Download(pool, Actor("an uploader", "uploader", supplier.id), Selection("csv"))) as download:
+        return download.export.id
+
+
 @pytest.fixture
 def ids(pool, acme):
     """A published article with restricted values, and a staged provision that changes it."""
@@ -187,6 +217,8 @@ def ids(pool, acme):
         "new_picture": sha256(blue).hexdigest(),
         "supplier": "acme",
         "webhook": webhook_of(pool, acme),
+        "selection": selection_of(pool, acme),
+        "export": export_of(pool, acme),
         "channel": "default",
         "consumer": consumers.add_consumer(pool, COMMAND_LINE, "A shop").id,
         "article": acme.articles()["A"]["id"],
@@ -239,6 +271,8 @@ def test_each_role_sends_what_it_may_and_a_refusal_changes_nothing(request, pool
         things["label"] = tokens.add_token(pool, COMMAND_LINE, supplier="acme")
         if path == "/webhooks/{webhook}/delete":
             ids["webhook"] = webhook_of(pool, request.getfixturevalue("acme"))
+        if path == "/selections/{selection}/delete":
+            ids["selection"] = selection_of(pool, request.getfixturevalue("acme"))
         with suppress(Conflict):
             things["fingerprint"] = ssh_keys.add_ssh_key(pool, COMMAND_LINE, "acme", public(KEY)).fingerprint
         with suppress(Conflict):
@@ -269,6 +303,8 @@ def test_each_token_does_what_its_role_may(request, pool, ids, stranger, path):
         visitor = request.getfixturevalue(name)
         if path == "webhooks/{webhook}/delete":
             url = f"/api/v1/webhooks/{webhook_of(pool, request.getfixturevalue('acme'))}/delete"
+        if path == "selections/{selection}/delete":
+            url = f"/api/v1/selections/{selection_of(pool, request.getfixturevalue('acme'))}/delete"
         assert visitor.client.post(url, json=body).status_code == 401, "a session is no token"
         token = tokens.add_token(pool, COMMAND_LINE, user=visitor.email)
         response = stranger.client.post(url, json=body, headers={"Authorization": f"Bearer {token}"})
@@ -337,10 +373,23 @@ def test_another_supplier_finds_nothing_of_ours(ids, outsider):
 
 def test_each_role_lands_on_its_own_start_page(operator, uploader, consumer):
     navigation = "//nav[@aria-label='Main']/a"
-    assert consumer.texts("/", f"//h1|{navigation}") == ["Catalogue", "Checks", "Webhooks", "Catalogue"]
-    assert uploader.texts("/", navigation) == ["Provisions", "Upload", "Catalogue", "Checks", "Settings"]
+    assert consumer.texts("/", f"//h1|{navigation}") == [
+        "Catalogue",
+        "Exports",
+        "Checks",
+        "Webhooks",
+        "Catalogue",
+    ]
+    assert uploader.texts("/", navigation) == [
+        "Provisions",
+        "Upload",
+        "Catalogue",
+        "Exports",
+        "Checks",
+        "Settings",
+    ]
     assert "No provisions yet" in uploader.text("/")
-    assert operator.texts("/", navigation)[4:] == ["Manage"]
+    assert operator.texts("/", navigation)[5:] == ["Manage"]
 
 
 @pytest.mark.parametrize("odd", ["%00", "9" * 40, "-1", "%ff%27%5C:*", "x" * 600], ids=lambda odd: odd[:12])

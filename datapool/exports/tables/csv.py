@@ -8,27 +8,20 @@ from typing import Any
 from datapool.exports.content import Content
 from datapool.exports.losses import Losses
 from datapool.exports.selections import OwnColumn
-from datapool.exports.tables.rows import (
-    Column,
-    about_columns,
-    chosen_columns,
-    columns_named,
-    rows,
-    usual_columns,
-)
-from datapool.plans.template_columns import AS_JSON, PRICES
+from datapool.exports.tables.rows import Column, chosen_columns, columns_named, flat_columns, rows
 
 _BLOCK = 64 * 1024
-_TERMS = ("", ".currency", ".quantity", ".unit")
 
 
 def write(content: Content, own: Sequence[OwnColumn], losses: Losses) -> Iterator[bytes]:
-    columns = chosen_columns(content, own) if own else _all_columns(content)
+    columns = (
+        chosen_columns(content, own) if own else columns_named(flat_columns(content), content.attributes)
+    )
     # Without the mark, Excel takes it for the computer's own encoding.
     text = io.StringIO("\N{BYTE ORDER MARK}")
     text.seek(1)
     writer = csv.writer(text)
-    writer.writerow([_as_text(one.name) for one in columns])
+    writer.writerow([as_text(one.name) for one in columns])
     for row in rows(content, losses, complete=not own):
         writer.writerow(
             [_cell(one, value) if (value := one.read(row)) is not None else "" for one in columns]
@@ -39,16 +32,10 @@ def write(content: Content, own: Sequence[OwnColumn], losses: Losses) -> Iterato
     yield text.getvalue().encode()
 
 
-def _all_columns(content: Content) -> list[Column]:
-    prices = (name + term for name in PRICES for term in _TERMS)
-    names = [*about_columns(content), *usual_columns(content), *prices, *AS_JSON]
-    return columns_named(list(dict.fromkeys(names)), content.attributes)
-
-
 def _cell(column: Column, value: Any) -> Any:
     if type(value) is bool:
         return "true" if value else "false"
-    return value if column.type == "number" and _is_number(value) else _as_text(str(value))
+    return value if column.type == "number" and _is_number(value) else as_text(str(value))
 
 
 def _is_number(value: Any) -> bool:
@@ -56,6 +43,6 @@ def _is_number(value: Any) -> bool:
     return str(value).removeprefix("-").replace(".", "", 1).isdecimal()
 
 
-def _as_text(text: str) -> str:
+def as_text(text: str) -> str:
     """The apostrophe keeps a spreadsheet from running it as a formula."""
     return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text

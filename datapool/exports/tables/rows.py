@@ -19,6 +19,10 @@ from datapool.records.documents import to_json
 from datapool.records.fields import SHARED_FIELDS
 from datapool.records.model import Article, Language, Price, Product
 
+_FLAT = [
+    *(name + term for name in template.PRICES for term in ("", ".currency", ".quantity", ".unit")),
+    *template.AS_JSON,
+]
 _FIRST = ("number", "short", "price")
 
 
@@ -98,6 +102,15 @@ def usual_columns(content: Content) -> list[str]:
     return list(dict.fromkeys([*in_usual_order(content.languages, content.attributes), *held]))
 
 
+def flat_columns(content: Content) -> list[str]:
+    """For a file that has no other sheets."""
+    return list(dict.fromkeys([*about_columns(content), *usual_columns(content), *_FLAT]))
+
+
+def offered_columns() -> list[str]:
+    return list(dict.fromkeys([*in_usual_order(["en"], []), *_FLAT, *template.ABOUT_THE_ROW]))
+
+
 def chosen_columns(content: Content, own: Sequence[OwnColumn]) -> list[Column]:
     """A file of changes cannot do without `change` and `id`."""
     needed = {"change", "id"} - {one.source for one in own} if content.removals is not None else set()
@@ -166,21 +179,23 @@ def _reader(start: Callable[[Any], Any], path: Sequence[str], is_list: bool) -> 
 def _other(name: str) -> Column:
     if name in template.ABOUT_THE_ROW:
         kind: ColumnType = "number" if name.endswith("id") else "text"
-        return Column(name, "An upload does not change this", kind, lambda row: row.about.get(name))
+        return Column(name, template.ABOUT_THE_ROW[name], kind, lambda row: row.about.get(name))
     if name in template.AS_JSON:
         field = name.removeprefix("product_")
         owner = "article" if name in Article.__struct_fields__ else "product"
-        return _as_json(name, _reader(_OWNERS[owner,], [field], False))
+        return _as_json(name, "All of it, as JSON", _reader(_OWNERS[owner,], [field], False))
     if name.startswith("attributes."):
-        return _as_json(name, _reader(_OWNERS["product",], name.split(".", 1), False))
+        return _as_json(
+            name, "An upload does not change this", _reader(_OWNERS["product",], name.split(".", 1), False)
+        )
     raise PoolError(
         f"There is no column {name}. Write it as in the header of an export, such as texts.en.short."
     )
 
 
-def _as_json(name: str, read: Callable[[Row], Any]) -> Column:
+def _as_json(name: str, caption: str, read: Callable[[Row], Any]) -> Column:
     def spelt(row: Row) -> str | None:
         value = read(row)
         return None if value in (None, [], {}) else value if type(value) is str else to_json(value).decode()
 
-    return Column(name, "An upload does not change this", "text", spelt)
+    return Column(name, caption, "text", spelt)

@@ -1,6 +1,16 @@
 """The JSON API. Each module adds its routes to the one blueprint, and declares them with `operation`."""
 
-from datapool.web.api import changes, decisions, media, provisions, records, uploads, webhooks
+from datapool.web.api import changes, decisions, exports, media, provisions, records, uploads, webhooks
 from datapool.web.api.base import blueprint
 
-__all__ = ["blueprint", "changes", "decisions", "media", "provisions", "records", "uploads", "webhooks"]
+__all__ = [
+    "blueprint",
+    "changes",
+    "decisions",
+    "exports",
+    "media",
+    "provisions",
+    "records",
+    "uploads",
+    "webhooks",
+]

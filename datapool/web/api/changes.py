@@ -1,7 +1,7 @@
 """The change feed."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 from flask import Response
@@ -11,7 +11,7 @@ from datapool.web.api.base import DEFAULT_LIMIT, blueprint
 from datapool.web.api.operations import operation
 from datapool.web.api.shapes import Change
 from datapool.web.context import the_actor, the_pool
-from datapool.web.parameters import LongText, Text
+from datapool.web.parameters import LongText, Text, listed
 
 MAX_LIMIT = 5000
 _PIECE = 50
@@ -38,7 +38,7 @@ def changes(query: FeedParameters) -> Response:
 
     `next_cursor` is always there to poll with. `supplier`, `kind` and `changed` take lists with commas.
     """
-    only = ChangeFilter(_listed(query.supplier), _listed(query.kind), _listed(query.changed))
+    only = ChangeFilter(listed(query.supplier), listed(query.kind), listed(query.changed))
     page = read_changes(the_pool(), the_actor(), query.cursor, query.limit, only)
     return Response(_in_pieces(page), mimetype="application/json")
 
@@ -49,7 +49,3 @@ def _in_pieces(page: ChangePage) -> Iterator[bytes]:
     for start in range(0, len(page.items), _PIECE):
         yield b"," * bool(start) + b",".join([one.json() for one in page.items[start : start + _PIECE]])
     yield b"],%b" % msgspec.json.encode({"next_cursor": page.next_cursor, "has_more": page.has_more})[1:]
-
-
-def _listed(text: str | None) -> list[Any]:
-    return [one.strip() for one in text.split(",")] if text else []

@@ -56,7 +56,9 @@ def export(query: ExportParameters) -> Response:
     supplier, unless you name exactly one.
     """
     filters = (query.supplier, query.brand, query.etim_class, query.discount_group)
-    given = dict(zip(("suppliers", "brands", "classes", "discount_groups"), map(listed, filters), strict=True))
+    given = dict(
+        zip(("suppliers", "brands", "classes", "discount_groups"), map(listed, filters), strict=True)
+    )
     selection = pages.as_selection({"format": query.format, "clean_set": query.clean_set, **given})
     return pages.as_response(Download(the_pool(), the_actor(), checked(the_pool(), the_actor(), selection)))
 
@@ -86,14 +88,18 @@ def export_losses(export_id: int) -> Response:
 @operation(Listing[SavedSelection])
 def selections() -> Response:
     """Your company's saved selections."""
-    return json_list((_as(SavedSelection, one) for one in saved.list_selections(the_pool(), the_actor())), None)
+    return json_list(
+        (_as(SavedSelection, one) for one in saved.list_selections(the_pool(), the_actor())), None
+    )
 
 
 @blueprint.post("/selections")
 @operation(SavedSelection, 201)
 def add_selection(body: NamedSelection) -> Response:
     """Save a selection. Its schedule is set on its page."""
-    response = json_response(_as(SavedSelection, saved.add_selection(the_pool(), the_actor(), body.name, body.selection)))
+    response = json_response(
+        _as(SavedSelection, saved.add_selection(the_pool(), the_actor(), body.name, body.selection))
+    )
     response.status_code = 201
     return response
 
