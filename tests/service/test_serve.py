@@ -6,8 +6,7 @@ import re
 import socket
 import subprocess
 import sys
-import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import timedelta
 from ftplib import FTP
 from pathlib import Path
@@ -22,31 +21,8 @@ from datapool.provisions import fetching, queries, review
 from datapool.provisions.models import SUBJECTS
 from datapool.reports import outbox
 from tests.catalogues import article, catalogue
+from tests.service.serving import eventually, started
 from tests.webhooks.receiving import Subscriber
-
-
-@contextmanager
-def started(command, home, ports):
-    """Yields the process and what it has printed."""
-    environment = os.environ | {"DATAPOOL_HOME": str(home)} | ports
-    datapool = Path(sys.executable).with_name("datapool")
-    with subprocess.Popen([datapool, command], env=environment, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            printed = ""
-            while "Ctrl-C" not in printed:
-                printed += (line := process.stdout.readline())
-                assert line, "it ended before it served"
-            yield psutil.Process(process.pid), printed
-        finally:
-            process.terminate()
-    assert process.returncode == 0
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_the_pool_finds_work_that_redis_lost_and_replaces_dead_workers(acme, pool, free_ports):
