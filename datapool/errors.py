@@ -46,6 +46,10 @@ class RemoteError(PoolError):
     """Another server could not be reached, or did not do what the pool asked."""
 
 
+class StoreError(OSError):
+    """The file store failed. As with a disk, that is for the operator to read, and worth trying again."""
+
+
 class UnreadableFile(PoolError):
     """A delivered file that cannot be processed at all."""
 

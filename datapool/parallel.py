@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar
 
-from datapool.errors import PoolError
+from datapool.errors import PoolError, StoreError
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
@@ -102,7 +102,7 @@ def _serve(
             pipe.send(work(batch, ask))
     except (EOFError, BrokenPipeError, ConnectionResetError):
         pass
-    except PoolError as error:
+    except (PoolError, StoreError) as error:
         pipe.send(error)
     except Exception:
         pipe.send(RuntimeError(traceback.format_exc()))

@@ -16,6 +16,7 @@ from datapool import servers
 from datapool.database import migrate
 from datapool.errors import PoolError
 from datapool.settings import Settings
+from datapool.storage import Store, store_of
 
 if TYPE_CHECKING:
     from redis import Redis
@@ -48,6 +49,10 @@ class Pool:
     def connect(self) -> psycopg.Connection[Any]:
         """A plain connection for COPY and bulk queries, where an ORM object a record would be too slow."""
         return psycopg.connect(self.addresses.database_url, client_encoding="utf8", prepare_threshold=None)
+
+    @property
+    def store(self) -> Store:
+        return store_of(self.settings)
 
     @cached_property
     def redis(self) -> "Redis":

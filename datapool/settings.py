@@ -23,6 +23,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=lambda name: PR
     database_url: str | None = None
     redis_url: str | None = None
 
+    store_folder: Path | None = None
+    s3_url: Annotated[str, msgspec.Meta(pattern=r"^https?://[^/@?#]+/[^/?#][^?#]*$")] | None = None
+    s3_region: str = "us-east-1"
+    s3_access_key: str | None = None
+    s3_secret_key: str | None = None
+
     host: str = "127.0.0.1"
     port: Port = 8000
     public_url: str | None = None
@@ -68,6 +74,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=lambda name: PR
             raise ValueError(f"{error} - at `{PREFIX}ALLOWED_NETWORKS`") from None
         if self.trusted_certificates and not self.trusted_certificates.is_file():
             raise ValueError(f"Expected a file - at `{PREFIX}TRUSTED_CERTIFICATES`")
+        if self.s3_url and not (self.s3_access_key and self.s3_secret_key):
+            raise ValueError(f"{PREFIX}S3_URL needs {PREFIX}S3_ACCESS_KEY and {PREFIX}S3_SECRET_KEY")
+        if self.s3_url and self.store_folder:
+            raise ValueError(f"A pool has one file store. Set {PREFIX}S3_URL or {PREFIX}STORE_FOLDER")
 
     @property
     def networks(self) -> list[Network]:

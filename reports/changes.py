@@ -77,7 +77,7 @@ def changes_of(pool: Pool, provision: Provision, record_ids: list[int]) -> list[
     with in_index_order(pool) as connection:
         rows = connection.execute(query).all()
 
-    items, reference = [], Reference(pool.settings.home)
+    items, reference = [], Reference(pool.store)
     attributes = attributes_by_code(pool, provision.supplier.code)
     for record_id, its_kind, its_change, old_document, old_restricted, document, restricted in rows:
         record = documents.decode(document, restricted)

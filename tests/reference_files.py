@@ -90,5 +90,5 @@ def xsd(namespace=NAMESPACE, first=""):
     </xs:schema>""".encode()
 
 
-def add(home, content, name="ETIM-10.0.zip", number=None):
-    return adding.add(home, io.BytesIO(content), name, number)
+def add(store, content, name="ETIM-10.0.zip", number=None):
+    return adding.add(store, io.BytesIO(content), name, number)

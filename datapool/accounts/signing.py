@@ -2,22 +2,26 @@
 
 import secrets
 from datetime import timedelta
+from functools import cache
 
 from itsdangerous import BadData, SignatureExpired, URLSafeTimedSerializer
 
 from datapool.accounts.actors import Actor
 from datapool.errors import BadLink
 from datapool.settings import Settings
-from datapool.storage import made_once
+from datapool.storage import Store, made_once, store_of
 
 # As long as a provision can wait for an answer.
 LINK_LIFETIME = timedelta(days=14)
 
 
 def secret_key(settings: Settings) -> str:
-    if settings.secret_key:
-        return settings.secret_key
-    return made_once(settings.home / "secret-key", lambda: secrets.token_hex(32).encode()).read_text()
+    return settings.secret_key or _generated_key(store_of(settings))
+
+
+@cache
+def _generated_key(store: Store) -> str:
+    return made_once(store, "secret-key", lambda: secrets.token_hex(32).encode()).decode()
 
 
 def sign_link(settings: Settings, provision_id: int, mail_id: int) -> str:

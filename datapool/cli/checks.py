@@ -30,6 +30,7 @@ def check(file: Path, overruled: Any, strict: bool, show_all: bool, as_json: boo
     from datapool.provisions.dry_run import check_file
     from datapool.reference import Reference
     from datapool.reports import reviews
+    from datapool.storage import store_of
     from datapool.validators.framework import Rules
 
     if not file.is_file():
@@ -39,7 +40,7 @@ def check(file: Path, overruled: Any, strict: bool, show_all: bool, as_json: boo
         sys.stdout.reconfigure(errors="backslashreplace")
     settings = load_settings()
     shown = None if show_all else reviews.SHOWN_MESSAGES if as_json else SHOWN_MESSAGES
-    result = check_file(file, settings, Rules(Reference(settings.home)), shown, overruled)
+    result = check_file(file, settings, Rules(Reference(store_of(settings))), shown, overruled)
     show_dry_run(result, as_json)
     counted = result.severities - (set() if strict else {"warning"})
     click.get_current_context().exit(next((code for name, code in EXIT_CODES.items() if name in counted), 0))

@@ -4,6 +4,7 @@ import click
 
 from datapool.errors import UnreadableFile
 from datapool.settings import load_settings
+from datapool.storage import store_of
 
 
 @click.group()
@@ -24,11 +25,11 @@ def add(files: tuple[Path, ...], release: str | None) -> None:
     """Add an ETIM release (the ZIP of CSV files), a BMEcat XSD or xChange's JSON Schema, or replace it."""
     from datapool.reference import adding
 
-    home, refusals = load_settings().home, []
+    store, refusals = store_of(load_settings()), []
     for path in files:
         try:
             with path.open("rb") as file:
-                label = adding.add(home, file, path.name, release)
+                label = adding.add(store, file, path.name, release)
         except UnreadableFile as refusal:
             refusals.append(str(refusal))
         else:
@@ -42,7 +43,7 @@ def show() -> None:
     """List what has been added."""
     from datapool.reference import Reference
 
-    labels = Reference(load_settings().home).labels
+    labels = Reference(store_of(load_settings())).labels
     for label in labels:
         click.echo(f"{label.name:27} {label.added_at:%Y-%m-%d}  {label.contents}")
     if not labels:
@@ -55,7 +56,7 @@ def remove(name: str) -> None:
     """Remove one, by the name that the list shows."""
     from datapool.reference import adding
 
-    click.echo(f"Removed {adding.remove(load_settings().home, name).title}.")
+    click.echo(f"Removed {adding.remove(store_of(load_settings()), name).title}.")
 
 
 COMMANDS = [reference]

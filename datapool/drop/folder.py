@@ -27,7 +27,7 @@ from datapool.drop.transfer import Transfer
 from datapool.errors import Conflict, Forbidden, NotFound, PoolError
 from datapool.pool import Pool
 from datapool.provisions import intake
-from datapool.storage import Upload
+from datapool.storage.uploads import Arrival, Copy, Upload
 
 log = logging.getLogger(__name__)
 
@@ -127,14 +127,14 @@ class Folder:
                 discard=upload.close,
                 release=upload.close,
             )
-        file = shelf.open(name, resume)
+        opened = shelf.open(name, resume)
         return Transfer(
             settings,
             name,
-            file,
-            deliver=lambda: shelf.mark_whole(name, file),
-            discard=lambda: shelf.remove(name) if shelf.is_open_as(name, file) else None,
-            release=file.close,
+            opened.file,
+            deliver=opened.mark_whole,
+            discard=opened.discard,
+            release=opened.close,
         )
 
     def append(self, path: str) -> Transfer:
@@ -151,7 +151,7 @@ class Folder:
         if _PARTIAL.fullmatch(name):
             raise Forbidden("Rename a partial file to the name that it should be delivered under.")
         shelf = self._shelf(old[0])
-        with closing(Upload(self._pool.settings, shelf.whole(old[1]))) as upload:
+        with closing(Copy(self._pool.settings, shelf.whole(old[1]))) as upload:
             self._take(upload, channel, name)
         shelf.remove(old[1])
 
@@ -173,7 +173,7 @@ class Folder:
             channel, name = self._unconfirmed.pop()
             self._shelf(channel).forget_key(name)
 
-    def _take(self, upload: Upload, channel: str, name: str) -> None:
+    def _take(self, upload: Arrival, channel: str, name: str) -> None:
         shelf, actor = self._shelf(channel), self._actor()
         try:
             provision = intake.submit(
@@ -211,12 +211,13 @@ class Folder:
 
     def _files(self, channel: str) -> dict[str, Item]:
         partial = self._shelf(channel).partial_files()
-        return {name: Item(name, found.st_size, found.st_mtime) for name, found in partial.items()} | {
+        waiting = {name: Item(name, one.size, one.modified.timestamp()) for name, one in partial.items()}
+        return waiting | {
             name: item for (its_channel, name), item in self._taken.items() if its_channel == channel
         }
 
     def _shelf(self, channel: str) -> Shelf:
-        return Shelf(self._pool.settings, self._supplier_id, channel)
+        return Shelf(self._pool.store, self._supplier_id, channel)
 
 
 def _split(path: str) -> tuple[str, str]:

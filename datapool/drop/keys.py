@@ -1,7 +1,7 @@
 """How the drop proves who it is: a certificate for FTP and host keys for SFTP, configured or made once."""
 
 import ipaddress
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
@@ -16,7 +16,7 @@ from OpenSSL import SSL
 from datapool.database import now
 from datapool.errors import PoolError
 from datapool.settings import Settings
-from datapool.storage import made_once
+from datapool.storage import made_once, store_of
 
 CERTIFICATE_LIFETIME = timedelta(days=3650)
 # Older ERP libraries do not know Ed25519.
@@ -24,18 +24,13 @@ _HOST_KEY_TYPES = ("ssh-ed25519", "ecdsa-sha2-nistp256")
 
 
 def certificate_path(settings: Settings) -> Path:
-    return settings.ftp_certificate or settings.home / "keys" / "ftp-certificate.pem"
+    return settings.ftp_certificate or _generated(
+        settings, "ftp-certificate.pem", lambda: _self_signed(settings)
+    )
 
 
 def tls_context(settings: Settings) -> SSL.Context:
-    certificate = certificate_path(settings)
-    if settings.ftp_certificate:
-        key = settings.ftp_key or certificate
-    elif settings.ftp_key:
-        raise PoolError("DATAPOOL_FTP_KEY is set without DATAPOOL_FTP_CERTIFICATE. Set both, or neither.")
-    else:
-        key = made_once(certificate.with_name("ftp-key.pem"), _new_key)
-        made_once(certificate, lambda: _self_signed(settings, key))
+    key, certificate = _key_path(settings), certificate_path(settings)
     context = SSL.Context(SSL.TLS_SERVER_METHOD)
     context.set_min_proto_version(SSL.TLS1_2_VERSION)
     # Clients resume the control connection's session on each data connection.
@@ -53,8 +48,9 @@ def tls_context(settings: Settings) -> SSL.Context:
 
 
 def host_keys(settings: Settings) -> Sequence[asyncssh.SSHKey]:
-    path = settings.sftp_host_key or made_once(
-        settings.home / "keys" / "sftp-host-keys",
+    path = settings.sftp_host_key or _generated(
+        settings,
+        "sftp-host-keys",
         lambda: b"".join(
             asyncssh.generate_private_key(kind).export_private_key() for kind in _HOST_KEY_TYPES
         ),
@@ -67,14 +63,26 @@ def host_keys(settings: Settings) -> Sequence[asyncssh.SSHKey]:
     )
 
 
+def _key_path(settings: Settings) -> Path:
+    if settings.ftp_key and not settings.ftp_certificate:
+        raise PoolError("DATAPOOL_FTP_KEY is set without DATAPOOL_FTP_CERTIFICATE. Set both, or neither.")
+    return settings.ftp_key or settings.ftp_certificate or _generated(settings, "ftp-key.pem", _new_key)
+
+
+def _generated(settings: Settings, name: str, make: Callable[[], bytes]) -> Path:
+    store = store_of(settings)
+    made_once(store, f"keys/{name}", make)
+    return store.cached(f"keys/{name}")
+
+
 def _new_key() -> bytes:
     return ec.generate_private_key(ec.SECP256R1()).private_bytes(
         serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     )
 
 
-def _self_signed(settings: Settings, key_path: Path) -> bytes:
-    key = serialization.load_pem_private_key(key_path.read_bytes(), None)
+def _self_signed(settings: Settings) -> bytes:
+    key = serialization.load_pem_private_key(_key_path(settings).read_bytes(), None)
     assert isinstance(key, ec.EllipticCurvePrivateKey)
     hosts = {urlsplit(settings.url).hostname, settings.ftp_public_address, "localhost", "127.0.0.1", "::1"}
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "datapool")])

@@ -1,17 +1,11 @@
 """Files under the hash of their content. Who may see one follows from the records that name it."""
 
 import hashlib
-import os
 import re
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import NamedTemporaryFile
-from typing import IO
 
 from datapool.records.model import StoredFile
-from datapool.settings import Settings
+from datapool.storage import Store
 
 UNKNOWN_TYPE = "application/octet-stream"
 # A browser shows these, and runs nothing in them.
@@ -31,32 +25,20 @@ def is_picture(file: StoredFile) -> bool:
     return file.type.startswith("image/")
 
 
-def file_path(settings: Settings, sha256: str) -> Path:
-    return settings.home / "media" / sha256[:2] / sha256
+def media_key(sha256: str) -> str:
+    return f"media/{sha256[:2]}/{sha256}"
 
 
-def keep(settings: Settings, source: Path) -> StoredFile:
+def digest_of(source: Path) -> str:
+    with source.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def keep(store: Store, source: Path) -> StoredFile:
+    sha256 = digest_of(source)
+    if not store.find(media_key(sha256)):
+        store.put(media_key(sha256), source)
     with source.open("rb") as file:
         head = file.read(16)
-        file.seek(0)
-        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        if not (target := file_path(settings, sha256)).exists():
-            file.seek(0)
-            with whole_or_not(target) as copy:
-                shutil.copyfileobj(file, copy)
     types = (name for name, signature in _SIGNATURES.items() if re.match(signature, head, re.DOTALL))
     return StoredFile(sha256, next(types, UNKNOWN_TYPE), source.stat().st_size)
-
-
-@contextmanager
-def whole_or_not(target: Path) -> Iterator[IO[bytes]]:
-    target.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    target.parent.mkdir(exist_ok=True)
-    with NamedTemporaryFile(dir=target.parent, prefix=".", delete=False) as file:
-        try:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-            Path(file.name).replace(target)
-        finally:
-            Path(file.name).unlink(missing_ok=True)

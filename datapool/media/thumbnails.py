@@ -4,9 +4,9 @@ import io
 import threading
 from pathlib import Path
 
-from datapool.media.store import file_path, is_picture, whole_or_not
+from datapool.media.store import is_picture, media_key
 from datapool.records.model import StoredFile
-from datapool.settings import Settings
+from datapool.storage import Store
 
 THUMBNAIL_TYPE = "image/webp"
 SIDE_PIXELS = 480
@@ -17,19 +17,23 @@ MAX_PIXELS = 50_000_000
 _one_at_a_time = threading.Lock()
 
 
-def thumbnail(settings: Settings, file: StoredFile) -> Path | None:
-    """None for what is no picture, is broken, or has too many pixels."""
+def thumbnail_key(sha256: str) -> str:
+    return f"thumbnails/{sha256[:2]}/{sha256}"
+
+
+def thumbnail(store: Store, file: StoredFile) -> str | None:
+    """Its key. None for what is no picture, is broken, or has too many pixels."""
     if not is_picture(file):
         return None
-    path = settings.home / "thumbnails" / file.sha256[:2] / file.sha256
-    if not path.exists():
-        with _one_at_a_time:
-            if not path.exists():
-                small = _shrink(file_path(settings, file.sha256), file.type)
-                # An empty one saves trying again.
-                with whole_or_not(path) as target:
-                    target.write(small)
-    return path if path.stat().st_size else None
+    key = thumbnail_key(file.sha256)
+    if stored := store.find(key):
+        return key if stored.size else None
+    with store.local(media_key(file.sha256)) as original, _one_at_a_time:
+        if stored := store.find(key):
+            return key if stored.size else None
+        # An empty one saves trying again.
+        store.put(key, small := _shrink(original, file.type))
+    return key if small else None
 
 
 def _shrink(original: Path, type_: str) -> bytes:

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from datapool.accounts.models import Supplier, User
-from datapool.errors import PoolError
+from datapool.errors import PoolError, StoreError
 from datapool.outbound.models import Owned
 
 log = logging.getLogger(__name__)
@@ -15,6 +15,9 @@ log = logging.getLogger(__name__)
 def explained(error: Exception) -> str:
     if isinstance(error, PoolError):
         return str(error)
+    if isinstance(error, StoreError):
+        log.error("Unattended work broke off: %s", error)
+        return "The pool could not reach its file store."
     log.error("Unattended work broke off", exc_info=error)
     return "The pool made a mistake, which is in its log. Tell the pool's operator."
 

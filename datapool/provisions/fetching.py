@@ -19,7 +19,7 @@ from datapool.outbound.remotes import FETCH_SCHEMES, Remote
 from datapool.outbound.scheduler import Job
 from datapool.pool import Pool
 from datapool.provisions import intake
-from datapool.storage import Upload
+from datapool.storage.uploads import Upload
 
 
 class ScheduledImport(Base):

@@ -1,6 +1,5 @@
 """The ways into a lane: an uploaded file, the reverse of a published provision, or changed attributes."""
 
-import filecmp
 import re
 import shutil
 from contextlib import closing
@@ -19,9 +18,10 @@ from datapool.formats.delivery import ProvisionType
 from datapool.phrases import say
 from datapool.pool import Pool
 from datapool.provisions.models import UNDECIDED, Provision, State
-from datapool.provisions.queries import load, uploaded_file
+from datapool.provisions.queries import load
 from datapool.provisions.states import move
-from datapool.storage import Upload, incoming_folder, untouched_since, upload_path
+from datapool.storage.store import INCOMING
+from datapool.storage.uploads import Arrival, Upload, upload_key
 
 
 class KeyReused(PoolError):
@@ -69,13 +69,13 @@ def submit(
     pool: Pool,
     actor: Actor,
     supplier: str,
-    upload: Upload,
+    upload: Arrival,
     name: str,
     overruled: ProvisionType | None = None,
     channel: str = DEFAULT_CHANNEL,
     idempotency_key: str | None = None,
 ) -> Provision:
-    """Once this returns, the file is on disk and its provision is queued. A repeat gives the first again."""
+    """Once this returns, the file is stored and its provision is queued. A repeat gives the first again."""
     actor.require_uploader()
     try:
         with upload.keep() as size, pool.transaction() as session:
@@ -141,12 +141,14 @@ def queue_recalculation(
 
 def remove_abandoned(pool: Pool, before: datetime) -> None:
     """The uploads that killed processes have left."""
-    for path in untouched_since(before, incoming_folder(pool.settings)):
-        with pool.transaction() as session:
-            delivered = exists().where(Provision.file_key == path.name)
-            if not session.scalar(select(delivered | exists().where(Channel.sample_key == path.name))):
-                upload_path(pool.settings, path.name).unlink(missing_ok=True)
-        path.unlink(missing_ok=True)
+    for stored in pool.store.list(INCOMING):
+        if stored.modified < before:
+            key = stored.key.removeprefix(f"{INCOMING}/")
+            used = exists().where(Provision.file_key == key) | exists().where(Channel.sample_key == key)
+            with pool.transaction() as session:
+                if not session.scalar(select(used)):
+                    pool.store.delete(upload_key(key))
+            pool.store.delete(stored.key)
 
 
 def take_turns(session: Session, supplier_id: int) -> None:
@@ -160,10 +162,10 @@ def _sent_before(session: Session, supplier_id: int, key: str | None) -> Provisi
 
 
 def _if_same(
-    pool: Pool, earlier: Provision, upload: Upload, channel: str, chosen: ProvisionType | None
+    pool: Pool, earlier: Provision, upload: Arrival, channel: str, chosen: ProvisionType | None
 ) -> Provision:
     same_choices = (earlier.channel.name, earlier.chosen_type) == (channel, chosen)
-    if not same_choices or not filecmp.cmp(uploaded_file(pool, earlier), upload.path, False):
+    if not (same_choices and earlier.file_key and upload.equals(earlier.file_key)):
         raise KeyReused(
             f"This idempotency key made provision {earlier.id}, from another file, type or channel. "
             "Give each delivery a key of its own."

@@ -22,7 +22,7 @@ from datapool.provisions.processing import Watcher, fail, process
 from datapool.provisions.publishing import publish
 from datapool.provisions.review import drop
 from datapool.provisions.states import notify
-from datapool.storage import upload_path
+from datapool.storage.uploads import upload_key
 
 log = logging.getLogger(__name__)
 
@@ -147,11 +147,11 @@ def is_due(pool: Pool, supplier_id: int) -> bool:
 
 
 def lacks_files(pool: Pool, supplier_id: int) -> bool:
-    """Whether an upload that awaits processing lies in another home than this process's."""
+    """Whether an upload that awaits processing lies in another store than this process's."""
     waiting = select(Provision.file_key).filter_by(supplier_id=supplier_id)
     with pool.transaction() as session:
         keys = session.scalars(waiting.where(Provision.state.in_([State.queued, State.processing])))
-        return any(key and not upload_path(pool.settings, key).exists() for key in keys)
+        return any(key and not pool.store.find(upload_key(key)) for key in keys)
 
 
 def unattended_lanes(pool: Pool) -> set[int]:

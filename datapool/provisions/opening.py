@@ -47,19 +47,18 @@ def opened(
     def note(parameters: Parameters) -> None:
         provision.stored_parameters = provision.channel.parameters | msgspec.to_builtins(parameters)
 
-    if not uploaded_file(pool, provision).exists():
-        raise Fatal(
-            PROCESSING_FAILED.finding(say("The uploaded file is not in this process's DATAPOOL_HOME."))
-        )
+    if not pool.store.find(uploaded_file(provision)):
+        raise Fatal(PROCESSING_FAILED.finding(say("The uploaded file is not in the pool's file store.")))
     planning = planning_for(pool, session, provision.channel, connection)
     if (answer := answers.get(MISSING_COLUMN.code)) and answer.choice == "map":
         planning = replace(planning, renames=answer.mapping)
     # The channel's type may have changed since an earlier run.
     overruled = provision.chosen_type if planning.transfer_plan else provision.type
     try:
-        with open_upload(
-            uploaded_file(pool, provision), pool.settings, planning, overruled, note
-        ) as delivery:
+        with (
+            pool.store.local(uploaded_file(provision)) as path,
+            open_upload(path, pool.settings, planning, overruled, note) as delivery,
+        ):
             provision.format, provision.type = delivery.format, delivery.type
             note(delivery.parameters)
             relevant = (Gln.supplier_id == provision.supplier_id) | Gln.gln.in_(delivery.supplier_glns)

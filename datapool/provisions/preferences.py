@@ -27,9 +27,7 @@ def rules_for(pool: Pool, session: Session, supplier: Supplier) -> Rules:
     remembered = session.scalars(select(RememberedChoice).filter_by(supplier_id=supplier.id))
     answers = {one.check: Answer(one.choice, mapping=one.mapping, source="remembered") for one in remembered}
     attributes = {one.name: one for one in attributes_of(session, supplier.id)}
-    return Rules(
-        Reference(pool.settings.home), _severities(session), answers, thresholds_of(supplier), attributes
-    )
+    return Rules(Reference(pool.store), _severities(session), answers, thresholds_of(supplier), attributes)
 
 
 def thresholds_of(supplier: Supplier) -> Thresholds:

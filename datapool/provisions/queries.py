@@ -1,7 +1,6 @@
 """Finding provisions. A supplier's people see their own only, and consumers none."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -13,7 +12,7 @@ from datapool.errors import NotFound
 from datapool.phrases import say
 from datapool.pool import Pool
 from datapool.provisions.models import HOLDS_LANE, Provision, State
-from datapool.storage import upload_path
+from datapool.storage.uploads import upload_key
 
 
 def load(
@@ -83,7 +82,8 @@ def history(pool: Pool, provision: Provision) -> Sequence[AuditEvent]:
         ).all()
 
 
-def uploaded_file(pool: Pool, provision: Provision) -> Path:
+def uploaded_file(provision: Provision) -> str:
+    """Its key in the store."""
     if not provision.file_key:
         raise NotFound(say("Provision {id} has no file.", id=provision.id))
-    return upload_path(pool.settings, provision.file_key)
+    return upload_key(provision.file_key)

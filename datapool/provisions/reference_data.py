@@ -12,7 +12,7 @@ def add_reference(
     pool: Pool, actor: Actor, file: IO[bytes], file_name: str, release: str | None = None
 ) -> Label:
     actor.require_operator()
-    label = adding.add(pool.settings.home, file, file_name, release)
+    label = adding.add(pool.store, file, file_name, release)
     with pool.transaction() as session:
         actor.audit(session, "added reference data", f"{label.name}, digest {label.digest}")
     return label
@@ -20,7 +20,7 @@ def add_reference(
 
 def remove_reference(pool: Pool, actor: Actor, name: str) -> Label:
     actor.require_operator()
-    label = adding.remove(pool.settings.home, name)
+    label = adding.remove(pool.store, name)
     with pool.transaction() as session:
         actor.audit(session, "removed reference data", label.name)
     return label

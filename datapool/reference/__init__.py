@@ -1,7 +1,5 @@
 """Reference data that the operator has added. It lies in files, so that checking needs no database."""
 
-from pathlib import Path
-
 from xxhash import xxh3_128_digest
 
 from datapool.records.markup import Dialect
@@ -11,6 +9,7 @@ from datapool.reference.etim import EtimModel
 from datapool.reference.json_schema import JsonSchema
 from datapool.reference.schema import Schema
 from datapool.reference.wording import Wording
+from datapool.storage import Store
 
 __all__ = ["EtimModel", "Reference"]
 
@@ -18,8 +17,8 @@ __all__ = ["EtimModel", "Reference"]
 class Reference:
     """What there was when it was made. Later changes do not reach it, so a run sees one set."""
 
-    def __init__(self, home: Path) -> None:
-        self._items = shelf.items(home)
+    def __init__(self, store: Store) -> None:
+        self._items = shelf.items(store)
         self.labels = [item.label for item in self._items]
         self._releases = {item.label.version: item for item in self._items if item.label.kind == "etim"}
 

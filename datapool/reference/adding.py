@@ -2,7 +2,6 @@
 
 import re
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import IO, Any
 
 from xxhash import xxh3_128_hexdigest
@@ -12,12 +11,13 @@ from datapool.reference import etim, shelf
 from datapool.reference.etim_csv import Release
 from datapool.reference.json_schema import read_json_schema
 from datapool.reference.shelf import Label
+from datapool.storage import Store
 
 MAX_FILE_BYTES = 50 * 1024**2
 _ACCEPTED = "Reference data is an ETIM release (the ZIP of CSV files), a BMEcat XSD or xChange's JSON Schema."
 
 
-def add(home: Path, file: IO[bytes], file_name: str, release: str | None = None) -> Label:
+def add(store: Store, file: IO[bytes], file_name: str, release: str | None = None) -> Label:
     """`release` is for an ETIM release whose name does not tell."""
     try:
         content, described = _read(file, file_name, release)
@@ -29,14 +29,14 @@ def add(home: Path, file: IO[bytes], file_name: str, release: str | None = None)
         added_at=datetime.now(UTC),
         digest=xxh3_128_hexdigest(described["name"].encode() + content),
     )
-    shelf.put(home, label, content)
+    shelf.put(store, label, content)
     return label
 
 
-def remove(home: Path, name: str) -> Label:
-    for item in shelf.items(home):
+def remove(store: Store, name: str) -> Label:
+    for item in shelf.items(store):
         if item.label.name == name:
-            shelf.take_away(home, item.label)
+            shelf.take_away(store, item.label)
             return item.label
     raise NotFound(f"There is no reference data named {name}.")
 

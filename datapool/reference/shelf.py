@@ -1,18 +1,18 @@
 """The folder of reference data. Each file is a line of JSON that labels it, and then its content."""
 
 import mmap
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Literal, TypeVar, cast
 
 import msgspec
 
+from datapool.storage import Store
+
 T = TypeVar("T")
-_SUFFIX = ".reference"
+_FOLDER, _SUFFIX = "reference", ".reference"
 
 
 class Label(msgspec.Struct, frozen=True):
@@ -33,8 +33,9 @@ class Label(msgspec.Struct, frozen=True):
 class Item:
     """Mapped into memory: only what is used is read, and it outlives its file's replacement."""
 
-    def __init__(self, descriptor: int) -> None:
-        mapped = mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ)
+    def __init__(self, path: Path) -> None:
+        with path.open("rb", buffering=0) as file:
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self.label = msgspec.json.decode(mapped.readline(), type=Label)
         self._content = memoryview(mapped)[mapped.tell() :]
         self._opened: Any = None
@@ -45,40 +46,28 @@ class Item:
         return cast(T, self._opened)
 
 
-# By home, and then by the file's identity. No other file can get its inode while it is mapped.
-_mapped: dict[Path, dict[tuple[int, int], Item]] = {}
+# By store, and then by the file's key and version.
+_mapped: dict[Store, dict[tuple[str, str], Item]] = {}
 
 
-def items(home: Path) -> list[Item]:
-    known, present = _mapped.get(home, {}), {}
-    for path in sorted(_folder(home).glob(f"*{_SUFFIX}")):
-        with suppress(FileNotFoundError), path.open("rb", buffering=0) as file:
-            status = os.fstat(file.fileno())
-            identity = status.st_ino, status.st_mtime_ns
-            present[identity] = known.get(identity) or Item(file.fileno())
-    _mapped[home] = present
+def items(store: Store) -> list[Item]:
+    known, present = _mapped.get(store, {}), {}
+    for stored in sorted(store.list(_FOLDER)):
+        if stored.key.endswith(_SUFFIX):
+            identity = stored.key, stored.version
+            with suppress(FileNotFoundError):
+                present[identity] = known.get(identity) or Item(store.cached(stored.key))
+    _mapped[store] = present
     return list(present.values())
 
 
-def put(home: Path, label: Label, content: bytes) -> None:
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    _folder(home).mkdir(exist_ok=True)
-    with TemporaryDirectory(dir=_folder(home)) as drafts:
-        draft = Path(drafts) / "draft"
-        with draft.open("wb") as file:
-            file.writelines((msgspec.json.encode(label), b"\n", content))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(_path(home, label))
+def put(store: Store, label: Label, content: bytes) -> None:
+    store.put(_key(label), msgspec.json.encode(label) + b"\n" + content)
 
 
-def take_away(home: Path, label: Label) -> None:
-    _path(home, label).unlink(missing_ok=True)
+def take_away(store: Store, label: Label) -> None:
+    store.delete(_key(label))
 
 
-def _folder(home: Path) -> Path:
-    return home / "reference"
-
-
-def _path(home: Path, label: Label) -> Path:
-    return _folder(home) / f"{label.name}{_SUFFIX}"
+def _key(label: Label) -> str:
+    return f"{_FOLDER}/{label.name}{_SUFFIX}"

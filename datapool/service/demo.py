@@ -67,7 +67,7 @@ def prepare_demo(pool: Pool) -> str:
                 [company.gln],
                 [f"data@{company.code}.example"],
             )
-    if not Reference(pool.settings.home).etim(samples.MODEL_RELEASE):
+    if not Reference(pool.store).etim(samples.MODEL_RELEASE):
         model = io.BytesIO(samples.model_zip())
         add_reference(pool, COMMAND_LINE, model, "demo-model.zip", samples.MODEL_RELEASE)
     logins = [

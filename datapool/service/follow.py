@@ -30,8 +30,8 @@ def follow(pool: Pool, actor: Actor, provision_id: int, watch: Watcher = lambda 
                 lane.advance(pool, supplier_id, watch)
             elif alone:
                 raise PoolError(
-                    "This supplier's lane has an upload that is not in this DATAPOOL_HOME. "
-                    "Use the pool's own home, or start `datapool serve` there."
+                    "This supplier's lane has an upload that is not in this process's file store. "
+                    "Use the pool's own DATAPOOL_HOME and store, or start `datapool serve` there."
                 )
             started = time.monotonic()
         lane_moves = lane.is_due(pool, supplier_id)

@@ -82,7 +82,7 @@ def _sweep(pool: Pool, tidy: bool) -> None:
         jobs.sweep(pool)
         if tidy:
             intake.remove_abandoned(pool, now() - ABANDONED_AFTER)
-            shelf.remove_abandoned(pool.settings, now() - ABANDONED_AFTER)
+            shelf.remove_abandoned(pool.store, now() - ABANDONED_AFTER)
     except (OperationalError, RedisError, OSError) as error:
         log.warning("Could not sweep: %s", error)
 

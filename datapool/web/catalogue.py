@@ -71,7 +71,7 @@ def product(record_id: int) -> Response:
     published = get_record(the_pool(), the_actor(), record_id, "product")
     query, cursor = Query(kind="article", product_id=record_id), read(Paging, request.args).cursor
     articles = find_records(the_pool(), the_actor(), query, cursor, PAGE_SIZE)
-    record, reference = published.record, Reference(the_pool().settings.home)
+    record, reference = published.record, Reference(the_pool().store)
     assert isinstance(record, Product)
     wordings = {
         system: reference.wording(one) for system, one in record.classifications.items() if is_etim(system)

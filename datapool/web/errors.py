@@ -20,6 +20,7 @@ from datapool.errors import (
     NotFound,
     PoolError,
     QueueFull,
+    StoreError,
     Suspended,
     TooLarge,
 )
@@ -89,7 +90,7 @@ def _explain(error: Exception) -> tuple[int, str]:
             return 404, "There is nothing at this address."
         case HTTPException(code=int(code)):
             return code, error.description or ""
-        case OperationalError() | RedisError():
+        case OperationalError() | RedisError() | StoreError():
             log.error("A server did not answer during %s %r: %s", request.method, request.path, error)
             return 503, tell("The pool cannot reach one of its servers. Try again in a minute.")
     log.error("%s %r broke off", request.method, request.path, exc_info=error)

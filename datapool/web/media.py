@@ -4,14 +4,15 @@ import mimetypes
 import re
 from urllib.parse import unquote
 
-from flask import Blueprint, Response, send_file
+from flask import Blueprint, Response
 
 from datapool.consumers.files import published_media, staged_media
 from datapool.errors import NotFound
-from datapool.media.store import INLINE_TYPES, file_path
+from datapool.media.store import INLINE_TYPES, media_key
 from datapool.media.thumbnails import THUMBNAIL_TYPE, thumbnail
 from datapool.records.model import Media
 from datapool.web.context import the_actor, the_pool
+from datapool.web.stored_files import send_stored
 
 blueprint = Blueprint("media", __name__)
 
@@ -33,19 +34,14 @@ def staged(provision_id: int, record_id: int, sha256: str, small: bool) -> Respo
 
 
 def _send(media: Media, small: bool) -> Response:
-    file, settings = media.stored, the_pool().settings
+    file = media.stored
     assert file
-    path = thumbnail(settings, file) if small else file_path(settings, file.sha256)
-    if not path:
+    key = thumbnail(the_pool().store, file) if small else media_key(file.sha256)
+    if not key:
         raise NotFound("The file has no thumbnail.")
     type_ = THUMBNAIL_TYPE if small else file.type
-    response = send_file(
-        path,
-        type_,
-        as_attachment=type_ not in INLINE_TYPES,
-        download_name=_download_name(media, type_),
-        etag=file.sha256 + ("-small" if small else ""),
-    )
+    etag = file.sha256 + ("-small" if small else "")
+    response = send_stored(key, type_, _download_name(media, type_), type_ not in INLINE_TYPES, etag)
     response.headers["Content-Security-Policy"] = _POLICY
     # A browser may keep it, but must ask each time whether it may still be shown.
     response.headers["Cache-Control"] = "private, no-cache"

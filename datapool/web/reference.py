@@ -25,7 +25,7 @@ class Removing(msgspec.Struct):
 @blueprint.get("/reference")
 def index() -> str:
     the_actor().require_operator()
-    labels = Reference(the_pool().settings.home).labels
+    labels = Reference(the_pool().store).labels
     return render_template("operating/reference.html", labels=labels, limit=uploads.limit())
 
 

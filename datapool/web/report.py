@@ -26,6 +26,7 @@ from datapool.web import questions
 from datapool.web.context import the_pool
 from datapool.web.parameters import Cursor, Text, read
 from datapool.web.stages import activity, has_report
+from datapool.web.stored_files import send_stored
 from datapool.web.tabs import render_tab, the_provision
 
 blueprint = Blueprint("report", __name__, url_prefix="/provisions/<int:provision_id>")
@@ -71,7 +72,7 @@ def statistics(provision_id: int) -> str:
         quality=quality(summary) if provision.file_key else None,
         trend=trend(the_pool(), provision),
         price_spread=charts.price_spread(summary),
-        etim_classes=charts.etim_completeness(summary, Reference(the_pool().settings.home)),
+        etim_classes=charts.etim_completeness(summary, Reference(the_pool().store)),
     )
 
 
@@ -134,5 +135,4 @@ def progress(provision_id: int) -> dict[str, Any]:
 @blueprint.get("/file")
 def download(provision_id: int) -> Response:
     provision = the_provision(provision_id)
-    path = queries.uploaded_file(the_pool(), provision)
-    return send_file(path, "application/octet-stream", as_attachment=True, download_name=provision.file_name)
+    return send_stored(queries.uploaded_file(provision), "application/octet-stream", provision.file_name)

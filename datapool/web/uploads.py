@@ -12,7 +12,7 @@ from datapool.accounts.companies import list_suppliers
 from datapool.formats.delivery import ProvisionType
 from datapool.provisions import intake
 from datapool.reference import adding
-from datapool.storage import Upload
+from datapool.storage.uploads import Upload
 from datapool.web.context import the_actor, the_pool, wants_json
 from datapool.web.display import size
 from datapool.web.parameters import Text, read

@@ -104,7 +104,7 @@ class Drop:
     def delivered(self):
         """Each provision's name and bytes, the oldest first."""
         return [
-            (one.file_name, queries.uploaded_file(self.pool, one).read_bytes())
+            (one.file_name, self.pool.store.cached(queries.uploaded_file(one)).read_bytes())
             for one in reversed(queries.list_provisions(self.pool, COMMAND_LINE))
         ]
 

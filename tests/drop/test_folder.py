@@ -15,7 +15,7 @@ from datapool.errors import Conflict, PoolError
 from datapool.provisions import intake, queries
 from datapool.reports.emails import present_report
 from datapool.settings import Settings
-from datapool.storage import Upload, upload_path
+from datapool.storage.uploads import Upload, upload_key
 from tests.catalogues import article, catalogue
 
 
@@ -67,7 +67,7 @@ def test_a_renamed_file_is_not_copied(drop, connect):
     [inode] = [path.stat().st_ino for path in drop.pool.settings.home.glob("drop/*/*/*")]
     connect().rename("a.part", "a")
     [provision] = queries.list_provisions(drop.pool, COMMAND_LINE)
-    stored = queries.uploaded_file(drop.pool, provision).stat()
+    stored = drop.pool.store.cached(queries.uploaded_file(provision)).stat()
     assert (stored.st_ino, stored.st_nlink) == (inode, 1)
 
 
@@ -81,9 +81,9 @@ def test_what_is_abandoned_goes_and_what_was_committed_stays(drop, connect, pool
 
     for hours, left in ((-1, 3), (1, 0)):
         intake.remove_abandoned(pool, now() + timedelta(hours=hours))
-        shelf.remove_abandoned(pool.settings, now() + timedelta(hours=hours))
+        shelf.remove_abandoned(pool.store, now() + timedelta(hours=hours))
         assert len([*pool.settings.home.glob("incoming/*"), *pool.settings.home.glob("drop/*/*/*")]) == left
-    assert not upload_path(pool.settings, uncommitted.key).exists()
+    assert not pool.store.find(upload_key(uncommitted.key))
     assert drop.delivered() == [("kept", b"")]
 
 

@@ -8,6 +8,7 @@ from datapool.provisions.dry_run import check_file
 from datapool.records.model import Classification, Dimensions, Feature, Ordering, Price, Relation, Texts
 from datapool.reference import Reference
 from datapool.settings import Settings
+from datapool.storage import FolderStore
 from datapool.validators.framework import Rules
 from tests import catalogues
 from tests.catalogues import gln, gtin
@@ -139,7 +140,7 @@ def test_findings_name_the_file_and_line(tmp_path):
     )
     (path := tmp_path / "upload").write_bytes(content)
 
-    result = check_file(path, Settings(), Rules(Reference(tmp_path)), None)
+    result = check_file(path, Settings(), Rules(Reference(FolderStore(tmp_path))), None)
 
     assert {
         (one.check, one.value, one.file, one.line) for some in result.findings.values() for one in some

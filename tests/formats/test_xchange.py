@@ -15,6 +15,7 @@ from datapool.provisions.dry_run import check_file
 from datapool.records.model import Dimensions, Feature, Media, Ordering, Package, Price, Relation, Texts
 from datapool.reference import Reference, adding
 from datapool.settings import Settings
+from datapool.storage import FolderStore
 from datapool.validators.framework import Rules
 from tests import pabs
 from tests.catalogues import gln, gtin
@@ -46,8 +47,8 @@ def read(saved):
 def check(saved, tmp_path):
     def run(content, *schemas):
         for schema in schemas:
-            adding.add(tmp_path, io.BytesIO(schema), "schema.json")
-        return check_file(saved(content), Settings(), Rules(Reference(tmp_path)), None)
+            adding.add(FolderStore(tmp_path), io.BytesIO(schema), "schema.json")
+        return check_file(saved(content), Settings(), Rules(Reference(FolderStore(tmp_path))), None)
 
     return run
 
@@ -257,7 +258,7 @@ def test_breaches_of_the_schema_are_warnings_on_their_record_once_it_is_added(ch
 )
 def test_another_schema_is_not_added(tmp_path, schema, cause):
     with pytest.raises(UnreadableFile, match=cause):
-        adding.add(tmp_path, io.BytesIO(schema), "schema.json")
+        adding.add(FolderStore(tmp_path), io.BytesIO(schema), "schema.json")
 
 
 @pytest.mark.parametrize("packed", [False, True])

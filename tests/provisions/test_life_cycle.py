@@ -44,7 +44,7 @@ def test_nothing_reaches_master_before_it_is_published(acme, pool):
     assert (provision.state, list(acme.articles())) == ("published", ["A"])
     steps = ["queued", "processing", "staged", "ticked", "ticked", "approved", "published"]
     assert [event.action for event in queries.history(pool, provision)] == steps
-    assert queries.uploaded_file(pool, provision).read_text() == ONE
+    assert pool.store.cached(queries.uploaded_file(provision)).read_text() == ONE
 
 
 def test_later_provisions_wait_in_order_and_are_compared_with_what_came_before(acme, rival, pool):

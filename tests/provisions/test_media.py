@@ -2,7 +2,8 @@ from hashlib import sha256
 
 import pytest
 
-from datapool.media.store import file_path
+from datapool.media.store import media_key
+from datapool.storage import content_of
 from tests.catalogues import article, catalogue, media, update
 from tests.parcels import packed, parameters, picture
 from tests.support import counts
@@ -21,7 +22,7 @@ def skips(request, configure):
 def files(supplier, number):
     """The content behind each of the product's media."""
     stored = (one.get("stored") for one in supplier.products()[f"P-{number}"]["media"])
-    return [one and file_path(supplier.pool.settings, one["sha256"]).read_bytes() for one in stored]
+    return [one and content_of(supplier.pool.store, media_key(one["sha256"])) for one in stored]
 
 
 def messages(supplier, provision):
@@ -32,7 +33,7 @@ def test_only_named_files_are_stored_and_each_content_once(acme, pool):
     same, unnamed = picture("teal"), picture("olive")
     provision = acme.publish(packed({"data.xml": DATA, "a.png": same, "b.png": same, "c.png": unnamed}))
     assert files(acme, "A") == files(acme, "B") == [same]
-    assert not file_path(pool.settings, sha256(unnamed).hexdigest()).exists()
+    assert not pool.store.find(media_key(sha256(unnamed).hexdigest()))
     assert messages(acme, provision)["unused-files"].endswith("1. c.png")
 
 

@@ -52,7 +52,7 @@ def test_a_finding_names_its_file_everywhere(acme, pool, tmp_path):
     assert (row["File"], row["Line"]) == ("more/b.xml", 6)
 
     (path := tmp_path / "upload").write_bytes(FAULTY)
-    result = check_file(path, pool.settings, Rules(Reference(pool.settings.home)), None)
+    result = check_file(path, pool.settings, Rules(Reference(pool.store)), None)
     assert result.findings["gtin-check-digit"][0].place == "more/b.xml, line 6"
 
 

@@ -4,13 +4,19 @@ from click.testing import CliRunner
 from datapool.cli import main
 from datapool.errors import UnreadableFile
 from datapool.reference import Reference, adding
+from datapool.storage import FolderStore
 from tests.catalogues import catalogue
 from tests.reference_files import COLOUR, LAMP, PIPE, POWER, RED, add, release, xsd
 
 
-def test_a_release_gives_names_units_and_counts(tmp_path):
-    add(tmp_path, release())
-    model = Reference(tmp_path).etim("10.0")
+@pytest.fixture
+def store(tmp_path):
+    return FolderStore(tmp_path)
+
+
+def test_a_release_gives_names_units_and_counts(store):
+    add(store, release())
+    model = Reference(store).etim("10.0")
     assert (model.class_name(LAMP), model.class_name(PIPE), model.class_name("EC9")) == (
         "Lamp",
         '10"-pipe',
@@ -19,8 +25,8 @@ def test_a_release_gives_names_units_and_counts(tmp_path):
     assert (model.feature_count(LAMP), model.feature_count("EC9")) == (4, None)
     assert (model.feature_name(COLOUR), model.value_name(RED)) == ("Colour", "Red")
     assert (model.unit(LAMP, POWER), model.unit(LAMP, COLOUR)) == ("W", None)
-    assert Reference(tmp_path).etim("10.0") is model
-    assert Reference(tmp_path).etim("9.0") is Reference(tmp_path).etim(None) is None
+    assert Reference(store).etim("10.0") is model
+    assert Reference(store).etim("9.0") is Reference(store).etim(None) is None
 
 
 @pytest.mark.parametrize(
@@ -33,22 +39,22 @@ def test_a_release_gives_names_units_and_counts(tmp_path):
         ("ETIM-10.0.zip", "ETIM 9.0", "9.0"),
     ],
 )
-def test_the_release_is_told_by_its_name_or_by_the_operator(tmp_path, name, given, number):
-    assert add(tmp_path, release(), name, given).version == number
+def test_the_release_is_told_by_its_name_or_by_the_operator(store, name, given, number):
+    assert add(store, release(), name, given).version == number
 
 
-def test_a_run_keeps_the_set_that_it_began_with(tmp_path):
-    add(tmp_path, release("Lamp"))
-    add(tmp_path, release("Old lamp"), number="9")
-    before = Reference(tmp_path)
-    add(tmp_path, release("Lamp"), "ETIM-10.0 again.zip")
-    assert Reference(tmp_path).digest == before.digest
-    add(tmp_path, release("Luminaire"))
-    after = Reference(tmp_path)
-    adding.remove(tmp_path, "etim-9.0")
+def test_a_run_keeps_the_set_that_it_began_with(store):
+    add(store, release("Lamp"))
+    add(store, release("Old lamp"), number="9")
+    before = Reference(store)
+    add(store, release("Lamp"), "ETIM-10.0 again.zip")
+    assert Reference(store).digest == before.digest
+    add(store, release("Luminaire"))
+    after = Reference(store)
+    adding.remove(store, "etim-9.0")
     assert [before.etim(one).class_name(LAMP) for one in before.etim_releases] == ["Old lamp", "Lamp"]
     assert after.etim("10.0").class_name(LAMP) == "Luminaire"
-    assert len({before.digest, after.digest, Reference(tmp_path).digest}) == 3
+    assert len({before.digest, after.digest, Reference(store).digest}) == 3
 
 
 @pytest.mark.parametrize(
@@ -69,10 +75,10 @@ def test_a_run_keeps_the_set_that_it_began_with(tmp_path):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_anything_else_is_refused_with_its_cause(tmp_path, content, cause):
+def test_anything_else_is_refused_with_its_cause(store, content, cause):
     with pytest.raises(UnreadableFile, match=f"ETIM-2024-12-05 was not added.*{cause}"):
-        add(tmp_path, content, "ETIM-2024-12-05")
-    assert Reference(tmp_path).labels == []
+        add(store, content, "ETIM-2024-12-05")
+    assert Reference(store).labels == []
 
 
 def test_the_commands_need_no_database_and_go_on_after_a_refusal(tmp_path):

@@ -4,6 +4,7 @@ from datapool import samples
 from datapool.provisions.dry_run import check_file
 from datapool.reference import Reference
 from datapool.settings import Settings
+from datapool.storage import FolderStore
 from datapool.validators.framework import Rules
 from tests.catalogues import article, catalogue, features
 from tests.reference_files import BLUE, BORE, COLOUR, DIMMABLE, GREEN, PIPE, POWER, RED, VOLTAGE, add, release
@@ -13,7 +14,7 @@ SOUND = {COLOUR: RED, POWER: "0", DIMMABLE: "false", VOLTAGE: ["-10", "9"]}
 
 @pytest.fixture(autouse=True)
 def etim_10(pool):
-    add(pool.settings.home, release())
+    add(pool.store, release())
 
 
 def lamps(*values, **block):
@@ -85,7 +86,7 @@ def test_a_release_that_is_not_loaded_is_named_once_and_judged_when_it_is_added(
             "Products in ETIM 7.0 are taken unchecked: 2. The pool has ETIM 10.0."
         ]
     assert stored(acme)[1] == {COLOUR: [GREEN]}
-    add(pool.settings.home, release(), number="7")
+    add(pool.store, release(), number="7")
     assert [one.check for one in found(acme, acme.submit(content))] == ["etim-value-not-allowed"] * 2
 
 
@@ -97,10 +98,12 @@ def test_the_findings_of_one_product_are_bounded(acme):
 
 @pytest.mark.parametrize("company", samples.COMPANIES, ids=lambda company: company.code)
 def test_the_samples_fit_their_own_model(tmp_path, company):
-    add(tmp_path, samples.model_zip(), number=samples.MODEL_RELEASE)
+    add(FolderStore(tmp_path), samples.model_zip(), number=samples.MODEL_RELEASE)
     path, products = tmp_path / "catalogue.xml", samples.with_faults(samples.products(company, 200, 1))
     samples.write_catalogue(path, company, products, release=samples.MODEL_RELEASE)
-    counts = check_file(path, Settings(home=tmp_path, cores=1), Rules(Reference(tmp_path)), None).counts
+    counts = check_file(
+        path, Settings(home=tmp_path, cores=1), Rules(Reference(FolderStore(tmp_path))), None
+    ).counts
     assert {check: count for check, count in counts.items() if check.startswith("etim-")} == {
         "etim-value-not-allowed": 1,
         "etim-wrong-type": 1,

@@ -9,6 +9,7 @@ from datapool.provisions.dry_run import check_file
 from datapool.reference import Reference
 from datapool.samples import COMPANIES, products, write_catalogue
 from datapool.settings import Settings
+from datapool.storage import FolderStore
 from datapool.validators.framework import Rules, check_entries
 from datapool.validators.identifiers import is_gln
 from tests.catalogues import article, catalogue, element, gtin, media, new_prices, price, price_update
@@ -18,7 +19,7 @@ from tests.support import counts
 
 @pytest.fixture
 def rules(tmp_path):
-    return Rules(Reference(tmp_path))
+    return Rules(Reference(FolderStore(tmp_path)))
 
 
 def check_entry(entry, rules):
@@ -161,7 +162,7 @@ def test_check_digits_are_stdnums(digits):
 def test_a_gtin_passes_with_its_own_check_digit_alone(tmp_path_factory, serial, digit):
     spelt = gtin(serial)[:-1] + digit
     found = check_entry(
-        only_entry(one(gtin=spelt)), Rules(Reference(tmp_path_factory.getbasetemp() / "none"))
+        only_entry(one(gtin=spelt)), Rules(Reference(FolderStore(tmp_path_factory.getbasetemp() / "none")))
     )
 
     assert bool(found) != ean.is_valid(spelt)

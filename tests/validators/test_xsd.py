@@ -8,6 +8,7 @@ from datapool import samples
 from datapool.provisions.dry_run import check_file
 from datapool.reference import Reference
 from datapool.settings import Settings
+from datapool.storage import FolderStore
 from datapool.validators.framework import Rules
 from tests.catalogues import article, catalogue, element, features, price, update
 from tests.reference_files import NAMESPACE, add, xsd
@@ -17,7 +18,7 @@ EXTENSIONS = element("USER_DEFINED_EXTENSIONS", "<UDX.OWN>1</UDX.OWN>")
 
 
 def checked(home, path):
-    return check_file(path, Settings(home=home, cores=1), Rules(Reference(home)), None)
+    return check_file(path, Settings(home=home, cores=1), Rules(Reference(FolderStore(home))), None)
 
 
 def of_xsd(result):
@@ -26,7 +27,7 @@ def of_xsd(result):
 
 @pytest.fixture
 def check(tmp_path):
-    add(tmp_path, xsd())
+    add(FolderStore(tmp_path), xsd())
 
     def run(content, encoding="utf-8"):
         (tmp_path / "file.xml").write_bytes(content.encode(encoding))
@@ -93,7 +94,10 @@ def test_a_long_code_list_takes_exactly_its_codes(tmp_path, check):
     listed = "".join(f'<xs:enumeration value="{code}"/>' for code in codes[::3])
     units = element("xs:restriction", listed, base="xs:string")
     units = f'<xs:simpleType name="unit">{units}</xs:simpleType>'
-    add(tmp_path, xsd(first=units).replace(b'"ORDER_UNIT" type="xs:string"', b'"ORDER_UNIT" type="unit"'))
+    add(
+        FolderStore(tmp_path),
+        xsd(first=units).replace(b'"ORDER_UNIT" type="xs:string"', b'"ORDER_UNIT" type="unit"'),
+    )
     tried = [*codes, "aa", "aaaa", " aaa"]
     found = of_xsd(check(catalogue(*(article(f"A{n}", unit=code) for n, code in enumerate(tried)))))
     assert {one.value for one in found} == set(tried) - set(codes[::3])
@@ -114,7 +118,7 @@ def test_the_findings_of_one_record_are_bounded(check):
 
 
 def test_a_skipped_record_keeps_its_finding_on_its_new_line(acme, pool):
-    add(pool.settings.home, xsd())
+    add(pool.store, xsd())
     acme.publish(catalogue(article("A", text=LONG)))
     provision = acme.submit(catalogue(article("B"), article("A", text=LONG), currency="EUR"))
     assert provision.summary.skipped == 1
@@ -126,12 +130,12 @@ def test_a_skipped_record_keeps_its_finding_on_its_new_line(acme, pool):
 @pytest.fixture
 def official(corpus, tmp_path):
     for path in [*corpus.glob("schemas/*/*.xsd"), *corpus.glob("etim/*.zip")]:
-        add(tmp_path, path.read_bytes(), path.name)
+        add(FolderStore(tmp_path), path.read_bytes(), path.name)
     return tmp_path
 
 
 def test_the_official_files_judge_real_catalogues_and_our_samples(corpus, official):
-    assert len(Reference(official).labels) == 11
+    assert len(Reference(FolderStore(official)).labels) == 11
 
     def counts(path):
         found = checked(official, path).counts

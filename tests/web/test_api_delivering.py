@@ -33,7 +33,7 @@ def erp(caller, acme):
 
 def stored(pool):
     found = queries.list_provisions(pool, COMMAND_LINE)
-    return [queries.uploaded_file(pool, provision).read_bytes() for provision in found]
+    return [pool.store.cached(queries.uploaded_file(provision)).read_bytes() for provision in found]
 
 
 def refusal(response):

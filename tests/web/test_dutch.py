@@ -113,7 +113,7 @@ def test_a_changed_measure_has_a_decimal_comma(pool):
         for weight in ("1.25", "1.255")
     )
     with speaking("nl"):
-        assert differences(old, new, Reference(pool.settings.home)) == [
+        assert differences(old, new, Reference(pool.store)) == [
             ("Afmetingen · gewicht", "1,25", "1,255", None)
         ]
 

@@ -33,15 +33,15 @@ def test_a_file_over_the_limit_is_refused(operator, monkeypatch):
 
 
 def test_nobody_else_may(reviewer, pool):
-    add(pool.settings.home, release())
+    add(pool.store, release())
     assert reviewer.get("/reference").status_code == 403
     assert reviewer.post("/reference", file=(io.BytesIO(xsd()), "a.xsd")).status_code == 403
     assert reviewer.post("/reference/remove", name="etim-10.0").status_code == 403
-    assert [label.name for label in Reference(pool.settings.home).labels] == ["etim-10.0"]
+    assert [label.name for label in Reference(pool.store).labels] == ["etim-10.0"]
 
 
 def test_pages_show_names_and_units_with_the_codes_beside_them(reviewer, acme, pool):
-    add(pool.settings.home, release())
+    add(pool.store, release())
     acme.publish(lamp(RED))
     text = reviewer.text(f"/products/{acme.products()['P-A']['id']}")
     assert "Lamp ETIM 10.0 · EC000001" in text
@@ -52,6 +52,6 @@ def test_pages_show_names_and_units_with_the_codes_beside_them(reviewer, acme, p
 
 
 def test_another_release_lends_its_names_but_not_its_units(reviewer, acme, pool):
-    add(pool.settings.home, release())
+    add(pool.store, release())
     acme.publish(lamp(RED, "ETIM-7.0"))
     assert f"Power {POWER} 60 Dimmable" in reviewer.text(f"/products/{acme.products()['P-A']['id']}")

@@ -27,7 +27,7 @@ def missing_names(media: Iterable[Media]) -> list[str]:
 class Attacher:
     def __init__(self, job: Job, enclosures: Enclosures | None) -> None:
         self._job, self._enclosures = job, enclosures
-        self._keep = cache(lambda member: store.keep(job.pool.settings, member.path))
+        self._keep = cache(lambda member: store.keep(job.pool.store, member.path))
 
     def attach(self, products: list[tuple[Product, Product | None]]) -> None:
         """Each delivered product comes with MASTER's. Whatever a file itself says is stored does not count.

@@ -3,7 +3,6 @@
 So a piece's digest need not know of files, and pictures can come alone.
 """
 
-import filecmp
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -80,10 +79,9 @@ def find_naming(job: Job, enclosures: Enclosures | None) -> Naming:
         if any(found) and run_id != job.run_id:
             naming.unstaged.append(record_id)
         for one, named in zip(media, found, strict=True):
-            if named and named[1].contradicts and one.stored:
-                held = store.file_path(job.pool.settings, one.stored.sha256)
-                if not (held.exists() and filecmp.cmp(held, named[1].members[0].path, shallow=False)):
-                    naming.withheld.add(named[0])
+            held = one.stored and one.stored.sha256
+            if named and named[1].contradicts and held and held != store.digest_of(named[1].members[0].path):
+                naming.withheld.add(named[0])
     return naming
 
 

@@ -16,7 +16,7 @@ from datapool.formats import partial_json
 from datapool.formats.delivery import ProvisionType
 from datapool.provisions import intake
 from datapool.reports.status import ProvisionStatus
-from datapool.storage import Upload
+from datapool.storage.uploads import Upload
 from datapool.web import uploads
 from datapool.web.api.base import blueprint
 from datapool.web.api.operations import operation
