@@ -5,7 +5,7 @@ import gzip
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
+from typing import TextIO
 
 from sqlalchemy import delete, select, update
 
@@ -16,7 +16,7 @@ from datapool.exports.losses import Loss, Losses
 from datapool.exports.models import Export
 from datapool.exports.tables.csv import as_text
 from datapool.pool import Pool
-from datapool.storage import private_folder
+from datapool.storage.store import scratch_file
 
 KEPT_EXPORTS = 100
 
@@ -44,11 +44,11 @@ def read_losses(pool: Pool, actor: Actor, export_id: int) -> Iterator[bytes]:
     """As CSV."""
 
     def blocks() -> Iterator[bytes]:
-        with gzip.open(_path(pool, export_id)) as file:
+        with pool.store.open(_key(export_id)) as packed, gzip.open(packed) as file:
             yield from iter(partial(file.read, _BLOCK), b"")
 
-    if get_export(pool, actor, export_id).state == "running":
-        raise Conflict("This export has not ended, so its list is not whole.")
+    if get_export(pool, actor, export_id).state == "running" or not pool.store.find(_key(export_id)):
+        raise Conflict("This export has not ended properly, so its list is not whole.")
     return blocks()
 
 
@@ -61,10 +61,10 @@ def logged(pool: Pool, export: Export) -> Iterator[Losses]:
         own = select(Export.id).filter_by(supplier_id=export.supplier_id, consumer_id=export.consumer_id)
         oldest = own.order_by(Export.id.desc()).offset(KEPT_EXPORTS)
         for old in session.scalars(delete(Export).where(Export.id.in_(oldest)).returning(Export.id)):
-            _path(pool, old).unlink(missing_ok=True)
+            pool.store.delete(_key(old))
     state, losses = "failed", Losses(lambda loss: writer.writerow(map(as_text, loss)))
     try:
-        with gzip.open(_path(pool, export.id), "wt", 1, encoding="utf-8-sig", newline="") as file:
+        with _list_of(pool, export.id) as file:
             (writer := csv.writer(file)).writerow(Loss._fields)
             yield losses
         state = "finished"
@@ -74,5 +74,16 @@ def logged(pool: Pool, export: Export) -> Iterator[Losses]:
             session.execute(ended.values(records_left_out=losses.records, values_altered=losses.values))
 
 
-def _path(pool: Pool, export_id: int) -> Path:
-    return private_folder(pool.settings.home / "exports") / f"{export_id}.csv.gz"
+@contextmanager
+def _list_of(pool: Pool, export_id: int) -> Iterator[TextIO]:
+    """It is stored however the export ends."""
+    with scratch_file(pool.store) as path:
+        try:
+            with gzip.open(path, "wt", 1, encoding="utf-8-sig", newline="") as file:
+                yield file
+        finally:
+            pool.store.put(_key(export_id), path)
+
+
+def _key(export_id: int) -> str:
+    return f"exports/{export_id}.csv.gz"

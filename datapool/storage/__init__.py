@@ -3,6 +3,7 @@
 uploads/KEY           provisions' files and channels' samples
 media/AB/SHA256       suppliers' pictures and documents
 reference/NAME        ETIM releases and schemas
+exports/ID.csv.gz     what each recent export left out
 keys/, secret-key     secrets that the pool has generated
 store-id              ties the store to its database
 thumbnails/, incoming/, drop/    what can be made again, or is on its way in

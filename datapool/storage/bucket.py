@@ -1,7 +1,6 @@
 """The store as a bucket on an S3-compatible server. Whatever needs a real file gets a copy in the home."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -18,7 +17,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from datapool.errors import StoreError
 from datapool.settings import Settings
 from datapool.storage.folder import FolderStore
-from datapool.storage.store import Stored, private_folder
+from datapool.storage.store import Stored, scratch_file
 
 _CONFIG = Config(
     connect_timeout=5,
@@ -65,13 +64,10 @@ class BucketStore:
 
     @contextmanager
     def local(self, key: str) -> Iterator[Path]:
-        path = private_folder(self.workspace) / secrets.token_hex(16)
-        try:
+        with scratch_file(self) as path:
             with self._client(key) as client:
                 client.download_file(Filename=str(path), **self._object(key))
             yield path
-        finally:
-            path.unlink(missing_ok=True)
 
     def cached(self, key: str) -> Path:
         if not (stored := self.find(key)):
@@ -80,7 +76,7 @@ class BucketStore:
         with suppress(FileNotFoundError):
             os.utime(path := self._copies.cached(name))
             return path
-        with self.local(key) as fetched, suppress(FileExistsError):
+        with self.local(key) as fetched:
             self._copies.put(name, fetched)
         return self._copies.cached(name)
 

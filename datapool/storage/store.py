@@ -1,7 +1,8 @@
 """What a file store can do. A key is a relative path that the pool chose, never one that a user did."""
 
+import secrets
 from collections.abc import Hashable, Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Protocol
@@ -51,6 +52,16 @@ class Store(Hashable, Protocol):
 
     def remove_leftovers(self, before: datetime) -> None:
         """Deletes the copies on this machine that nothing has touched since then."""
+
+
+@contextmanager
+def scratch_file(store: Store) -> Iterator[Path]:
+    """A free name in the workspace, until the block ends."""
+    path = private_folder(store.workspace) / secrets.token_hex(16)
+    try:
+        yield path
+    finally:
+        path.unlink(missing_ok=True)
 
 
 def private_folder(path: Path) -> Path:
