@@ -1,0 +1,1 @@
+"""Setting up channels: their samples, the versions of their plans, and whose records are whose."""
