@@ -14,11 +14,12 @@ from datapool.master.tables import records
 from datapool.pool import Pool
 
 
-def owned_records(session: Session, channel: Channel) -> dict[str, int]:
+def owned_records(pool: Pool, channel: Channel) -> dict[str, int]:
     """By kind, without the clean set."""
     query = select(records.c.kind, func.count()).group_by(records.c.kind)
     query = query.filter_by(supplier_id=channel.supplier_id, channel_id=channel.id, removed=False)
-    return {"article": 0, "product": 0} | dict(session.execute(query).all())
+    with pool.transaction() as session:
+        return {"article": 0, "product": 0} | dict(session.execute(query).all())
 
 
 def hand_over(
@@ -40,8 +41,12 @@ def give_records(
         named = select(records.c.id, records.c.product_id, records.c.number)
         found = session.execute(named.where(chosen, records.c.number.in_(numbers))).all()
         if strange := sorted(set(numbers) - {row.number for row in found}):
-            raise PoolError(f"Channel {channel.name} has no record {', '.join(strange[:5])}. Nothing changed.")
+            raise PoolError(
+                f"Channel {channel.name} has no record {', '.join(strange[:5])}. Nothing changed."
+            )
         chosen &= records.c.id.in_({row.id for row in found} | {row.product_id for row in found} - {None})
     count = session.connection().execute(update(records).where(chosen).values(channel_id=heir.id)).rowcount
-    actor.audit(session, "handed records over", f"{channel.name} to {heir.name}: {count}", channel.supplier_id)
+    actor.audit(
+        session, "handed records over", f"{channel.name} to {heir.name}: {count}", channel.supplier_id
+    )
     return count

@@ -1,5 +1,7 @@
 """A transfer plan as one TOML file, to read, keep or take to another pool."""
 
+from typing import BinaryIO
+
 import msgspec
 
 from datapool.errors import PoolError, TooLarge
@@ -12,7 +14,8 @@ def written(transfer_plan: TransferPlan) -> bytes:
     return b"# A transfer plan for datapool.\n" + msgspec.toml.encode(transfer_plan)
 
 
-def parsed(content: bytes) -> TransferPlan:
+def parsed(file: BinaryIO) -> TransferPlan:
+    content = file.read(MAX_PLAN_BYTES + 1)
     if len(content) > MAX_PLAN_BYTES:
         raise TooLarge("A plan's file is at most 1 MB.")
     try:

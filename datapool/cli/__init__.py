@@ -7,7 +7,7 @@ import gc
 
 import click
 
-from datapool.cli import accounts, checks, provisions, records, reference, service
+from datapool.cli import accounts, channels, checks, provisions, records, reference, service
 from datapool.cli.common import Commands
 
 
@@ -23,6 +23,7 @@ def main() -> None:
 for command in (
     *service.COMMANDS,
     *accounts.COMMANDS,
+    *channels.COMMANDS,
     *provisions.COMMANDS,
     *checks.COMMANDS,
     *reference.COMMANDS,

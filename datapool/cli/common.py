@@ -44,3 +44,9 @@ def the_pool(settings: Settings | None = None, log_to_terminal: bool = False) ->
     )
     logging.basicConfig(format=LOG_FORMAT, handlers=[handler])
     return click.get_current_context().with_resource(open_pool(settings))
+
+
+def pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair for pair in given):
+        raise click.BadParameter("Give two values with = between them.")
+    return {left: right for left, _, right in (pair.rpartition("=") for pair in given)}

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from datapool.cli.common import the_pool
+from datapool.cli.common import pairs, the_pool
 
 if TYPE_CHECKING:
     from datapool.pool import Pool
@@ -55,18 +55,12 @@ def show(provision_id: int, as_json: bool) -> None:
     show_provision(pool, get_provision(pool, COMMAND_LINE, provision_id), as_json)
 
 
-def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    if not all("=" in pair for pair in given):
-        raise click.BadParameter("Give two values with = between them.")
-    return {left: right for left, _, right in (pair.rpartition("=") for pair in given)}
-
-
 @click.command()
 @provision_id
 @click.argument("code", metavar="CHECK")
 @click.argument("choice")
 @click.option(
-    "--map", "mapping", multiple=True, callback=_pairs, metavar="FROM=TO", help="For unknown-value."
+    "--map", "mapping", multiple=True, callback=pairs, metavar="FROM=TO", help="For unknown-value."
 )
 @click.option(
     "--except",

@@ -45,6 +45,7 @@ from datapool.web import (
     uploads,
     webhooks,
 )
+from datapool.web.channels import editor, pages
 
 # Of any request but an upload.
 MAX_BODY_BYTES = 64 * 1024
@@ -66,12 +67,13 @@ def create_app(pool: Pool) -> Flask:
     # The order matters: the CSRF check reads the body, so who may send how much is settled before it.
     sign_in.install(app)
     app.before_request(uploads.admit)
+    app.before_request(editor.admit)
     CSRFProtect(app).exempt(api.blueprint)
 
     for subject in (
         *(account, api, catalogue, checks, decisions, dry_run, health, media, operating, provisions),
         *(api_docs, consumers, grants, machines, passwords, people, suppliers),
-        *(attributes, traces),
+        *(attributes, editor, pages, traces),
         *(exports, fetching, selections, webhooks),
         *(questions, reference, report, sign_in, supplier_settings, uploads),
     ):

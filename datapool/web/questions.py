@@ -78,6 +78,6 @@ def _answer_in(form: Answering, provision: Provision) -> Answer:
     # Named by position, since the values themselves could outgrow a form.
     codes = {
         value: request.form.get(f"code-{position}", "").strip()
-        for position, value in enumerate(provision.summary.unknown_values)
+        for position, value in enumerate(provision.summary.to_map(form.check))
     }
     return Answer(form.choice, exceptions, {value: code for value, code in codes.items() if code})

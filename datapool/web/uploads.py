@@ -9,8 +9,10 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
 from datapool.accounts.companies import list_suppliers
+from datapool.accounts.models import DEFAULT_CHANNEL
+from datapool.channels.samples import MAX_SAMPLE_BYTES
 from datapool.formats.delivery import ProvisionType
-from datapool.provisions import intake
+from datapool.provisions import intake, preferences
 from datapool.reference import adding
 from datapool.storage.uploads import Upload
 from datapool.web.context import the_actor, the_pool, wants_json
@@ -22,10 +24,12 @@ blueprint = Blueprint("uploads", __name__)
 # Room for the form's other fields, beside a file of the greatest size.
 FORM_BYTES = 16 * 1024
 MAX_DRY_RUN_BYTES = 100 * 1024**2
+_SAMPLES_AND_PLANS = ("channels.add", "channels.sample", "editor.take_file")
 
 
 class Choices(msgspec.Struct):
     supplier: Text
+    channel: Text = DEFAULT_CHANNEL
     type: Literal["recognise", "complete", "mutation"] = "recognise"
 
     @property
@@ -62,6 +66,8 @@ def limit() -> Limit:
         advice = "the most for a dry run here. The command datapool check takes larger files."
     elif request.blueprint == "reference":
         largest, advice = adding.MAX_FILE_BYTES, "the most for reference data."
+    elif request.endpoint in ("channels.new", *_SAMPLES_AND_PLANS):
+        largest, advice = min(largest, MAX_SAMPLE_BYTES), "the most for a sample. A part of it is enough."
     else:
         advice = "the most that this pool takes. Pack it in a ZIP file."
     return Limit(largest, f"This file is larger than {size(largest)}, {advice}")
@@ -69,9 +75,11 @@ def limit() -> Limit:
 
 def admit() -> None:
     """Runs before a byte of the body is read."""
-    if request.endpoint in ("uploads.receive", "dry_run.receive", "reference.receive"):
+    if request.endpoint in ("uploads.receive", "dry_run.receive", "reference.receive", *_SAMPLES_AND_PLANS):
         if request.blueprint == "reference":
             the_actor().require_operator()
+        if request.endpoint in _SAMPLES_AND_PLANS:
+            the_actor().require_reviewer()
         the_actor().require_uploader()
         request.max_content_length = limit().bytes + FORM_BYTES
         if (request.content_length or 0) > request.max_content_length:
@@ -93,13 +101,18 @@ def received() -> tuple[Upload, str]:
 def form() -> str:
     the_actor().require_uploader()
     suppliers = list_suppliers(the_pool(), the_actor())
-    return render_template("upload.html", suppliers=suppliers, limit=limit(), dry_run=False)
+    channels = {one.code: preferences.channels(the_pool(), the_actor(), one.code) for one in suppliers}
+    return render_template(
+        "upload.html", suppliers=suppliers, channels=channels, limit=limit(), dry_run=False
+    )
 
 
 @blueprint.post("/upload")
 def receive() -> ResponseReturnValue:
     choices = read(Choices, request.form)
     upload, name = received()
-    provision = intake.submit(the_pool(), the_actor(), choices.supplier, upload, name, choices.overruled)
+    provision = intake.submit(
+        the_pool(), the_actor(), choices.supplier, upload, name, choices.overruled, choices.channel
+    )
     url = url_for("report.show", provision_id=provision.id)
     return ({"url": url}, 201) if wants_json() else redirect(url, 303)

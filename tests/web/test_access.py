@@ -24,6 +24,7 @@ from datapool.webhooks import managing
 from tests.accounts.keys import KEY, public
 from tests.catalogues import article, catalogue, element, media, price
 from tests.parcels import packed, picture
+from tests.planning import Custom, plan
 
 CAST = ("operator", "administrator", "reviewer", "uploader", "outsider", "consumer", "stranger")
 EVERYONE = (200, 200, 200, 200, 200, 200, 302)
@@ -38,6 +39,7 @@ SELECTION_ACTIONS = ("", "/delete", "/schedule", "/schedule/run", "/schedule/rem
 WEBHOOK_USERS = (200, 200, 403, 403, 200, 200, 302)
 WEBHOOK_ACTIONS = ("", "/secret", "/test", "/suspend", "/resume", "/delete")
 FETCHING = "/suppliers/{supplier}/channels/{channel}/fetching"
+CUSTOM = "/suppliers/{supplier}/channels/{custom}"
 OPERATOR = (200, 403, 403, 403, 403, 403, 302)
 STRANGERS_TOO = (200,) * 7
 ONLY_BY_LINK = (403,) * 7
@@ -73,6 +75,9 @@ PAGES = {
     "/exports/{export}/losses": COMPANY,
     "/template.xlsx": SUPPLIERS,
     **{f"/selections/{{selection}}{part}": COMPANY for part in ("", "/export")},
+    "/channels": SUPPLIERS,
+    "/channels/new": (200, 200, 200, 403, 200, 403, 302),
+    **{CUSTOM + part: OWNERS for part in ("", "/versions", "/versions/{version}.toml", "/records")},
     "/webhooks": WEBHOOK_USERS,
     "/webhooks/new": WEBHOOK_USERS,
     "/webhooks/{webhook}": WEBHOOK_OWNERS,
@@ -118,6 +123,10 @@ FORMS = {
     "/suppliers/{supplier}/keys/remove": ADMINISTRATORS,
     **{f"/people/{action}": ADMINISTRATORS for action in ("role", "link", "remove")},
     "/suppliers/new": OPERATOR,
+    "/channels/new": REVIEWERS,
+    **{CUSTOM + action: OWNERS for action in ("", "/preview", "/deliver")},
+    **{CUSTOM + action: REVIEWERS for action in ("/sample", "/import", "/hand-over")},
+    "/suppliers/{supplier}/channels/{channel}/delete": REVIEWERS,
     **{FETCHING + action: ADMINISTRATORS for action in ("", "/run", "/remove")},
     "/webhooks/new": WEBHOOK_USERS,
     **{f"/webhooks/{{webhook}}{action}": WEBHOOK_OWNERS for action in WEBHOOK_ACTIONS},
@@ -136,7 +145,7 @@ FORMS = {
 FIELDS = dict(
     parse_qsl(
         "supplier=acme&email=colleague@acme.example&role=reviewer&channel=default&run=1&subject=statistics"
-        "&when=now&reason=No.&allowed=false&check=mass-removal&choice=keep&severity=warning"
+        "&when=now&reason=No.&allowed=false&check=mass-removal&choice=keep&severity=warning&heir=default"
     )
 )
 API = {
@@ -216,6 +225,8 @@ def ids(pool, acme):
         "picture": sha256(red).hexdigest(),
         "new_picture": sha256(blue).hexdigest(),
         "supplier": "acme",
+        "custom": Custom(acme).save("number,text\nA,Tap\n", plan()).name,
+        "version": 1,
         "webhook": webhook_of(pool, acme),
         "selection": selection_of(pool, acme),
         "export": export_of(pool, acme),
@@ -280,9 +291,10 @@ def test_each_role_sends_what_it_may_and_a_refusal_changes_nothing(request, pool
 
     for visitor, expected in sorted(cast, key=lambda one: one[1] == 200):
         provide()
-        file = (
-            {"file": (io.BytesIO(b"<a/>"), "a.xml")} if path in ("/upload", "/dry-run", "/reference") else {}
+        takes_file = path.endswith(
+            ("/upload", "/dry-run", "/reference", "/channels/new", "/sample", "/import")
         )
+        file = {"file": (io.BytesIO(b"<a/>"), "a.xml")} if takes_file else {}
         name = {"name": "nothing"} if path == "/reference/remove" else {}
         before = audit.find_events(pool, COMMAND_LINE)[0].id
         response = visitor.post(path.format(**ids), **FIELDS, **things, **file, **name)
@@ -383,13 +395,14 @@ def test_each_role_lands_on_its_own_start_page(operator, uploader, consumer):
     assert uploader.texts("/", navigation) == [
         "Provisions",
         "Upload",
+        "Channels",
         "Catalogue",
         "Exports",
         "Checks",
         "Settings",
     ]
     assert "No provisions yet" in uploader.text("/")
-    assert operator.texts("/", navigation)[5:] == ["Manage"]
+    assert operator.texts("/", navigation)[-1:] == ["Manage"]
 
 
 @pytest.mark.parametrize("odd", ["%00", "9" * 40, "-1", "%ff%27%5C:*", "x" * 600], ids=lambda odd: odd[:12])

@@ -2,7 +2,6 @@
 
 const PAUSE_MILLISECONDS = 300;
 const editor = document.querySelector("#editor");
-let typed = false; // Since the server last said whether anything is unsaved.
 let leaving = false;
 let edits = 0;
 let timer;
@@ -28,7 +27,6 @@ async function update(url, edit) {
   const page = await send(url);
   if (edit !== edits) return;
   for (const part of page.querySelectorAll("[data-live]")) document.getElementById(part.id)?.replaceWith(part);
-  typed = false;
   complain(null);
 }
 
@@ -48,7 +46,6 @@ async function redraw(url, submitter) {
     editor.replaceChildren(...drawn.childNodes);
     editor.action = drawn.getAttribute("action");
     history.replaceState(null, "", editor.action);
-    typed = false;
     preview(edit);
   } catch (error) {
     complain(error);
@@ -58,7 +55,8 @@ async function redraw(url, submitter) {
 }
 
 editor.addEventListener("input", ({ target }) => {
-  typed = true;
+  // Until the server says otherwise.
+  editor.querySelector("#standing").dataset.unsaved = "";
   clearTimeout(timer);
   if (target.matches("[data-all]")) {
     for (const one of editor.querySelectorAll(`[data-decision="${target.value}"]`)) one.checked = true;
@@ -84,7 +82,7 @@ editor.addEventListener("submit", (event) => {
 
 addEventListener("beforeunload", (event) => {
   const discarding = document.activeElement.matches("[data-discard]");
-  if (!leaving && !discarding && (typed || editor.querySelector("[data-unsaved]"))) event.preventDefault();
+  if (!leaving && !discarding && editor.querySelector("[data-unsaved]")) event.preventDefault();
 });
 
 preview(edits);

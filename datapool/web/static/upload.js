@@ -45,6 +45,16 @@ function send() {
   request.send(new FormData(form));
 }
 
+// The operator picks a supplier, and then among that one's channels.
+function showChannels() {
+  for (const option of form.querySelectorAll("option[data-supplier]")) {
+    option.hidden = option.disabled = option.dataset.supplier !== form.elements.supplier.value;
+    option.selected &&= !option.hidden;
+  }
+}
+
+showChannels();
+form.elements.supplier.addEventListener("change", showChannels);
 input.addEventListener("change", checkSize);
 form.addEventListener("submit", (event) => {
   const fits = checkSize();

@@ -1,0 +1,111 @@
+"""Bringing a plan's layout in step with a file, and what that costs."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple, TypeAlias
+
+from msgspec.structs import replace
+
+from datapool.channels.drafts import Draft
+from datapool.errors import PoolError
+from datapool.formats.tables import schema
+from datapool.formats.tables.layout import Layout
+from datapool.formats.tables.schema import NEW, REMOVED, RETYPED, SchemaChange
+from datapool.plans.checking import problems
+from datapool.plans.model import Plan, TransferPlan
+from datapool.plans.places import Place, Use
+from datapool.plans.uses import renamed, uses
+from datapool.records.attributes import Attribute
+
+Decision: TypeAlias = Literal["apply", "skip", "acknowledge", "rename"]
+
+
+class Reviewed(NamedTuple):
+    change: SchemaChange
+    # What applying it discards or breaks. With any, it is marked FORCE.
+    breaks: list[Place]
+    # For a removed column: the new ones that it can have become, and the likeliest.
+    successors: list[str]
+    likely: str | None
+
+
+def review(transfer_plan: TransferPlan, found: Layout, attributes: list[Attribute]) -> list[Reviewed]:
+    assert transfer_plan.layout
+    changes = schema.compare(transfer_plan.layout, found)
+    used = uses(transfer_plan, attributes)
+    likely = schema.likely_renames(one for one in changes if not one.acknowledged)
+    # All at once, since checking a plan for each change would take long on a wide file.
+    retyped = schema.apply(transfer_plan.layout, (one for one in changes if one.marker == RETYPED))
+    broken = {one[:4] for one in problems(replace(transfer_plan, layout=retyped), attributes)}
+    new_columns: dict[str, list[str]] = {}
+    for change in changes:
+        if change.marker == NEW and change.column:
+            new_columns.setdefault(change.record_set, []).append(change.column)
+
+    def reviewed(change: SchemaChange) -> Reviewed:
+        places = places_using(used, change.record_set, change.column)
+        if change.marker != REMOVED:
+            return Reviewed(change, [place for place in places if place in broken], [], None)
+        successors = new_columns.get(change.record_set, []) if change.column and places else []
+        proposed = likely.get(change.column or "")
+        return Reviewed(change, places, successors, proposed if proposed in successors else None)
+
+    return list(map(reviewed, changes))
+
+
+def places_using(used: Iterable[Use], record_set: str, column: str | None) -> list[Place]:
+    """Without a column, any of the record set's."""
+    own = (use.place for use in used if use.record_set == record_set and column in (None, use.column))
+    return list(dict.fromkeys(own))
+
+
+def decide(
+    draft: Draft,
+    decisions: Mapping[SchemaChange, Decision],
+    new_names: Mapping[SchemaChange, str],
+    attributes: list[Attribute],
+) -> None:
+    taken: set[tuple[str, str | None]] = set()
+    new = {(one.record_set, one.column) for one in decisions if one.marker == NEW}
+    for change in (one for one, decision in decisions.items() if decision == "rename"):
+        name = new_names.get(change, "")
+        if change.marker != REMOVED or not change.column or (change.record_set, name) not in new - taken:
+            raise PoolError(
+                f"Choose what {change.column} is called now: a new column that no other has become."
+            )
+        taken.add((change.record_set, name))
+        draft.transfer_plan = renamed(draft.transfer_plan, change.record_set, change.column, name)
+        draft.renames.append((change.record_set, change.column, name))
+    rest = {one: decision for one, decision in decisions.items() if (one.record_set, one.column) not in taken}
+    layout = _apply(draft.transfer_plan, [one for one in rest if rest[one] == "apply"], attributes)
+    seen = {one.id for one in decisions}
+    layout.acknowledged = [one for one in layout.acknowledged if one not in seen]
+    layout.acknowledged += [one.id for one in rest if rest[one] == "acknowledge"]
+
+
+def remove(
+    transfer_plan: TransferPlan, record_set: str, column: str | None, attributes: list[Attribute]
+) -> None:
+    """A column, or else the record set. Files may go on having it, and that is not reported."""
+    layout = _apply(transfer_plan, [SchemaChange(REMOVED, record_set, column)], attributes)
+    layout.acknowledged.append(SchemaChange(NEW, record_set, column).id)
+
+
+def _apply(transfer_plan: TransferPlan, changes: list[SchemaChange], attributes: list[Attribute]) -> Layout:
+    """Assignments that lose a column are switched off. A key or a condition is left for a person to mend."""
+    assert transfer_plan.layout
+    used = uses(transfer_plan, attributes)
+    for change in (one for one in changes if one.marker == REMOVED):
+        for place in places_using(used, change.record_set, change.column):
+            _let_go(transfer_plan.plans[place.plan], place, change.column or "")
+    transfer_plan.layout = schema.apply(transfer_plan.layout, changes)
+    return transfer_plan.layout
+
+
+def _let_go(plan: Plan, place: Place, column: str) -> None:
+    items = None if place.items is None else plan.items[place.items]
+    if items and column in items.replicate and items.replicate[1:]:
+        items.replicate.remove(column)
+    for one in (items or plan).assignments:
+        # Of several that fill a list, those of other columns stay. An outer record set's have a prefix.
+        if one.target == place.target and (one.script or (one.column or "").endswith(column)):
+            one.on = False

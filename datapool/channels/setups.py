@@ -1,0 +1,110 @@
+"""A channel with all that its pages and commands need to know of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from datapool.accounts.actors import Actor
+from datapool.accounts.channels import channels_of, find_channel
+from datapool.accounts.companies import find_supplier
+from datapool.accounts.models import Channel, Supplier
+from datapool.errors import NotFound
+from datapool.plans.model import Plan, TransferPlan
+from datapool.pool import Pool
+from datapool.provisions.attributes import attributes_of
+from datapool.provisions.models import Provision
+from datapool.provisions.plans import PlanVersion, version_in_force
+from datapool.provisions.queries import load, uploaded_file
+from datapool.records.attributes import Attribute
+from datapool.storage import upload_path
+
+FIRST_PLAN = "Articles"
+
+
+class Sample(NamedTuple):
+    """A file that a plan is tried on."""
+
+    path: Path
+    name: str
+
+
+@dataclass
+class Setup:
+    supplier: Supplier
+    channel: Channel
+    version: PlanVersion | None
+    attributes: list[Attribute]
+    # The latest provision with a file.
+    latest: Provision | None
+    # The channel's own, else that file.
+    sample: Sample | None
+
+    @property
+    def number(self) -> int:
+        return self.version.number if self.version else 0
+
+    @cached_property
+    def transfer_plan(self) -> TransferPlan:
+        return self.version.transfer_plan if self.version else TransferPlan(plans=[Plan(FIRST_PLAN)])
+
+    @property
+    def is_custom(self) -> bool:
+        return self.transfer_plan.layout is not None
+
+    @property
+    def reads(self) -> str:
+        layout = self.transfer_plan.layout
+        return layout.format.upper() if layout else "standard formats"
+
+    @property
+    def has_assignments(self) -> bool:
+        return any(one.on for plan in self.transfer_plan.plans for one in plan.assignments)
+
+    @property
+    def awaits_first_delivery(self) -> bool:
+        return bool(self.is_custom and self.has_assignments and self.sample and not self.latest)
+
+
+def get_setup(pool: Pool, actor: Actor, supplier: str, name: str) -> Setup:
+    actor.require_uploader()
+    with pool.transaction() as session:
+        return setup_of(pool, session, find_channel(session, actor, supplier, name))
+
+
+def list_setups(pool: Pool, actor: Actor, supplier: str) -> list[Setup]:
+    actor.require_uploader()
+    with pool.transaction() as session:
+        channels = channels_of(session, find_supplier(session, actor, supplier).id)
+        return [setup_of(pool, session, channel) for channel in channels]
+
+
+def setup_of(pool: Pool, session: Session, channel: Channel) -> Setup:
+    deliveries = select(Provision).filter_by(supplier_id=channel.supplier_id, channel_id=channel.id)
+    latest = session.scalar(deliveries.filter_by(restores_id=None).order_by(Provision.id.desc()).limit(1))
+    sample = _file_of(pool, latest) if latest else None
+    if channel.sample_key:
+        sample = Sample(upload_path(pool.settings, channel.sample_key), channel.sample_name or "")
+    supplier = session.get_one(Supplier, channel.supplier_id)
+    version = version_in_force(session, channel.id)
+    return Setup(supplier, channel, version, attributes_of(session, supplier.id), latest, sample)
+
+
+def attributes_for(pool: Pool, actor: Actor, supplier: str) -> list[Attribute]:
+    with pool.transaction() as session:
+        return attributes_of(session, find_supplier(session, actor, supplier).id)
+
+
+def delivered_file(pool: Pool, actor: Actor, supplier: str, provision_id: int) -> Sample:
+    with pool.transaction() as session:
+        provision = load(session, actor, provision_id)
+    if provision.supplier.code != supplier:
+        raise NotFound(f"Supplier {supplier} has no provision {provision_id}.")
+    return _file_of(pool, provision)
+
+
+def _file_of(pool: Pool, provision: Provision) -> Sample:
+    return Sample(uploaded_file(pool, provision), provision.title)

@@ -1,0 +1,1 @@
+"""The channels' pages, and the editor for their transfer plans."""
