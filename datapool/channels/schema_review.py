@@ -1,6 +1,6 @@
 """Bringing a plan's layout in step with a file, and what that costs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec.structs import replace
@@ -26,6 +26,12 @@ class Reviewed(NamedTuple):
     # For a removed column: the new ones that it can have become, and the likeliest.
     successors: list[str]
     likely: str | None
+
+
+class Decided(NamedTuple):
+    change: SchemaChange
+    decision: Decision
+    new_name: str = ""
 
 
 def review(transfer_plan: TransferPlan, found: Layout, attributes: list[Attribute]) -> list[Reviewed]:
@@ -58,28 +64,27 @@ def places_using(used: Iterable[Use], record_set: str, column: str | None) -> li
     return list(dict.fromkeys(own))
 
 
-def decide(
-    draft: Draft,
-    decisions: Mapping[SchemaChange, Decision],
-    new_names: Mapping[SchemaChange, str],
-    attributes: list[Attribute],
-) -> None:
-    taken: set[tuple[str, str | None]] = set()
-    new = {(one.record_set, one.column) for one in decisions if one.marker == NEW}
-    for change in (one for one, decision in decisions.items() if decision == "rename"):
-        name = new_names.get(change, "")
-        if change.marker != REMOVED or not change.column or (change.record_set, name) not in new - taken:
+def decide(draft: Draft, decided: Sequence[Decided], attributes: list[Attribute]) -> None:
+    new = {(change.record_set, change.column) for change, _, _ in decided if change.marker == NEW}
+    claimed = set()
+    for change, _, name in (one for one in decided if one.decision == "rename"):
+        successor = change.record_set, name
+        if change.marker != REMOVED or not change.column or successor not in new - claimed:
             raise PoolError(
                 f"Choose what {change.column} is called now: a new column that no other has become."
             )
-        taken.add((change.record_set, name))
+        claimed.add(successor)
         draft.transfer_plan = renamed(draft.transfer_plan, change.record_set, change.column, name)
         draft.renames.append((change.record_set, change.column, name))
-    rest = {one: decision for one, decision in decisions.items() if (one.record_set, one.column) not in taken}
-    layout = _apply(draft.transfer_plan, [one for one in rest if rest[one] == "apply"], attributes)
-    seen = {one.id for one in decisions}
+
+    def having(decision: Decision) -> list[SchemaChange]:
+        changes = (one.change for one in decided if one.decision == decision)
+        return [one for one in changes if (one.record_set, one.column) not in claimed]
+
+    layout = _apply(draft.transfer_plan, having("apply"), attributes)
+    seen = {one.change.id for one in decided}
     layout.acknowledged = [one for one in layout.acknowledged if one not in seen]
-    layout.acknowledged += [one.id for one in rest if rest[one] == "acknowledge"]
+    layout.acknowledged += [one.id for one in having("acknowledge")]
 
 
 def remove(

@@ -66,7 +66,7 @@ def show(provision_id: int, as_json: bool) -> None:
     "--except",
     "exceptions",
     multiple=True,
-    callback=_pairs,
+    callback=pairs,
     metavar="NUMBER=CHOICE",
     help="Another choice for one record.",
 )

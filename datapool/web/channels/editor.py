@@ -118,7 +118,7 @@ def _save(view: View, action: str) -> ResponseReturnValue:
     setup, note = view.setup, read(Noted, request.form).note
     _take_in(view)
     try:
-        note = note or proposals.settle(view, request.form)
+        note = proposals.settle(view, request.form) or note
         named = setup.supplier.code, setup.channel.name
         number = versions.save(the_pool(), the_actor(), *named, view.draft, note, action == "save new key")
     except (NotFound, Forbidden):

@@ -6,7 +6,7 @@ from typing import get_args
 
 from datapool.channels import samples, schema_review, suggesting
 from datapool.channels.captions import Captions
-from datapool.channels.schema_review import Decision, Reviewed
+from datapool.channels.schema_review import Decided, Decision, Reviewed
 from datapool.channels.setups import Sample, delivered_file
 from datapool.errors import Conflict, PoolError
 from datapool.plans.suggestions import Question, Suggested
@@ -94,14 +94,12 @@ def _decide(view: View, form: Form) -> str:
     changes = [one.change for one in schema_review.review(view.transfer_plan, found, setup.attributes)]
     if any(form.get(one.id) not in _DECISIONS for one in changes):
         raise Conflict("The file or the layout has just changed. Look at the differences again.")
-    decisions = {one: _DECISIONS[form[one.id]] for one in changes}
+    decided = [Decided(one, _DECISIONS[form[one.id]], form.get(f"{one.id}/to", "")) for one in changes]
     draft = deepcopy(view.draft)
-    schema_review.decide(
-        draft, decisions, {one: form.get(f"{one.id}/to", "") for one in changes}, setup.attributes
-    )
+    schema_review.decide(draft, decided, setup.attributes)
     view.draft = draft
     # The former sample would no longer fit.
-    if view.where.delivery and {"apply", "rename"} & set(decisions.values()):
+    if view.where.delivery and any(one.decision in ("apply", "rename") for one in decided):
         samples.replace_sample(pool, the_actor(), setup.supplier.code, setup.channel.name, sample)
     return f"Reviewed the schema of {sample.name}"
 
