@@ -13,7 +13,7 @@ from datapool.accounts.models import DEFAULT_CHANNEL, Channel
 from datapool.channels.changing import changing, open_provisions
 from datapool.channels.drafts import require_well_formed
 from datapool.channels.ownership import give_records
-from datapool.channels.samples import discard_sample, kept, layout_of, swap_sample
+from datapool.channels.samples import discard_sample, kept, layout_of
 from datapool.channels.setups import FIRST_PLAN, Sample, Setup, setup_of
 from datapool.channels.versions import add_version
 from datapool.database import now
@@ -22,7 +22,7 @@ from datapool.master.tables import mappings
 from datapool.plans.model import Plan, Rows, TransferPlan
 from datapool.pool import Pool
 from datapool.provisions.fetching import stop_fetching
-from datapool.provisions.intake import take_turns
+from datapool.provisions.intake import plain_name, take_turns
 from datapool.records.words import words
 from datapool.settings import Settings
 
@@ -48,13 +48,13 @@ def add_channel(
         supplier_id = find_supplier(session, actor, supplier).id
         take_turns(session, supplier_id)
         channel = Channel(supplier_id=supplier_id)
-        swap_sample(channel, key, sample and sample.name)
+        channel.sample_key, channel.sample_name = key, plain_name(sample.name) if sample else None
         channel.name = _settled_name(session, supplier_id, name, channel.sample_name or "")
         session.add(channel)
         session.flush()
         actor.audit(session, "added channel", channel.name, supplier_id)
-        add_version(session, actor, setup_of(pool, session, channel), transfer_plan, "Added the channel")
-        return setup_of(pool, session, channel)
+        add_version(session, actor, setup_of(session, channel), transfer_plan, "Added the channel")
+        return setup_of(session, channel)
 
 
 def _settled_name(session: Session, supplier_id: int, name: str | None, file_name: str) -> str:
@@ -86,8 +86,8 @@ def delete_channel(pool: Pool, actor: Actor, supplier: str, name: str, heir: str
             give_records(session, actor, channel, find_channel(session, actor, supplier, heir))
         session.execute(delete(mappings).filter_by(channel_id=channel.id))
         stop_fetching(session, channel.id)
-        former = swap_sample(channel, None, None)
+        former, channel.sample_key = channel.sample_key, None
         # No living channel can have such a name, so its own is free again.
         channel.name, channel.deleted_at = f"{name} (deleted, no. {channel.id})", now()
         actor.audit(session, "deleted channel", name, channel.supplier_id)
-    discard_sample(pool.settings, former)
+    discard_sample(pool, former)

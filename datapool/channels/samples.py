@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 from datapool.accounts.actors import Actor
-from datapool.accounts.models import Channel
 from datapool.channels.changing import changing
 from datapool.channels.setups import Sample, Setup, get_setup
 from datapool.errors import Conflict, TooLarge
@@ -21,7 +20,8 @@ from datapool.pool import Pool
 from datapool.provisions import intake
 from datapool.provisions.models import Provision
 from datapool.settings import Settings
-from datapool.storage import Upload, upload_path
+from datapool.storage import store_of
+from datapool.storage.uploads import Arrival, Copy, Upload, upload_key
 
 # It is read while somebody waits for a page.
 MAX_SAMPLE_BYTES = 100 * 1024**2
@@ -42,21 +42,28 @@ def sample_of(setup: Setup) -> Sample:
     return setup.sample
 
 
-def checked(sample: Sample) -> Path:
-    if not sample.path.exists():
+def path_of(settings: Settings, sample: Sample) -> Path:
+    if isinstance(sample.file, Path):
+        _require_small(sample, sample.file.stat().st_size)
+        return sample.file
+    if not (stored := store_of(settings).find(sample.file)):
         raise Conflict(f"The pool no longer has {sample.name}. Give the channel a new sample.")
-    if sample.path.stat().st_size > MAX_SAMPLE_BYTES:
+    _require_small(sample, stored.size)
+    return store_of(settings).cached(sample.file)
+
+
+def _require_small(sample: Sample, size: int) -> None:
+    if size > MAX_SAMPLE_BYTES:
         raise TooLarge(f"{sample.name} is over 100 MB, the most for a sample. A part of it is enough.")
-    return sample.path
 
 
 def layout_of(settings: Settings, sample: Sample, corrected: Layout | None = None) -> Layout:
-    with sample_table(checked(sample), settings) as path:
+    with sample_table(path_of(settings, sample), settings) as path:
         return find_layout(path, settings, corrected)
 
 
 def tables_of(settings: Settings, sample: Sample, layout: Layout) -> dict[str, Table]:
-    with sample_table(checked(sample), settings) as path:
+    with sample_table(path_of(settings, sample), settings) as path:
         return read_tables(path, layout, settings)
 
 
@@ -81,33 +88,26 @@ def _values(table: Table) -> dict[str, list[str]]:
 
 
 @contextmanager
-def received(settings: Settings, file: BinaryIO, name: str) -> Iterator[Sample]:
-    with closing(Upload(settings)) as upload:
-        shutil.copyfileobj(file, upload.file)
-        upload.file.flush()
-        yield Sample(upload.path, name)
+def _arriving(settings: Settings, sample: Sample) -> Iterator[Arrival]:
+    if isinstance(sample.file, str):
+        with closing(Copy(settings, sample.file)) as copy:
+            yield copy
+    else:
+        with closing(Upload(settings)) as upload, sample.file.open("rb") as content:
+            shutil.copyfileobj(content, upload.file)
+            yield upload
 
 
 @contextmanager
 def kept(settings: Settings, sample: Sample) -> Iterator[str]:
-    """Yields the key of a copy, which stays unless the block refuses it."""
-    with closing(Upload(settings, checked(sample))) as upload, upload.keep():
-        yield upload.key
+    """Yields the key of the channel's own copy, which stays unless the block refuses it."""
+    with _arriving(settings, sample) as arrival, arrival.keep():
+        yield arrival.key
 
 
-def swap_sample(channel: Channel, key: str | None, name: str | None) -> str | None:
-    """Returns the former one's key, for `discard_sample` after the commit."""
-    former, channel.sample_key, channel.sample_name = (
-        channel.sample_key,
-        key,
-        name and intake.plain_name(name),
-    )
-    return former
-
-
-def discard_sample(settings: Settings, key: str | None) -> None:
+def discard_sample(pool: Pool, key: str | None) -> None:
     if key:
-        upload_path(settings, key).unlink(missing_ok=True)
+        pool.store.delete(upload_key(key))
 
 
 def replace_sample(pool: Pool, actor: Actor, supplier: str, name: str, sample: Sample) -> None:
@@ -115,12 +115,13 @@ def replace_sample(pool: Pool, actor: Actor, supplier: str, name: str, sample: S
     if layout := get_setup(pool, actor, supplier, name).transfer_plan.layout:
         tables_of(pool.settings, sample, layout)
     with kept(pool.settings, sample) as key, changing(pool, actor, supplier, name) as (session, channel):
-        former = swap_sample(channel, key, sample.name)
+        former = channel.sample_key
+        channel.sample_key, channel.sample_name = key, intake.plain_name(sample.name)
         actor.audit(session, "replaced sample", f"{name}: {channel.sample_name}", channel.supplier_id)
-    discard_sample(pool.settings, former)
+    discard_sample(pool, former)
 
 
 def deliver_sample(pool: Pool, actor: Actor, setup: Setup) -> Provision:
     sample = sample_of(setup)
-    with closing(Upload(pool.settings, checked(sample))) as upload:
+    with _arriving(pool.settings, sample) as upload:
         return intake.submit(pool, actor, setup.supplier.code, upload, sample.name, None, setup.channel.name)

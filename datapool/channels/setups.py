@@ -20,7 +20,7 @@ from datapool.provisions.models import Provision
 from datapool.provisions.plans import PlanVersion, version_in_force
 from datapool.provisions.queries import load, uploaded_file
 from datapool.records.attributes import Attribute
-from datapool.storage import upload_path
+from datapool.storage.uploads import upload_key
 
 FIRST_PLAN = "Articles"
 
@@ -28,7 +28,8 @@ FIRST_PLAN = "Articles"
 class Sample(NamedTuple):
     """A file that a plan is tried on."""
 
-    path: Path
+    # Its key in the store, unless it has only just come in.
+    file: str | Path
     name: str
 
 
@@ -72,22 +73,24 @@ class Setup:
 def get_setup(pool: Pool, actor: Actor, supplier: str, name: str) -> Setup:
     actor.require_uploader()
     with pool.transaction() as session:
-        return setup_of(pool, session, find_channel(session, actor, supplier, name))
+        return setup_of(session, find_channel(session, actor, supplier, name))
 
 
 def list_setups(pool: Pool, actor: Actor, supplier: str) -> list[Setup]:
     actor.require_uploader()
     with pool.transaction() as session:
         channels = channels_of(session, find_supplier(session, actor, supplier).id)
-        return [setup_of(pool, session, channel) for channel in channels]
+        return [setup_of(session, channel) for channel in channels]
 
 
-def setup_of(pool: Pool, session: Session, channel: Channel) -> Setup:
+def setup_of(session: Session, channel: Channel) -> Setup:
     deliveries = select(Provision).filter_by(supplier_id=channel.supplier_id, channel_id=channel.id)
-    latest = session.scalar(deliveries.filter_by(restores_id=None).order_by(Provision.id.desc()).limit(1))
-    sample = _file_of(pool, latest) if latest else None
+    latest = session.scalar(
+        deliveries.where(Provision.file_key.is_not(None)).order_by(Provision.id.desc()).limit(1)
+    )
+    sample = _file_of(latest) if latest else None
     if channel.sample_key:
-        sample = Sample(upload_path(pool.settings, channel.sample_key), channel.sample_name or "")
+        sample = Sample(upload_key(channel.sample_key), channel.sample_name or "")
     supplier = session.get_one(Supplier, channel.supplier_id)
     version = version_in_force(session, channel.id)
     return Setup(supplier, channel, version, attributes_of(session, supplier.id), latest, sample)
@@ -103,8 +106,8 @@ def delivered_file(pool: Pool, actor: Actor, supplier: str, provision_id: int) -
         provision = load(session, actor, provision_id)
     if provision.supplier.code != supplier:
         raise NotFound(f"Supplier {supplier} has no provision {provision_id}.")
-    return _file_of(pool, provision)
+    return _file_of(provision)
 
 
-def _file_of(pool: Pool, provision: Provision) -> Sample:
-    return Sample(uploaded_file(pool, provision), provision.title)
+def _file_of(provision: Provision) -> Sample:
+    return Sample(uploaded_file(provision), provision.title)

@@ -37,7 +37,7 @@ def save(
 ) -> int:
     """Returns the number of the version in force. `new_key` confirms that the channel mappings may go."""
     with changing(pool, actor, supplier, name) as (session, channel):
-        setup = setup_of(pool, session, channel)
+        setup = setup_of(session, channel)
         if draft.transfer_plan == setup.transfer_plan:
             return setup.number
         if setup.version and setup.number != draft.base:

@@ -23,7 +23,7 @@ def channel() -> None:
 @channel.command("add")
 @name
 @supplier
-@click.option("--sample", required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--sample", "path", required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--accept-suggestions", is_flag=True, help="Save the assignments that the headers suggest.")
 @click.option(
     "--choose",
@@ -33,20 +33,19 @@ def channel() -> None:
     callback=pairs,
     help="Accept the suggestions, and settle one that is in doubt. Repeat for more.",
 )
-def add(name: str, supplier: str, sample: Path, accept_suggestions: bool, chosen: dict[str, str]) -> None:
+def add(name: str, supplier: str, path: Path, accept_suggestions: bool, chosen: dict[str, str]) -> None:
     """Add a channel for files like the sample: CSV, XLSX, XLS, ODS, XML or JSON."""
     from datapool.accounts.actors import COMMAND_LINE
-    from datapool.channels import lifecycle, samples, suggesting
-    from datapool.channels.setups import attributes_for
+    from datapool.channels import lifecycle, suggesting
+    from datapool.channels.setups import Sample, attributes_for
 
-    pool = the_pool()
-    with sample.open("rb") as content, samples.received(pool.settings, content, sample.name) as received:
-        attributes = attributes_for(pool, COMMAND_LINE, supplier)
-        transfer_plan, suggested = lifecycle.first_plan(pool.settings, received), None
-        if accept_suggestions or chosen:
-            suggested = suggesting.suggestions_for(pool.settings, received, transfer_plan, attributes)
-            transfer_plan = suggesting.accepted(transfer_plan, suggested, _answers(suggested, chosen))
-        setup = lifecycle.add_channel(pool, COMMAND_LINE, supplier, name, received, transfer_plan)
+    pool, sample = the_pool(), Sample(path, path.name)
+    attributes = attributes_for(pool, COMMAND_LINE, supplier)
+    transfer_plan, suggested = lifecycle.first_plan(pool.settings, sample), None
+    if accept_suggestions or chosen:
+        suggested = suggesting.suggestions_for(pool.settings, sample, transfer_plan, attributes)
+        transfer_plan = suggesting.accepted(transfer_plan, suggested, _answers(suggested, chosen))
+    setup = lifecycle.add_channel(pool, COMMAND_LINE, supplier, name, sample, transfer_plan)
     _describe(pool, setup)
     for question in suggested.questions if suggested else ():
         if question.target not in chosen:

@@ -1,9 +1,7 @@
 """A price list, and a channel that is made from it as a user makes one."""
 
-import io
-
 from datapool.accounts.actors import COMMAND_LINE
-from datapool.channels import lifecycle, samples, setups, versions
+from datapool.channels import lifecycle, setups, versions
 from datapool.channels.drafts import Draft
 from tests.planning import column, price
 
@@ -39,9 +37,10 @@ class Erp:
 
 def add(supplier, name="erp", content=LIST, assigned=True, file_name="list.csv", **changes):
     pool = supplier.pool
-    with samples.received(pool.settings, io.BytesIO(content.encode()), file_name) as sample:
-        transfer_plan = lifecycle.first_plan(pool.settings, sample)
-        added = lifecycle.add_channel(pool, COMMAND_LINE, supplier.code, name, sample, transfer_plan)
+    sample = setups.Sample(pool.settings.home / "sample", file_name)
+    sample.file.write_text(content)
+    transfer_plan = lifecycle.first_plan(pool.settings, sample)
+    added = lifecycle.add_channel(pool, COMMAND_LINE, supplier.code, name, sample, transfer_plan)
     erp = Erp(supplier, added.channel.name)
     if assigned:
         assignments = [column("number", "number"), column("texts.short", "text")]

@@ -8,7 +8,7 @@ from datapool.database import now
 from datapool.errors import Conflict, NotFound, PoolError
 from datapool.plans.model import Selection
 from datapool.provisions import intake, preferences
-from datapool.storage import incoming_folder
+from datapool.storage import content_of
 from tests.channels.samples import LIST, add
 from tests.support import counts
 
@@ -26,19 +26,18 @@ def test_names_suit_the_drops_folders(acme, erp):
 
 
 def test_the_sweeper_leaves_a_sample(pool, erp):
-    sample = erp.setup.sample.path
-    (incoming_folder(pool.settings) / sample.name).hardlink_to(sample)
+    pool.store.add(f"incoming/{erp.setup.channel.sample_key}", b"")
     intake.remove_abandoned(pool, now() + timedelta(days=1))
-    assert sample.read_text() == LIST
+    assert content_of(pool.store, erp.setup.sample.file) == LIST.encode()
 
 
 def test_a_deleted_channel_is_gone_and_its_successor_finds_its_records(pool, acme, erp):
-    staged, sample = erp.submit(), erp.setup.sample.path
+    staged, sample = erp.submit(), erp.setup.sample.file
     with pytest.raises(Conflict, match="is staged"):
         lifecycle.delete_channel(*erp.named)
     acme.approve(staged)
     lifecycle.delete_channel(*erp.named)
-    assert not sample.exists()
+    assert not pool.store.find(sample)
     assert [one.name for one in preferences.channels(pool, COMMAND_LINE, "acme")] == ["default"]
     with pytest.raises(NotFound):
         erp.submit()

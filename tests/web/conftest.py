@@ -9,6 +9,7 @@ from lxml import html
 from datapool.accounts import tokens, users
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.web import create_app
+from tests.web.browsing import address, chromium, inbox, new_page, sign_in  # noqa: F401
 
 
 class Visitor:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from datapool.channels.samples import checked, sample_of
+from datapool.channels.samples import path_of, sample_of
 from datapool.errors import PoolError
 from datapool.provisions.preview import Previewed, preview
 from datapool.records.model import REGULAR, Price
@@ -32,7 +32,7 @@ class Cards(NamedTuple):
 def previewed(view: View) -> Cards:
     if view.problems:
         raise PoolError("The records show here once the plan has no problems.")
-    path = checked(sample_of(view.setup))
+    path = path_of(the_pool().settings, sample_of(view.setup))
     found = preview(
         the_pool(), the_actor(), view.setup.channel.id, view.transfer_plan, path, PREVIEWED_RECORDS
     )
