@@ -6,6 +6,7 @@ known, a template's entry is completed from them.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from copy import copy
 from datetime import date
 from operator import eq
 from typing import Any, TypeAlias
@@ -188,13 +189,15 @@ def _keep_own_values(delivered: Partial[Product], product: Product, article: Art
     for field in ("gtin", "status_code"):
         if getattr(product, field) != getattr(article, field):
             setattr(new, field, getattr(product, field))
+    # The article may have the very same objects.
+    texts = {language: copy(one) for language, one in new.texts.items()}
     for language in product.texts.keys() | article.texts.keys():
         own, other = (one.texts.get(language, Texts()) for one in (product, article))
         for kind in (one for one in Texts.__struct_fields__ if getattr(own, one) != getattr(other, one)):
             delivered.hold(f"texts.{language}.{kind}")
-            if language in new.texts:
-                setattr(new.texts[language], kind, getattr(own, kind))
-    new.texts = {language: texts for language, texts in new.texts.items() if texts != Texts()}
+            if language in texts:
+                setattr(texts[language], kind, getattr(own, kind))
+    new.texts = {language: one for language, one in texts.items() if one != Texts()}
 
 
 def _says_more(product: Product) -> bool:

@@ -1,5 +1,6 @@
 """An export in one line."""
 
+import json
 from typing import NamedTuple
 
 from datapool.accounts.actors import COMMAND_LINE
@@ -25,7 +26,9 @@ class Exported(NamedTuple):
 def export(supplier, format, actor=COMMAND_LINE, **options):
     selection, losses = Selection(format, **{"suppliers": [supplier.code]} | options), []
     with snapshot(supplier.pool, actor) as now:
-        return Exported(b"".join(blocks(content_of(now, selection), selection, Losses(losses.append))), losses)
+        return Exported(
+            b"".join(blocks(content_of(now, selection), selection, Losses(losses.append))), losses
+        )
 
 
 def differences(before, after):
@@ -38,3 +41,15 @@ def differences(before, after):
             either = one or other
             found[either["kind"], either["number"]] = fields if one and other else "new" if other else "gone"
     return found
+
+
+def records(*items):
+    """For the pool's own JSON format, which can say anything."""
+    return json.dumps({"items": items})
+
+
+def changes_by(supplier, content):
+    """Publishes it, and says what that changed."""
+    before = supplier.records()
+    supplier.publish(content)
+    return differences(before, supplier.records())
