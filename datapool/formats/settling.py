@@ -1,6 +1,6 @@
 """The canonical order and defaults of a record that was filled field by field."""
 
-from datapool.formats.named_values import unordered
+from datapool.formats.named_values import distinct, unordered
 from datapool.records import values
 from datapool.records.model import Article, Product, is_etim
 
@@ -10,7 +10,7 @@ def settle_article(article: Article) -> None:
         price.type, price.from_quantity = price.type.lower(), price.from_quantity or "1"
         price.unit_factor = None if price.unit_factor == "1" else price.unit_factor
         price.territories = sorted(set(price.territories))
-    article.prices, article.packaging = unordered(article.prices), unordered(article.packaging)
+    article.prices, article.packaging = distinct(article.prices), unordered(article.packaging)
     _settle_texts(article)
 
 

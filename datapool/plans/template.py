@@ -54,7 +54,9 @@ def template_plan(layout: Layout, attributes: Iterable[Attribute]) -> TransferPl
     sheets = [sheet for one in layout.record_sets if (sheet := _recognised(one, names))]
     if not sheets:
         return None
-    exported = any("id" in sheet.headers and not sheet.is_list for sheet in sheets)
+    lists = [sheet for sheet in sheets if sheet.is_list]
+    mains = [sheet for sheet in sheets if not sheet.is_list] or lists
+    exported = any("id" in sheet.headers for sheet in mains)
     typed = [_typed(one, names, targets) for one in layout.record_sets if one.name != template.HELP_SHEET]
     layout = replace(layout, record_sets=typed)
     if exported and layout.separator == ",":
@@ -63,9 +65,8 @@ def template_plan(layout: Layout, attributes: Iterable[Attribute]) -> TransferPl
     if exported and any("price.currency" in sheet.headers for sheet in sheets):
         # There, an empty cell is a price that has no currency.
         transfer_plan.currency = ""
-    lists = [sheet for sheet in sheets if sheet.is_list]
     planner = _Planner(targets, exported)
-    for sheet in [sheet for sheet in sheets if not sheet.is_list] or lists:
+    for sheet in mains:
         transfer_plan.plans += planner.plans(sheet, [] if sheet.is_list else lists)
     return transfer_plan if transfer_plan.plans else None
 
@@ -110,7 +111,7 @@ class _Planner(NamedTuple):
         classified = sheet.headers.keys() >= set(CLASS)
         own = {
             name: target
-            for name in sheet.headers
+            for name in (key if sheet.is_list else sheet.headers)
             if (target := self.targets.get(name))
             and target.section not in LISTS
             and (makes == "both" or "product" in target.owners)

@@ -103,11 +103,11 @@ class Gaps:
         """The article's row has the leading price. The others are on the sheet of prices, if there is one."""
         said = self._said["prices"] - {"type"}
         if len(new) > 1 or (self._exported and self._has_price_sheet) or not self._has_list_price:
-            unseen = []
-            if self._exported and role == "net_list" and not self._has_list_price:
-                unseen = list(filter(None, [leading_price(old, role, self._today)]))
-            pairs = _paired(new, [one for one in old if one not in unseen], said, lambda _: role)
-            return [*unseen, *(self._price(price, before, said) for price, before in pairs)]
+            leading = leading_price(old, role, self._today) if role == "net_list" else None
+            old = sorted(old, key=lambda one: one is not leading)
+            unseen = 1 if leading and not self._speaks_of(leading, new) else 0
+            pairs = _paired(new, old[unseen:], said, lambda _: role)
+            return [*old[:unseen], *(self._price(price, before, said) for price, before in pairs)]
         alike = old
         for term in ("from_quantity", "valid_from") if new else ():
             same = [one for one in alike if getattr(one, term) == getattr(new[0], term)]
@@ -116,6 +116,11 @@ class Gaps:
             alike = same if term in said and (same or adds) else alike
         before = leading_price(alike, role, self._today)
         return [*(one for one in old if one is not before), *(self._price(one, before, said) for one in new)]
+
+    def _speaks_of(self, leading: Price, new: list[Price]) -> bool:
+        if self._exported:
+            return self._has_list_price
+        return any(one.from_quantity in ("1", leading.from_quantity) for one in new)
 
     def _price(self, new: Price, old: Price | None, said: Said) -> Price:
         if not old:
@@ -143,7 +148,7 @@ def _in_role(role: str, prices: Iterable[Price]) -> list[Price]:
 def _paired(
     new: list[Any], old: list[Any], said: Said, identity: Callable[[Any], Any]
 ) -> Iterable[tuple[Any, Any]]:
-    """Each delivered item with MASTER's: first those that are the same, and then the edited ones."""
+    """Each delivered item with MASTER's: first those that are the same, and then the edited ones in order."""
 
     def cells(item: Any) -> tuple[Any, ...]:
         paths = (name.partition(".") for name in sorted(said))
@@ -154,7 +159,8 @@ def _paired(
         same[to_json(cells(item))].append(item)
     found = [some.pop() if (some := same.get(to_json(cells(item)))) else None for item in new]
     left: dict[Any, list[Any]] = defaultdict(list)
-    for item in (item for some in same.values() for item in some):
+    taken = set(map(id, found))
+    for item in (one for one in old if id(one) not in taken):
         left[identity(item)].append(item)
     for item, before in zip(new, found, strict=True):
         if not before and (others := left[identity(item)]):

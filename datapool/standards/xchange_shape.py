@@ -58,9 +58,8 @@ def _texts(name: str, text: Shape) -> dict[str, Shape]:
 _SIZE, _MONEY, _SIGNED = number(12, DECIMALS), number(11, DECIMALS), number(12, DECIMALS, None)
 _UNIT, _STATUS = one_of(codes.XCHANGE_UNITS), one_of(STATUSES)
 _GTINS = _distinct(like("[0-9]{8,14}", "8 to 14 digits"))
-_URI = like(
-    r"[A-Za-z][A-Za-z0-9+.-]*:([\w.~:/?@!$&'()*+,;=-]|%[0-9A-Fa-f]{2})+(#[\w.~:/?=&-]*)?", "an address"
-)
+_REST = r"([\w.~:/?@!$&'()*+,;=-]|%[0-9A-Fa-f]{2})*"
+_URI = like(rf"(?a)[A-Za-z]+://[\w.-]+(:\d+)?([/?]{_REST})?(#{_REST})?", "an address")
 _RELATION = one_of(
     """
     ACCESSORY CONSISTS_OF CONSUMABLES CROSS-SELLING MAIN_PRODUCT MANDATORY OTHER PREDECESSOR REFURBISHED

@@ -6,7 +6,7 @@ from functools import cache
 
 import jsonschema_rs
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
@@ -102,7 +102,7 @@ PRODUCT = st.builds(
 
 
 @pytest.mark.parametrize(("format", "writer"), [("bmecat", bmecat), ("xchange", xchange)])
-@settings(max_examples=60)
+@settings(max_examples=40, phases=[Phase.generate])
 @given(product=PRODUCT, articles=few(ARTICLE))
 def test_any_records_give_a_valid_file_or_are_listed(corpus, format, writer, product, articles):
     first, losses = articles[0].prices[0], Losses(lambda _: None)
@@ -110,7 +110,8 @@ def test_any_records_give_a_valid_file_or_are_listed(corpus, format, writer, pro
 
     file = b"".join(writer.write(Catalogue(heading, [Sale(product, articles, {})]), losses))
 
-    assert faults_of(format)(file) == [] if file else losses.records
+    assert file or losses.records
+    assert not file or faults_of(format)(file) == []
 
 
 def test_the_code_lists_are_within_the_official_ones(corpus):

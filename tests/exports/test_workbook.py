@@ -171,8 +171,9 @@ def test_deleted_sheets_and_columns_touch_nothing(acme, book):
     book["Articles"][0]["price"], book["Prices"][1]["prices.amount"] = 12, 7
     assert without() == {ARTICLE: {"prices"}}
     assert prices_of(acme)[1:] == [("net_list", "12", "0.21"), ("net_list", "7", "0.09")]
-    assert without("Media", ".release", "manufacturer", "id") == {}
+    assert without("Media", ".release", "manufacturer") == {}
     assert without("Articles") == {}
+    assert without("Prices", "id") == {}
 
 
 @pytest.mark.parametrize("gone", ["Prices", "price"])
