@@ -6,14 +6,16 @@ from tempfile import TemporaryDirectory
 import click
 
 from benchmarks.catalogues import write_catalogues
+from benchmarks.consumers import time_consumers
 from benchmarks.formats import time_formats
 from benchmarks.interfaces import time_commands, time_requests
+from benchmarks.large_pool import build_large_pool
 from benchmarks.loads import time_loads
 from benchmarks.running_pool import running_pool
 from benchmarks.ways_in import time_ways_in
 
 SMALL = 100
-PARTS = ("loads", "interfaces", "formats", "ways-in")
+PARTS = ("loads", "interfaces", "formats", "ways-in", "consumers")
 
 
 @click.command()
@@ -33,7 +35,8 @@ def main(parts: tuple[str, ...], products: int, seed: int, references: tuple[Pat
         TemporaryDirectory(prefix="datapool-benchmark-") as scratch,
         running_pool(Path(scratch, "home")) as running,
     ):
-        sizes = [write_catalogues(Path(scratch), count, seed) for count in (SMALL, products)]
+        counts = (SMALL, products) if parts != ("consumers",) else ()
+        sizes = [write_catalogues(Path(scratch), count, seed) for count in counts]
         for part in parts or PARTS:
             match part:
                 case "loads":
@@ -45,6 +48,10 @@ def main(parts: tuple[str, ...], products: int, seed: int, references: tuple[Pat
                     time_formats(running, sizes)
                 case "ways-in":
                     time_ways_in(running, sizes)
+                case "consumers":
+                    with running_pool(Path(scratch, "large")) as other:
+                        print(f"\n{(large := build_large_pool(other, products, seed))}")
+                        time_consumers(other, large)
 
 
 main()

@@ -39,6 +39,7 @@ class Base(DeclarativeBase):
 
 
 MAX_ID = 2**31 - 1
+MAX_POOL_ID = 2**63 - 1
 
 
 def now() -> datetime:

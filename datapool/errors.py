@@ -42,6 +42,10 @@ class QueueFull(PoolError):
     """A supplier has as many provisions queued as the pool allows."""
 
 
+class TooOften(PoolError):
+    """More often than the pool allows in a while."""
+
+
 class RemoteError(PoolError):
     """Another server could not be reached, or did not do what the pool asked."""
 

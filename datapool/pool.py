@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from rq import Queue
 
 log = logging.getLogger(__name__)
+# Connections kept for look-ups: one for each thread of a web process.
+READERS = 8
 QueueName = Literal["lanes", "mail", "schedules", "webhooks"]
 
 
@@ -30,16 +32,28 @@ class Pool:
     def __init__(self, settings: Settings, addresses: servers.Addresses) -> None:
         self.settings = settings
         self.addresses = addresses
-        self.engine = sqlalchemy.create_engine(
-            "postgresql+psycopg://",
-            creator=lambda: psycopg.connect(addresses.database_url, client_encoding="utf8"),
-            pool_pre_ping=True,
-            # Each thread of a crew may hold a lease, and need another connection beside it.
-            max_overflow=32,
-        )
+        # Each thread of a crew may hold a lease, and need another connection beside it.
+        self.engine = self._new_engine(max_overflow=32)
+        self._readers = self._new_engine(isolation_level="AUTOCOMMIT", pool_size=READERS)
         self.sessions = sessionmaker(self.engine, expire_on_commit=False)
         # A forked child must not speak on its parent's connections.
-        os.register_at_fork(after_in_child=lambda: self.engine.dispose(close=False))
+        os.register_at_fork(after_in_child=lambda: self.dispose(close=False))
+
+    def _new_engine(self, **options: Any) -> sqlalchemy.Engine:
+        return sqlalchemy.create_engine(
+            "postgresql+psycopg://",
+            creator=lambda: psycopg.connect(self.addresses.database_url, client_encoding="utf8"),
+            pool_pre_ping=True,
+            **options,
+        )
+
+    def dispose(self, close: bool = True) -> None:
+        for engine in (self.engine, self._readers):
+            engine.dispose(close)
+
+    def reading(self) -> sqlalchemy.Connection:
+        """For look-ups, without a transaction: a rollback would make psycopg drop its prepared statements."""
+        return self._readers.connect()
 
     @contextmanager
     def transaction(self) -> Iterator[Session]:
@@ -110,4 +124,4 @@ def open_pool(settings: Settings) -> Iterator[Pool]:
         try:
             yield pool
         finally:
-            pool.engine.dispose()
+            pool.dispose()

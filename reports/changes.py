@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Text, cast, select
 
-from datapool.consumers.catalogue import MAX_POOL_ID
+from datapool.database import MAX_POOL_ID
 from datapool.master.tables import versions
 from datapool.media.store import is_picture
 from datapool.pool import Pool

@@ -82,6 +82,12 @@ def invitations_for(supplier_id: int | None) -> Allowance:
     return Allowance("50 per day", f"invitations for {supplier_id}")
 
 
+def fault_reports(consumer_id: int, supplier: str) -> tuple[Allowance, Allowance]:
+    """Each is an e-mail to the supplier."""
+    key = f"fault reports from {consumer_id}"
+    return Allowance("20 per hour", f"{key} for {supplier}"), Allowance("200 per day", key)
+
+
 def _network(address: str) -> str:
     """One IPv6 customer has a whole /64."""
     with suppress(ValueError):

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy import ColumnElement, Select, bindparam, select
 
 from datapool.accounts.actors import Actor
 from datapool.accounts.companies import find_supplier, require_active, short_note
@@ -15,6 +15,10 @@ from datapool.errors import NotFound, PoolError
 from datapool.pool import Pool
 
 LABEL_LENGTH = 11
+# Every request to the API runs it.
+_BY_DIGEST = (
+    select(Token.__table__, Consumer.name).outerjoin(Consumer).where(Token.digest == bindparam("digest"))
+)
 
 
 def add_token(
@@ -74,19 +78,20 @@ def revoke_token(pool: Pool, actor: Actor, label: str) -> None:
 
 def actor_by_token(pool: Pool, secret: str) -> Actor | None:
     """Raises `Suspended` for the tokens of a suspended supplier and of its people."""
-    with pool.transaction() as session:
-        token = session.scalar(select(Token).filter_by(digest=digest_of(secret)))
-        if not token:
+    with pool.reading() as connection:
+        found = connection.execute(_BY_DIGEST, {"digest": digest_of(secret)}).first()
+        if not found:
             return None
-        if token.user_id:
-            user = session.get_one(User, token.user_id)
-            require_active(session, user.supplier_id)
-            return actor_of(user)
-        if token.supplier_id:
-            require_active(session, token.supplier_id)
-            return actor_of_supplier_token(token, session.get_one(Supplier, token.supplier_id))
-        consumer = session.get_one(Consumer, token.consumer_id)
-        return Actor(f"token {token.label} of {consumer.name}", "consumer", consumer_id=consumer.id)
+        if found.consumer_id:
+            return Actor(f"token {found.label} of {found.name}", "consumer", consumer_id=found.consumer_id)
+        with pool.sessions(bind=connection) as session:
+            if found.user_id:
+                user = session.get_one(User, found.user_id)
+                require_active(session, user.supplier_id)
+                return actor_of(user)
+            require_active(session, found.supplier_id)
+            supplier = session.get_one(Supplier, found.supplier_id)
+            return actor_of_supplier_token(session.get_one(Token, found.id), supplier)
 
 
 def actor_of_supplier_token(token: Token, supplier: Supplier) -> Actor:

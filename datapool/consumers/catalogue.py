@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Collection, Generator, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
@@ -15,30 +15,33 @@ from sqlalchemy import (
     ScalarSelect,
     Select,
     any_,
-    cast,
+    bindparam,
     func,
-    literal,
-    or_,
     select,
-    union,
 )
-from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY
+from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import Actor
 from datapool.accounts.models import Supplier
 from datapool.consumers import access
 from datapool.consumers.access import Grant
+from datapool.consumers.matching import Typed, id_literal
+from datapool.consumers.word_lists import first_products, first_records
+from datapool.database import MAX_POOL_ID
 from datapool.errors import NotFound, PoolError
 from datapool.master.tables import records, versions
 from datapool.pool import Pool
 from datapool.provisions.models import Publication
 from datapool.records import documents, values
-from datapool.records.model import EXPIRED, AnyRecord, Kind
-from datapool.records.words import compact, words
+from datapool.records.model import EXPIRED, AnyRecord, Kind, kind_of
 
-MAX_QUERY_WORDS = 12
-MAX_POOL_ID = 2**63 - 1
+SUPPLIER = select(Supplier.id).filter_by(code=bindparam("supplier")).correlate(None).scalar_subquery()
+_HAS_KEY = {
+    "supplier": records.c.supplier_id == SUPPLIER,
+    "gtin": records.c.gtin == bindparam("gtin"),
+    "number": records.c.number == bindparam("number"),
+}
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,11 @@ class Query:
     modified_since: datetime | None = None
     product_id: int | None = None
     hide_expired: bool = False
+
+    @property
+    def typed(self) -> Typed | None:
+        text = cleaned(self.q or "")
+        return Typed.of(text) if text else None
 
 
 class Published(msgspec.Struct, gc=False):
@@ -103,29 +111,48 @@ class Page(NamedTuple):
 
 def find_records(pool: Pool, actor: Actor, query: Query, after: int = 0, limit: int = 100) -> Page:
     """In the order of pool ids, so a page costs the same wherever it lies."""
-    ids = select(records.c.id).where(*filters(actor, query), records.c.id > _pool_id(after))
-    page = ids.order_by(records.c.id).limit(limit + 1).subquery()
-    with pool.engine.connect() as connection:
-        rows = connection.execute(published(actor).join(page, page.c.id == records.c.id)).all()
+    with pool.reading() as connection:
+        if typed := query.typed:
+            by_words_alone = query.kind == "product" and query.gtin is None and query.number is None
+            first = first_products if by_words_alone else first_records
+            ids = first(connection, typed, list(filters(actor, replace(query, q=None))), after, limit + 1)
+            rows = connection.execute(_by_ids(actor), {"ids": ids}).all()
+        else:
+            keys = _keys(query)
+            statement = _page(actor, replace(query, supplier=None, gtin=None, number=None), tuple(keys))
+            rows = connection.execute(
+                statement, {**keys, "after": min(after, MAX_POOL_ID), "limit": limit + 1}
+            ).all()
     items = [Published(pool.settings.url, *row) for row in rows[:limit]]
     return Page(items, items[-1].id if len(rows) > limit else None)
 
 
+# Building a statement takes longer than running it, so those for look-ups are kept.
+@lru_cache(maxsize=512)
+def _page(actor: Actor, query: Query, keys: tuple[str, ...]) -> Select[*tuple[Any, ...]]:
+    conditions = [*filters(actor, query), *(_HAS_KEY[name] for name in keys)]
+    chosen = select(records.c.id).where(*conditions, records.c.id > bindparam("after"))
+    page = chosen.order_by(records.c.id).limit(bindparam("limit")).subquery()
+    return published(actor).join(page, page.c.id == records.c.id)
+
+
+@lru_cache(maxsize=256)
+def _by_ids(actor: Actor) -> Select[*tuple[Any, ...]]:
+    return published(actor).where(records.c.id == any_(bindparam("ids", type_=ARRAY(BigInteger))))
+
+
 def get_record(pool: Pool, actor: Actor, record_id: int, kind: Kind | None = None) -> Published:
     """Also finds an article in the clean set."""
-    query = published(actor).where(records.c.id == _pool_id(record_id))
-    with pool.engine.connect() as connection:
-        row = connection.execute(query.where(records.c.kind == kind) if kind else query).first()
-    if not row:
+    found = records_by_id(pool, actor, [record_id]).get(record_id)
+    if not found or kind not in (None, kind_of(found.record)):
         raise NotFound(f"There is no {kind or 'record'} {record_id}.")
-    return Published(pool.settings.url, *row)
+    return found
 
 
 def records_by_id(pool: Pool, actor: Actor, ids: Collection[int]) -> dict[int, Published]:
     """Those that exist and that the actor may see, articles in the clean set too."""
-    wanted = literal([one for one in ids if 0 < one <= MAX_POOL_ID], ARRAY(BigInteger))
-    with pool.engine.connect() as connection:
-        rows = connection.execute(published(actor).where(records.c.id == any_(wanted)))
+    with pool.reading() as connection:
+        rows = connection.execute(_by_ids(actor), {"ids": [one for one in ids if 0 < one <= MAX_POOL_ID]})
         return {row.id: Published(pool.settings.url, *row) for row in rows}
 
 
@@ -180,24 +207,27 @@ def filters(actor: Actor, query: Query) -> Iterator[ColumnElement[bool]]:
     yield records.c.removed if query.clean_set else ~records.c.removed
     if query.kind:
         yield records.c.kind == query.kind
-    if query.supplier is not None:
-        yield records.c.supplier_id == supplier_named(query.supplier)
-    if query.gtin is not None:
-        yield records.c.gtin == (values.gtin(_text(query.gtin)) or "")
-    if query.number is not None:
-        yield records.c.number == _text(query.number)
+    for name, value in _keys(query).items():
+        yield _HAS_KEY[name].unique_params({name: value})
     if query.product_id is not None:
-        yield records.c.product_id == _pool_id(query.product_id)
+        yield records.c.product_id == id_literal(query.product_id)
     if query.hide_expired:
         yield records.c.status_code != EXPIRED
     if query.modified_since:
         yield from _modified_since(actor, query.modified_since)
-    if query.q and (text := _text(query.q)):
-        yield records.c.id.in_(_matching_ids(text, query.kind))
+    if typed := query.typed:
+        yield typed.finds_among_all(with_articles=query.kind != "product")
+
+
+def _keys(query: Query) -> dict[str, str]:
+    """The values for `_HAS_KEY`."""
+    gtin = query.gtin and (values.gtin(cleaned(query.gtin)) or "")
+    given = {"supplier": query.supplier, "gtin": gtin, "number": query.number}
+    return {name: cleaned(value) for name, value in given.items() if value is not None}
 
 
 def supplier_named(code: str) -> ScalarSelect[int]:
-    return select(Supplier.id).filter_by(code=_text(code)).correlate(None).scalar_subquery()
+    return SUPPLIER.unique_params(supplier=cleaned(code))
 
 
 def _modified_since(actor: Actor, moment: datetime) -> Iterator[ColumnElement[bool]]:
@@ -208,24 +238,6 @@ def _modified_since(actor: Actor, moment: datetime) -> Iterator[ColumnElement[bo
     yield access.last_visible_run(actor).in_(runs) | records.c.supplier_id.in_(resets)
 
 
-def _matching_ids(text: str, kind: Kind | None) -> Any:
-    """By GTIN, by number with any punctuation, or by the beginnings of all the words."""
-    found, own = records.alias("found"), records.alias("own")
-    conditions = [found.c.gtin == (values.gtin(text) or ""), found.c.number == text]
-    if terms := words(text)[:MAX_QUERY_WORDS]:
-        # Words hold letters and digits only, so none of them is an operator.
-        pattern = f"({' & '.join(f'{term}:*' for term in terms)}) | {compact(text)}"
-        conditions.append(found.c.words.op("@@")(cast(pattern, TSQUERY)))
-    matches = select(found.c.id).where(or_(*conditions))
-    if kind == "product":
-        return matches
-    return union(matches, select(own.c.id).where(own.c.product_id.in_(matches)))
-
-
-def _text(given: str) -> str:
+def cleaned(given: str) -> str:
     """PostgreSQL takes no NUL, and no stored value has one."""
     return values.line(given.replace("\0", "\ufffd")) or ""
-
-
-def _pool_id(number: int) -> Any:
-    return literal(max(0, min(number, MAX_POOL_ID)), BigInteger)

@@ -1,7 +1,7 @@
 """One change to a record as an actor sees it, in the feed and in the record's history."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias, get_args
@@ -63,11 +63,11 @@ class Change(msgspec.Struct, gc=False):
     def changed_languages(self) -> list[str]:
         return _languages(self.changed_fields)
 
-    def json(self) -> bytes:
+    def json(self, write: Callable[[Published], bytes] = Published.json) -> bytes:
         rest = _description(self.kind, self.change, self.supplier, self.changed_fields)
         if self.record is None:
             return b'{"id":null,%b,"record":null}' % rest
-        return b'{"id":%d,%b,"record":%b}' % (self.record.id, rest, self.record.json())
+        return b'{"id":%d,%b,"record":%b}' % (self.record.id, rest, write(self.record))
 
 
 def event_columns(

@@ -3,7 +3,8 @@
 from sqlalchemy import select
 
 from datapool.accounts.actors import Actor
-from datapool.consumers.catalogue import MAX_POOL_ID, get_record
+from datapool.consumers.catalogue import get_record
+from datapool.database import MAX_POOL_ID
 from datapool.errors import NotFound
 from datapool.master.tables import versions
 from datapool.pool import Pool

@@ -4,9 +4,10 @@ Pages are read at different moments, so the watermark is fixed before the first 
 """
 
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Select, func, select
 
 from datapool.accounts.actors import Actor
 from datapool.accounts.models import Supplier
@@ -36,17 +37,18 @@ def walk_at(pool: Pool, actor: Actor, query: Query, cursor: str | None) -> Walk:
     if cursor:
         after, ticks = map(int, cursor.split("-"))
         return Walk(after, ORIGIN.at + ticks * TICK, [])
-    with pool.engine.connect() as connection:
-        return Walk(0, _last_event(connection, actor) + TICK, _resets(connection, actor, query))
+    with pool.reading() as connection:
+        last = connection.execute(_last_event(actor)).scalar_one()
+        return Walk(0, last.astimezone(UTC) + TICK, _resets(connection, actor, query))
 
 
-def _last_event(connection: Connection, actor: Actor) -> datetime:
+@lru_cache(maxsize=256)
+def _last_event(actor: Actor) -> Select[datetime]:
     """What is committed later has a later time. What the actor may not see does not count."""
     seen = select(Publication.published_at).where(*access.concerning(actor))
     published = seen.order_by(Publication.id.desc()).limit(1).scalar_subquery()
     reset = select(func.max(Grant.changed_at)).where(access.grants_to(actor)).scalar_subquery()
-    last: datetime = connection.execute(select(func.greatest(published, reset, ORIGIN.at))).scalar_one()
-    return last.astimezone(UTC)
+    return select(func.greatest(published, reset, ORIGIN.at))
 
 
 def _resets(connection: Connection, actor: Actor, query: Query) -> list[str]:

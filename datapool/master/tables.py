@@ -23,6 +23,12 @@ from datapool.database import Base, Code
 
 pool_ids = Sequence("pool_ids", metadata=Base.metadata)
 
+
+def _facet_columns() -> list[Column[str]]:
+    """See `records.facets`. They have no index of their own, which a first load would pay for."""
+    return [Column(name, Text) for name in ("brand", "etim_class", "features")]
+
+
 # Written once and never changed. STAGING is the versions of a run that is not published.
 versions = Table(
     "versions",
@@ -41,6 +47,7 @@ versions = Table(
     Column("product_id", BigInteger),
     Column("identity", Code),
     Column("words", Text, nullable=False),
+    *_facet_columns(),
     # How many of a product's media have neither a URL nor a stored file.
     Column("missing_files", Integer),
     # JSON, held as text so that PostgreSQL need not parse it on the way in.
@@ -70,11 +77,16 @@ records = Table(
     Column("gtin", Code),
     Column("status_code", Code, nullable=False),
     Column("product_id", BigInteger),
+    # See `search_index`.
     Column("words", TSVECTOR, nullable=False),
+    *_facet_columns(),
     Index(None, "supplier_id", "kind", "id"),
     Index(None, "number"),
     Index(None, "gtin"),
     Index(None, "product_id", postgresql_where=text("product_id IS NOT NULL")),
+    Index("records_removed_index", "id", postgresql_where=text("removed")),
+    # The few articles that are older than their product.
+    Index(None, "id", postgresql_where=text("product_id > id")),
     # New words wait in a list of up to 256 MB, which searches read too, and are sorted in after publishing.
     Index(None, "words", postgresql_using="gin", postgresql_with={"gin_pending_list_limit": 262_144}),
 )

@@ -6,13 +6,15 @@ from sqlalchemy.orm import Session
 from datapool.accounts.actors import THE_POOL
 from datapool.accounts.models import Channel
 from datapool.master.positions import take_position
+from datapool.master.search_index import PRODUCTS_RUN, indexed_words
 from datapool.provisions.models import Provision, Publication, State
 from datapool.provisions.states import move
 
-# Above this many changes, MASTER is tidied at once and not whenever autovacuum comes by.
+# Above this many changes, MASTER is analysed at once and not whenever autovacuum comes by.
 TIDY_AFTER = 5_000
 
-_MOVE_KNOWN_RECORDS = text("""
+_WORDS = indexed_words(":supplier", ":run", PRODUCTS_RUN)
+_MOVE_KNOWN_RECORDS = text(f"""
     UPDATE records r
     SET run_id = v.run_id,
         public_run_id = CASE WHEN v.public THEN v.run_id ELSE r.public_run_id END,
@@ -22,18 +24,30 @@ _MOVE_KNOWN_RECORDS = text("""
             THEN v.run_id ELSE r.extra_run_id END,
         removed = v.change = 'removed',
         number = v.number, gtin = v.gtin, status_code = v.status_code, product_id = v.product_id,
-        words = v.words::tsvector
+        brand = v.brand, etim_class = v.etim_class, features = v.features, words = {_WORDS}
     FROM versions v
     WHERE v.run_id = :run AND v.previous_run_id IS NOT NULL AND r.id = v.record_id
 """)
-_ADD_NEW_RECORDS = text("""
+# Articles that stay as they are, while their product's texts change.
+_INDEX_OTHER_ARTICLES = text(f"""
+    UPDATE records r SET words = {_WORDS}
+    FROM versions v
+    WHERE r.product_id = ANY(ARRAY(
+            SELECT record_id FROM versions
+            WHERE run_id = :run AND previous_run_id IS NOT NULL AND kind = 'product'
+                AND array_to_string(changed_fields, ' ') LIKE '%texts%'
+        ))
+        AND r.run_id <> :run AND (v.run_id, v.record_id) = (r.run_id, r.id)
+""")
+_ADD_NEW_RECORDS = text(f"""
     INSERT INTO records (
         id, supplier_id, channel_id, run_id, public_run_id, kind, removed,
-        number, gtin, status_code, product_id, words
+        number, gtin, status_code, product_id, brand, etim_class, features, words
     )
     SELECT record_id, :supplier, :channel, run_id, run_id, kind, false,
-        number, gtin, status_code, product_id, words::tsvector
-    FROM versions
+        number, gtin, status_code, product_id, brand, etim_class, features,
+        {indexed_words(":supplier", ":run")}
+    FROM versions v
     WHERE run_id = :run AND previous_run_id IS NULL
 """)
 _UPDATE_MAPPINGS = text("""
@@ -89,7 +103,13 @@ def publish(session: Session, provision: Provision) -> None:
     # This comes first: its row lock makes a last-second rejection wait, and then fail.
     move(session, THE_POOL, provision, State.published)
     names = {"run": provision.run_id, "supplier": provision.supplier_id, "channel": provision.channel_id}
-    for statement in (_MOVE_KNOWN_RECORDS, _ADD_NEW_RECORDS, _DROP_OLD_KEYS, _UPDATE_MAPPINGS):
+    for statement in (
+        _MOVE_KNOWN_RECORDS,
+        _INDEX_OTHER_ARTICLES,
+        _ADD_NEW_RECORDS,
+        _DROP_OLD_KEYS,
+        _UPDATE_MAPPINGS,
+    ):
         session.execute(statement, names)
     if provision.summary.refused:
         session.execute(_FORGET_REFUSED, names)
@@ -103,6 +123,6 @@ def publish(session: Session, provision: Provision) -> None:
     publication.id, publication.published_at = take_position(session)
     session.add(publication)
     session.commit()
+    session.execute(text("SELECT gin_clean_pending_list('records_words_index')"))
     if changes > TIDY_AFTER:
-        session.execute(text("SELECT gin_clean_pending_list('records_words_index')"))
         session.execute(_ANALYSE)

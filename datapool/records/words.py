@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from datapool.records.model import AnyRecord, Product
 
 # PostgreSQL's tsvector takes words up to 2 kB, and 1 MB in all.
 MAX_WORD_LENGTH = 60
 MAX_TEXT_LENGTH = 20_000
+# Ends a word that is a whole number.
+IDENTIFIER = "#"
 
 _WORD = re.compile(r"[^\W_]+")
 _SPACED = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(256))
@@ -35,16 +38,27 @@ def compact(number: str) -> str:
 
 
 def search_words(record: AnyRecord) -> str:
-    """An article is also found by its product's words, so it needs only its own."""
-    number = record.number or ""
-    sources = [number, compact(number)]
-    for texts in record.texts.values():
-        sources.append(texts.short or texts.very_short or texts.long or "")
+    """Two lines, of which the second has the words of its descriptions."""
+    numbers, names = [record.number], []
     if isinstance(record, Product):
-        sources += [record.manufacturer or "", record.brand or ""]
-        sources += [*record.series.values(), *record.type_names.values()]
+        names += [record.manufacturer or "", record.brand or ""]
+        names += [*record.series.values(), *record.type_names.values()]
         for texts in record.texts.values():
-            sources += texts.keywords
+            names += texts.keywords
     else:
-        sources.append(record.alternative_number or "")
-    return " ".join(dict.fromkeys(words(" ".join(sources))))
+        numbers.append(record.alternative_number)
+    own = [*map(_number_words, filter(None, numbers)), _folded(" ".join(names))]
+    descriptions = [texts.short or texts.very_short or texts.long or "" for texts in record.texts.values()]
+    return f"{' '.join(filter(None, own))}\n{_folded(' '.join(descriptions))}"
+
+
+def _number_words(number: str) -> str:
+    parts = words(number)
+    whole = "".join(parts)[:MAX_WORD_LENGTH]
+    return f"{' '.join(parts)} {whole}{IDENTIFIER}" if len(parts) > 1 else whole and whole + IDENTIFIER
+
+
+# A brand's products have the same names, and a product's articles the same descriptions.
+@lru_cache(maxsize=256)
+def _folded(text: str) -> str:
+    return " ".join(dict.fromkeys(words(text)))

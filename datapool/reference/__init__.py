@@ -40,6 +40,10 @@ class Reference:
         exact = self.etim(classification.release)
         return Wording(classification.code, exact, exact or self.etim("".join(self.etim_releases[-1:])))
 
+    def newest_wording(self, class_code: str | None) -> Wording:
+        """For a class in any release."""
+        return self.wording(Classification("".join(self.etim_releases[-1:]), class_code))
+
     def json_schema(self, standard: str) -> JsonSchema | None:
         fitting = (
             one for one in self._items if (one.label.kind, one.label.version) == ("json-schema", standard)

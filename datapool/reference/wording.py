@@ -43,10 +43,15 @@ class Wording:
     def value(self, feature: Feature) -> str:
         if not feature.values:
             return translated(_REASONS.get(feature.details or "", mark("no value")))
-        shown = [self._value_name(value) or _logical(value) for value in feature.values]
+        shown = [self.value_name(value) for value in feature.values]
         text = tell("{low} to {high}", low=shown[0], high=shown[1]) if len(shown) == 2 else ", ".join(shown)
-        unit = self.exact.unit(self.class_code, feature.code) if self.exact else None
-        return f"{text} {feature.unit or unit or ''}".rstrip()
+        return f"{text} {self.unit(feature) or ''}".rstrip()
+
+    def value_name(self, value: str) -> str:
+        return self._value_name(value) or _logical(value)
+
+    def unit(self, feature: Feature) -> str | None:
+        return feature.unit or (self.exact.unit(self.class_code, feature.code) if self.exact else None)
 
     def value_codes(self, feature: Feature) -> list[str]:
         """Those that `value` has put into words."""

@@ -22,6 +22,7 @@ from datapool.web import (
     dry_run,
     errors,
     exports,
+    faults,
     fetching,
     grants,
     health,
@@ -34,6 +35,7 @@ from datapool.web import (
     people,
     provisions,
     questions,
+    record_pages,
     reference,
     report,
     security,
@@ -75,6 +77,7 @@ def create_app(pool: Pool) -> Flask:
         *(api_docs, consumers, grants, machines, passwords, people, suppliers),
         *(attributes, editor, pages, traces),
         *(exports, fetching, selections, webhooks),
+        *(faults, record_pages),
         *(questions, reference, report, sign_in, supplier_settings, uploads),
     ):
         app.register_blueprint(subject.blueprint)

@@ -7,7 +7,8 @@ from babel.numbers import format_compact_decimal
 from flask import Flask, g, request
 
 from datapool.accounts.users import MIN_PASSWORD_LENGTH
-from datapool.records.model import PUBLIC_PRICE_TYPES, STATUS_NAMES, title_of
+from datapool.consumers import faults
+from datapool.records.model import PUBLIC_PRICE_TYPES, STATUS_NAMES, kind_of, title_of
 from datapool.reports import labels
 from datapool.translations import figure, language
 from datapool.validators.framework import CHECKS, SEVERITIES
@@ -27,7 +28,7 @@ def install(app: Flask) -> None:
         unit=labels.unit_name,
         title_of=title_of,
         money=record_display.money,
-        list_price=record_display.list_price,
+        kind_of=kind_of,
         plain_text=record_display.plain_text,
         media_address=record_display.media_address,
         pictures=record_display.pictures,
@@ -40,6 +41,7 @@ def install(app: Flask) -> None:
         PUBLIC_PRICE_TYPES=PUBLIC_PRICE_TYPES,
         CHECKS=CHECKS,
         COMMON_UNITS=labels.UNITS,
+        MAX_FAULT_LENGTH=faults.MAX_TEXT_LENGTH,
         MIN_PASSWORD_LENGTH=MIN_PASSWORD_LENGTH,
         SEVERITIES=SEVERITIES,
         STATUS_NAMES=STATUS_NAMES,
@@ -60,5 +62,5 @@ def local(moment: datetime) -> datetime:
 
 def url_with(**changes: object) -> str:
     """This page's address with other parameters. None takes one away."""
-    parameters = {name: value for name, value in {**request.args.to_dict(), **changes}.items() if value}
-    return f"{request.script_root}{request.path}?{urlencode(parameters)}".rstrip("?")
+    parameters = {name: value for name, value in {**dict(request.args.lists()), **changes}.items() if value}
+    return f"{request.script_root}{request.path}?{urlencode(parameters, doseq=True)}".rstrip("?")

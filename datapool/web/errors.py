@@ -23,6 +23,7 @@ from datapool.errors import (
     StoreError,
     Suspended,
     TooLarge,
+    TooOften,
 )
 from datapool.phrases import phrase_of
 from datapool.translations import tell, translated
@@ -39,6 +40,7 @@ _STATUSES: dict[type[PoolError], int] = {
     CursorGone: 410,
     TooLarge: 413,
     QueueFull: 429,
+    TooOften: 429,
 }
 
 

@@ -2,21 +2,24 @@
 
 import re
 from datetime import UTC, datetime
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 import msgspec
 from flask import request
+from msgspec.structs import FieldInfo
 from werkzeug.datastructures import MultiDict
 from werkzeug.exceptions import BadRequest
 
-from datapool.consumers.catalogue import MAX_POOL_ID
+from datapool.database import MAX_POOL_ID
 from datapool.errors import PoolError
 from datapool.phrases import Phrase, say
 from datapool.web.context import the_pool
 
 Text = Annotated[str, msgspec.Meta(max_length=500)]
 LongText = Annotated[str, msgspec.Meta(max_length=6000)]
-Cursor = Annotated[int, msgspec.Meta(ge=0, le=MAX_POOL_ID)]
+PoolId = Annotated[int, msgspec.Meta(ge=0, le=MAX_POOL_ID)]
+Cursor = PoolId
 S = TypeVar("S", bound=msgspec.Struct)
 
 # Browsers read `//host` and `/\host` as another site, and skip tabs and line breaks.
@@ -31,16 +34,21 @@ class Noted(msgspec.Struct):
     note: Text = ""
 
 
+def described(text: str) -> msgspec.Meta:
+    """For the API's documents."""
+    return msgspec.Meta(description=text)
+
+
 def read(kind: type[S], given: MultiDict[str, str]) -> S:
     """For pages, whose forms send their empty fields too."""
     values = {}
-    for field in msgspec.structs.fields(kind):
-        text = given.get(field.name, "")
-        if "\0" in text:
+    for field, repeats in _fields(kind).values():
+        texts = [text for text in given.getlist(field.name)[: None if repeats else 1] if text.strip()]
+        if any("\0" in text for text in texts):
             raise BadRequest(f"The parameter {field.name} holds a NUL character.")
-        if text.strip():
+        if texts:
             try:
-                values[field.name] = msgspec.convert(text, field.type, strict=False)
+                values[field.name] = msgspec.convert(texts if repeats else texts[0], field.type, strict=False)
             except msgspec.ValidationError as error:
                 raise BadRequest(f"The parameter {field.name} is not valid. {error}.") from None
         elif field.required:
@@ -54,9 +62,15 @@ def read_exactly(kind: type[S]) -> S:
         if name not in kind.__struct_fields__:
             known = ", ".join(kind.__struct_fields__) or "none"
             raise BadRequest(f"There is no parameter {name}. This address takes {known}.")
-        if len(texts) > 1 or not texts[0].strip():
+        if (len(texts) > 1 and not _fields(kind)[name][1]) or not all(map(str.strip, texts)):
             raise BadRequest(f"The parameter {name} takes exactly one value.")
     return read(kind, request.args)
+
+
+@cache
+def _fields(kind: type[msgspec.Struct]) -> dict[str, tuple[FieldInfo, bool]]:
+    """With each comes whether it may be repeated: a list may, which is empty by default."""
+    return {field.name: (field, field.default_factory is list) for field in msgspec.structs.fields(kind)}
 
 
 def listed(text: str | None) -> list[Any]:

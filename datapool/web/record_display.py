@@ -2,13 +2,12 @@
 
 import html
 import re
-from datetime import date
 from typing import NamedTuple
 
 from flask import url_for
 
 from datapool.media.store import is_picture
-from datapool.records.model import PUBLIC_PRICE_TYPES, Article, Media, Price, Product
+from datapool.records.model import DecimalText, Media, Product
 
 SHOWN_PICTURES = 6
 
@@ -70,17 +69,9 @@ def pictures(product: Product, product_id: int, stored_only: bool = False) -> li
     return list(found.values())[:SHOWN_PICTURES]
 
 
-def money(price: Price) -> str:
+def money(amount: DecimalText | None, currency: str | None) -> str:
     """At least two decimals, and never rounded."""
-    if price.amount is None:
+    if amount is None:
         return "On request"
-    whole, _, decimals = price.amount.partition(".")
-    return f"{price.currency or ''} {whole}.{decimals:0<2}".strip()
-
-
-def list_price(article: Article, today: date) -> Price | None:
-    """The one price for a list of articles: public, valid today, for the smallest order, net if possible."""
-    current = [
-        price for price in article.prices if price.type in PUBLIC_PRICE_TYPES and price.valid_on(today)
-    ]
-    return min(current, key=lambda one: (one.type != "net_list", float(one.from_quantity or 0)), default=None)
+    whole, _, decimals = amount.partition(".")
+    return f"{currency or ''} {whole}.{decimals:0<2}".strip()

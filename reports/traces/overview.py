@@ -7,8 +7,7 @@ from sqlalchemy import Connection, Integer, Select, func, or_, select
 
 from datapool.accounts.actors import Actor
 from datapool.accounts.models import Channel, Supplier
-from datapool.consumers.catalogue import MAX_POOL_ID
-from datapool.database import MAX_ID
+from datapool.database import MAX_ID, MAX_POOL_ID
 from datapool.master.tables import records, traces, versions
 from datapool.pool import Pool
 from datapool.provisions.models import Provision, Publication, Run

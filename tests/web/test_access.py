@@ -12,6 +12,7 @@ import pytest
 from datapool.accounts import audit, consumers, ssh_keys, tokens, users
 from datapool.accounts.actors import COMMAND_LINE, Actor
 from datapool.accounts.signing import sign_link
+from datapool.consumers import faults
 from datapool.consumers.changes import ChangeFilter
 from datapool.errors import Conflict
 from datapool.exports import saved
@@ -41,6 +42,7 @@ WEBHOOK_ACTIONS = ("", "/secret", "/test", "/suspend", "/resume", "/delete")
 FETCHING = "/suppliers/{supplier}/channels/{channel}/fetching"
 CUSTOM = "/suppliers/{supplier}/channels/{custom}"
 OPERATOR = (200, 403, 403, 403, 403, 403, 302)
+CONSUMERS = (403, 403, 403, 403, 403, 200, 302)
 STRANGERS_TOO = (200,) * 7
 ONLY_BY_LINK = (403,) * 7
 LINKED_TABS = ("", "/questions", "/statistics", "/review", "/changes", "/progress", "/findings.xlsx")
@@ -55,6 +57,8 @@ PAGES = {
     "/set-up": ONLY_BY_LINK,
     "/account": EVERYONE,
     "/catalogue": EVERYONE,
+    "/clean-set": EVERYONE,
+    "/faults": EVERYONE,
     "/products/{product}": READERS,
     "/articles/{article}": READERS,
     "/upload": SUPPLIERS,
@@ -103,6 +107,8 @@ FORMS = {
     "/set-up": ONLY_BY_LINK,
     "/account/password": EVERYONE,
     "/account/tokens": EVERYONE,
+    "/faults": CONSUMERS,
+    "/faults/{fault}/resolve": OWNERS,
     "/account/tokens/revoke": (200, 200, 404, 404, 404, 404, 302),
     "/upload": OWNERS,
     "/dry-run": OWNERS,
@@ -146,12 +152,18 @@ FIELDS = dict(
     parse_qsl(
         "supplier=acme&email=colleague@acme.example&role=reviewer&channel=default&run=1&subject=statistics"
         "&when=now&reason=No.&allowed=false&check=mass-removal&choice=keep&severity=warning&heir=default"
+        "&record_id=0"
     )
 )
 API = {
     "products": EVERYONE,
     "articles": EVERYONE,
     "clean-set": EVERYONE,
+    "search": EVERYONE,
+    "faults": EVERYONE,
+    "products/{product}/offers": READERS,
+    "products/{product}/history": READERS,
+    "articles/{article}/history": READERS,
     "changes": EVERYONE,
     "products/{product}": READERS,
     "articles/{article}": READERS,
@@ -168,6 +180,9 @@ API = {
 }
 # Each with a body that is well-formed.
 API_ACTIONS = {
+    **{f"{kind}/batch": (EVERYONE, {"numbers": ["A"]}) for kind in ("products", "articles")},
+    "faults": (CONSUMERS, {"record_id": 0, "text": ""}),
+    "faults/{fault}/resolve": (OWNERS, {}),
     "provisions?supplier=acme": (OWNERS, {}),
     "records?supplier=acme": (OWNERS, {}),
     "selections": (WEBHOOK_USERS, {"name": "All", "selection": {}}),
@@ -217,11 +232,13 @@ def ids(pool, acme):
     second = catalogue(article("A", media("a.png"), text="Unreleased"), article("B", text="Unreleased"))
     staged = acme.submit(packed({"data.xml": second, "a.png": blue}))
     outbox.send_due(pool)
+    reporter = tokens.actor_by_token(pool, tokens.add_token(pool, COMMAND_LINE, consumer="A reporter"))
     save_attribute(pool, COMMAND_LINE, "acme", Attribute("color", "text"))
     return {
         "attribute": "color",
         "published": published.id,
         "provision": staged.id,
+        "fault": faults.report_fault(pool, reporter, acme.articles()["A"]["id"], "Wrong.").id,
         "picture": sha256(red).hexdigest(),
         "new_picture": sha256(blue).hexdigest(),
         "supplier": "acme",
@@ -408,12 +425,14 @@ def test_each_role_lands_on_its_own_start_page(operator, uploader, consumer):
 @pytest.mark.parametrize("odd", ["%00", "9" * 40, "-1", "%ff%27%5C:*", "x" * 600], ids=lambda odd: odd[:12])
 def test_odd_parameters_are_never_a_server_error(ids, operator, odd):
     takes = {
-        "/catalogue": ("q", "show", "supplier", "expired", "cursor"),
+        "/catalogue": ("q", "supplier", "brand", "etim_class", "feature", "expired", "cursor"),
+        "/clean-set": ("q", "supplier", "cursor"),
+        "/faults": ("state", "supplier", "cursor"),
         "/provisions": ("supplier", "state", "cursor"),
         "/provisions/{provision}/changes": ("kind", "change", "field", "q", "cursor"),
         "/provisions/{provision}/review": ("check", "cursor", "link"),
         "/provisions/{provision}/questions": ("check", "choice"),
-        "/products/{product}": ("cursor",),
+        "/products/{product}": ("cursor", "history"),
         "/mailbox": ("cursor",),
         "/audit-log": ("supplier", "action", "q", "since", "until", "cursor"),
     }

@@ -13,7 +13,7 @@ def test_one_box_finds_by_words_number_and_gtin(acme, rival, consumer):
     acme.publish(catalogue(article("12-34", text="Brass tap", gtin=gtin(1)), article("B", text="Pipe")))
     rival.publish(catalogue(article("C", text="Steel tap")))
     assert consumer.texts("/catalogue?q=tap", FOUND) == ["Brass tap", "Steel tap"]
-    for query in ("q=12-34", f"q={gtin(1)[1:]}", "q=tap&supplier=acme", "q=bra&show=products&supplier="):
+    for query in ("q=12-34", f"q={gtin(1)[1:]}", "q=tap&supplier=acme", "q=bra&supplier="):
         assert consumer.texts(f"/catalogue?{query}", FOUND) == ["Brass tap"], query
     assert "Nothing found for “valve”" in consumer.text("/catalogue?q=valve")
 
@@ -21,13 +21,9 @@ def test_one_box_finds_by_words_number_and_gtin(acme, rival, consumer):
 def test_expired_and_removed_records_show_only_when_asked_for(acme, consumer):
     acme.publish(catalogue(article("A"), article("B")))
     acme.publish(catalogue(article("A")))
-    assert (
-        consumer.texts("/catalogue", FOUND)
-        == consumer.texts("/catalogue?show=products", FOUND)
-        == ["Article A"]
-    )
-    assert consumer.texts("/catalogue?show=products&expired=1", FOUND) == ["Article A", "Article B"]
-    [removed] = consumer.page("/catalogue?show=clean-set").xpath(f"{FOUND}/@href")
+    assert consumer.texts("/catalogue", FOUND) == ["Article A"]
+    assert consumer.texts("/catalogue?expired=1", FOUND) == ["Article A", "Article B"]
+    [removed] = consumer.page("/clean-set").xpath(f"{FOUND}/@href")
     assert "This article is in the clean set" in consumer.text(removed)
 
 
@@ -48,7 +44,7 @@ def test_prices_are_exact_and_marked_when_lapsed_future_or_restricted(acme, uplo
         "Net list EUR 2.1234 500 from 1 Jan 2002 until 31 Dec 2998",
         "Net list EUR 3.00 1 from 1 Jan 2999 future",
     ]
-    assert uploader.texts("/catalogue", "//tbody//b") == ["EUR 2.50"]
+    assert uploader.texts("/catalogue", "//tbody//b") == ["EUR 0.025"]
 
 
 def test_only_web_addresses_become_links_and_pictures(acme, consumer):
@@ -96,7 +92,7 @@ def test_html_in_a_description_becomes_readable_text(given, shown):
 
 def test_a_consumer_finds_the_30_articles_of_a_wholesalers_catalogue(acme, consumer, corpus):
     acme.publish((corpus / "bmecat" / "2005-nordwest-wholesaler.xml").read_bytes())
-    found = consumer.page("/catalogue").xpath(f"{FOUND}/@href")
-    assert len(found) == 30
+    found = consumer.page("/catalogue").xpath("//td[@class='offers']//@href")
+    assert "30 results" in consumer.text("/catalogue")
     assert "Net list EUR 65.1112 per piece" in consumer.text(found[0])
     assert "Net customer" not in consumer.text(found[0])

@@ -84,7 +84,7 @@ def test_a_thumbnail_is_made_once_and_within_a_bound(acme, consumer, monkeypatch
 def test_pages_show_the_stored_picture_and_not_its_url(acme, consumer):
     data = catalogue(article("A", media("https://acme.example/a.png")))
     acme.publish(packed({"data.xml": data, "a.png": RED}))
-    pages = ("/catalogue", "/catalogue?show=products", f"/articles/{acme.articles()['A']['id']}")
+    pages = ("/catalogue", f"/articles/{acme.articles()['A']['id']}")
     for page in (*pages, f"/products/{acme.products()['P-A']['id']}"):
         assert consumer.page(page).xpath("//main//img/@src") == [f"{address(acme, RED)}/thumbnail"]
 

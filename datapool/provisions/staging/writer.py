@@ -20,6 +20,7 @@ from datapool.provisions.staging.job import Job
 from datapool.provisions.summary import Summary
 from datapool.records import documents
 from datapool.records.entry import Entry
+from datapool.records.facets import facet_values
 from datapool.records.fields import RESTRICTED_FIELDS, changed_fields
 from datapool.records.keys import number_of
 from datapool.records.model import EXPIRED, AnyRecord, Article, Kind, Product, kind_of
@@ -116,14 +117,14 @@ class Writer:
 
     def _version_rows(self) -> list[tuple[Any, ...]]:
         """A column at a time, which is kinder to the processor's caches."""
-        words = [search_words(record) for record, _ in self._versions]
+        searched = [(search_words(record), *facet_values(record)) for record, _ in self._versions]
         missing = [
             self._note_files(head[1], record) if isinstance(record, Product) else None
             for record, head in self._versions
         ]
         encoded = [documents.encode(record) for record, _ in self._versions]
-        columns = zip(self._versions, words, missing, encoded, strict=True)
-        return [(*head, its_words, its_missing, *both) for (_, head), its_words, its_missing, both in columns]
+        columns = zip(self._versions, searched, missing, encoded, strict=True)
+        return [(*head, *terms, its_missing, *both) for (_, head), terms, its_missing, both in columns]
 
     def _note_files(self, record_id: int, product: Product) -> int:
         """Returns how many are missing."""

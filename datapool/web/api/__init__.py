@@ -1,6 +1,17 @@
 """The JSON API. Each module adds its routes to the one blueprint, and declares them with `operation`."""
 
-from datapool.web.api import changes, decisions, exports, media, provisions, records, uploads, webhooks
+from datapool.web.api import (
+    changes,
+    decisions,
+    exports,
+    faults,
+    media,
+    provisions,
+    records,
+    search,
+    uploads,
+    webhooks,
+)
 from datapool.web.api.base import blueprint
 
 __all__ = [
@@ -8,9 +19,11 @@ __all__ = [
     "changes",
     "decisions",
     "exports",
+    "faults",
     "media",
     "provisions",
     "records",
+    "search",
     "uploads",
     "webhooks",
 ]
