@@ -31,7 +31,7 @@ def _create_faults() -> None:
         sa.Column("id", sa.Integer(), primary_key=True),
         sa.Column("supplier_id", sa.Integer(), sa.ForeignKey("suppliers.id"), nullable=False),
         sa.Column("consumer_id", sa.Integer(), sa.ForeignKey("consumers.id"), nullable=False),
-        sa.Column("record_id", sa.BigInteger(), nullable=False, index=True),
+        sa.Column("record_id", sa.BigInteger(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("number", sa.Text()),
         sa.Column("text", sa.Text(), nullable=False),
@@ -40,6 +40,7 @@ def _create_faults() -> None:
         sa.Column("resolved_at", sa.DateTime(timezone=True)),
         sa.Column("answer", sa.Text()),
     )
+    op.create_index("faults_record_id_index", "faults", ["record_id"])
     for owner in ("supplier_id", "consumer_id"):
         op.create_index(f"faults_{owner}_id_index", "faults", [owner, "id"])
 
