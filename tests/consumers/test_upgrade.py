@@ -4,10 +4,15 @@ from alembic.config import Config
 from msgspec.structs import replace
 from sqlalchemy import create_engine
 
+from datapool.consumers.criteria import Criteria, FeatureFilter
+from datapool.consumers.search import search_catalogue
 from datapool.database import MIGRATIONS
 from datapool.pool import open_pool
-from tests.catalogues import catalogue
+from datapool.provisions.models import Provision, State
+from datapool.provisions.publishing import publish
+from tests.catalogues import article, catalogue, features
 from tests.consumers.following import Follower, Poller, master, priced
+from tests.support import CONSUMER
 
 TABLES = ("suppliers", "channels", "provisions", "runs", "publications", "versions", "records")
 
@@ -53,3 +58,25 @@ def test_a_pool_from_before_grants_has_its_whole_feed(pool, acme):
 
     assert [one["changed_fields"] for one in items] == [[], [], ["prices"]]
     assert (items, watermarks) == followed(pool)
+
+
+def test_a_pool_from_before_facets_is_searched_whole_and_so_is_what_it_had_staged(pool, acme):
+    first, second = (
+        article(number, features({"EF000001": "5"}), text="Brass tap") for number in ("A-1", "B")
+    )
+    acme.publish(catalogue(first))
+    staged = acme.submit(catalogue(first, second))
+    with pool.engine.begin() as connection:
+        connection.exec_driver_sql("UPDATE records SET words = ''; UPDATE versions SET words = ''")
+    criteria = Criteria("bra", "acme", "maker", "EC000001", (FeatureFilter.parse("EF000001:1..9"),))
+
+    with open_pool(replace(pool.settings, database_url=as_first_released(pool, "before_facets"))) as upgraded:
+        assert [
+            one.record.number for one in search_catalogue(upgraded, CONSUMER, criteria, None, 9).items
+        ] == ["P-A-1"]
+        with upgraded.transaction() as session:
+            provision = session.get_one(Provision, staged.id)
+            provision.state = State.approved
+            session.flush()
+            publish(session, provision)
+        assert search_catalogue(upgraded, CONSUMER, criteria, None, 9).total == 2

@@ -58,11 +58,10 @@ class Visitor:
             "/upload", **{"supplier": "acme", "file": (io.BytesIO(content.encode()), name), **fields}
         )
 
-    def api(self, path, method="GET"):
+    def api(self, path, method="GET", headers=(), **options):
         token = tokens.add_token(self.pool, COMMAND_LINE, user=self.email)
-        return self.client.open(
-            f"/api/v1/{path}", method=method, headers={"Authorization": f"Bearer {token}"}, buffered=True
-        )
+        headers = {"Authorization": f"Bearer {token}", **dict(headers)}
+        return self.client.open(f"/api/v1/{path}", method=method, headers=headers, buffered=True, **options)
 
 
 @cache

@@ -40,13 +40,14 @@ def test_from_upload_to_a_consumers_search_and_a_second_delivery(sign_in, acme):
         expect(tick).to_contain_text("reviewer@acme.example")
 
     consumer = sign_in("buyer@installer.example", "consumer", viewport=PHONE)
-    expect(consumer.get_by_text("No articles here yet")).to_be_visible()
+    expect(consumer.get_by_text("No products here yet")).to_be_visible()
     approve.click()
     expect(reviewer.get_by_role("heading", name="Published on")).to_be_visible()
     consumer.get_by_label("Words, number or GTIN").fill("tap")
     consumer.keyboard.press("Enter")
-    expect(consumer.locator("tbody a")).to_have_text(["Brass tap"])
+    expect(consumer.locator("tbody th a")).to_have_text(["Brass tap"])
     consumer.get_by_role("link", name="Brass tap").click()
+    consumer.locator("#offers a").click()
     expect(consumer.get_by_role("row", name="Net list EUR 10.00 per piece")).to_contain_text("always")
     assert consumer.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 

@@ -96,3 +96,40 @@ def test_a_consumer_finds_the_30_articles_of_a_wholesalers_catalogue(acme, consu
     assert "30 results" in consumer.text("/catalogue")
     assert "Net list EUR 65.1112 per piece" in consumer.text(found[0])
     assert "Net customer" not in consumer.text(found[0])
+
+
+def test_facets_lead_to_an_address_that_can_be_shared(acme, consumer):
+    sizes = {"A": "2.5", "B": "10"}
+    acme.publish(
+        catalogue(
+            *(article(n, features({"EF000001": size, "EF000002": "true"})) for n, size in sizes.items())
+        )
+    )
+    [in_class] = consumer.page("/catalogue?q=art").xpath("//*[@id='facet-etim_class']//@href")
+    [with_value] = consumer.page(in_class).xpath("//*[@id='facet-EF000002']//@href")
+    [form] = consumer.page(with_value).xpath("//*[@id='facet-EF000001']/form")
+    address = consumer.get("/catalogue", query_string={**form.fields, "high": "2,5"}).location
+    assert address == "/catalogue?q=art&etim_class=EC000001&feature=EF000002%3Atrue&feature=EF000001%3A..2.5"
+    assert consumer.texts(address, FOUND) == ["Article A"]
+    assert consumer.texts(address, "//a[@class='chip']") == [
+        "EC000001",
+        "EF000002: yes",
+        "EF000001: at most 2.5",
+    ]
+    assert "“much” is not a number" in consumer.text(f"{address}&range=EF000001&low=much")
+
+
+def test_a_products_page_has_every_suppliers_price_its_successor_and_its_history(acme, rival, consumer):
+    follows = element("PRODUCT_REFERENCE", element("PROD_ID_TO", "B"), type="followup")
+    for text in ("Tap", "Brass tap"):
+        acme.publish(catalogue(article("A", follows, text=text, gtin=gtin(1), per="4"), article("B")))
+    rival.publish(catalogue(article("R", gtin=gtin(1), prices=price("3", end="2001-12-31"))))
+    path = f"/products/{acme.products()['P-A']['id']}"
+    assert consumer.texts(path, "//*[@id='offers']//tbody/tr") == [
+        "Acme Ltd A Brass tap EUR 2.50 per piece net list",
+        "Rival Ltd R Article R EUR 3.00 per piece lapsed net list · until 31 Dec 2001",
+    ]
+    assert consumer.page(path).xpath("//*[@id='successor-1']//@href") == [
+        f"/products/{acme.products()['P-B']['id']}"
+    ]
+    assert consumer.texts(path, "//*[@id='history']//*[self::del or self::ins]") == ["Tap", "Brass tap"]
