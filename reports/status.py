@@ -31,7 +31,7 @@ class ProvisionStatus(TypedDict):
     type: ProvisionType | None
     supplier: str
     channel: str
-    file_name: str
+    file_name: str | None
     format: str | None
     restores: int | None
     run: int | None

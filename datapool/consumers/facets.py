@@ -71,18 +71,16 @@ def _features(hits: Sequence[Hit], reference: Reference) -> list[FeatureFacet]:
             code, _, value = line.partition(NUMBER)
             numbers[code] += value.split()
     wording = reference.newest_wording(hits[0].etim_class)
-    return [
-        FeatureFacet(
-            code,
-            wording.name(feature) or code,
-            wording.unit(feature),
-            _choices(listed[code], wording.value_name),
-            min(numbers[code], key=Decimal, default=None),
-            max(numbers[code], key=Decimal, default=None),
-        )
-        for feature in wording.in_order([Feature(code) for code in sorted(listed.keys() | numbers.keys())])
-        if (code := feature.code)
-    ]
+
+    def facet(feature: Feature) -> FeatureFacet:
+        code = feature.code or ""
+        low, high = (end(numbers[code], key=Decimal, default=None) for end in (min, max))
+        choices = _choices(listed[code], wording.value_name)
+        return FeatureFacet(code, wording.name(feature) or code, wording.unit(feature), choices, low, high)
+
+    return list(
+        map(facet, wording.in_order([Feature(code) for code in sorted(listed.keys() | numbers.keys())]))
+    )
 
 
 def _count_lines(hits: Sequence[Hit]) -> Counter[str]:

@@ -74,7 +74,7 @@ def test_a_pool_from_before_facets_is_searched_whole_and_so_is_what_it_had_stage
         assert [
             one.record.number for one in search_catalogue(upgraded, CONSUMER, criteria, None, 9).items
         ] == ["P-A-1"]
-        with upgraded.transaction() as session:
+        with upgraded.sessions() as session:
             provision = session.get_one(Provision, staged.id)
             provision.state = State.approved
             session.flush()
