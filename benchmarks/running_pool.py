@@ -93,12 +93,12 @@ class RunningPool:
                 if state in (State.failed, State.waiting):
                     raise RuntimeError(f"The provision is {state}: {reason}")
                 if turn % 25 == 0:
-                    peak = max(peak, *map(_resident_bytes, self.server.children(recursive=True)))
+                    peak = max(peak, *map(resident_bytes, self.server.children(recursive=True)))
                 time.sleep(0.02)
         return peak
 
 
-def _resident_bytes(process: psutil.Process) -> int:
+def resident_bytes(process: psutil.Process) -> int:
     with suppress(psutil.NoSuchProcess):
         return process.memory_info().rss
     return 0
