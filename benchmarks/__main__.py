@@ -7,6 +7,7 @@ import click
 
 from benchmarks.catalogues import write_catalogues
 from benchmarks.consumers import time_consumers
+from benchmarks.feed import time_feed
 from benchmarks.formats import time_formats
 from benchmarks.interfaces import time_commands, time_requests
 from benchmarks.large_pool import build_large_pool
@@ -52,6 +53,7 @@ def main(parts: tuple[str, ...], products: int, seed: int, references: tuple[Pat
                     with running_pool(Path(scratch, "large")) as other:
                         print(f"\n{(large := build_large_pool(other, products, seed))}")
                         time_consumers(other, large)
+                        time_feed(other)
 
 
 main()

@@ -24,7 +24,7 @@ _MASTER: LiteralString = """
 """
 # The made-up files come without pictures, and writing a stored file's addresses is part of the work.
 _STORE_FILES: LiteralString = r"""
-    UPDATE versions SET document = regexp_replace(
+    UPDATE versions SET change = 'changed', changed_fields = '{media}', document = regexp_replace(
         document, '("code":"MD..")}',
         '\1,"stored":{"sha256":"' || repeat('5a', 32) || '","type":"image/png","size":1234}}', 'g'
     )
@@ -91,6 +91,7 @@ def time_feed(running: RunningPool) -> None:
         ("The first", plain, ""),
         ("Among the last", plain, plain.cursors[-1]),
         ("Among the last, after grants", granted, granted.cursors[-1]),
+        ("For a field that none has changed", plain, "&kind=product&changed=brand"),
         ("For a supplier that has none", plain, "&supplier=nobody"),
     ):
         times = [_seconds(reader.get(f"changes?limit=100{query}")) for _ in range(ROUNDS)]

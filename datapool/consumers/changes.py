@@ -20,7 +20,7 @@ __all__ = ["Change", "ChangeFilter", "ChangePage", "CursorGone", "current_cursor
 
 EVERYTHING = ChangeFilter()
 # A page looks at this many records at most, so it takes no longer where few of them match.
-MAX_SCANNED = 20_000
+MAX_SCANNED = 5_000
 _STREAMED_PAGE = 2_000
 
 

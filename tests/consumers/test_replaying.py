@@ -12,6 +12,7 @@ from datapool.consumers import grants
 from datapool.master.positions import take_position
 from tests.catalogues import catalogue, delete, gtin, update
 from tests.consumers.following import Follower, Poller, master, priced
+from tests.service.serving import eventually
 
 
 class World:
@@ -112,8 +113,7 @@ def test_nothing_overtakes_a_commit_that_is_slow(pool, acme, rival, shop):
         with pool.transaction() as slow:
             take_position(slow)
             later = [threads.submit(rival.approve, staged), threads.submit(shop.granted, acme, prices=True)]
-            while slow.scalar(waiting) < 2:
-                assert not wait(later, timeout=0.01).done
+            eventually(lambda: slow.scalar(waiting) == 2)
             cursor = shop.cursor
             assert (shop.news(), shop.cursor) == ([], cursor)
         for one in later:

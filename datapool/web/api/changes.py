@@ -6,14 +6,14 @@ from typing import Annotated
 import msgspec
 from flask import Response
 
-from datapool.consumers.changes import ChangeFilter, ChangePage, read_changes
+from datapool.consumers.changes import MAX_SCANNED, ChangeFilter, ChangePage, read_changes
 from datapool.web.api.base import DEFAULT_LIMIT, blueprint
 from datapool.web.api.operations import operation
 from datapool.web.api.shapes import Change
 from datapool.web.context import the_actor, the_pool
 from datapool.web.parameters import LongText, Text, listed
 
-MAX_LIMIT = 5000
+MAX_LIMIT = MAX_SCANNED
 _PIECE = 50
 
 
