@@ -7,7 +7,6 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from datapool.accounts.actors import Actor
-from datapool.consumers.catalogue import Published, Query, filters, published, stream
 from datapool.consumers.cursors import Place, cursor_at, place_of
 from datapool.consumers.events import Change, ChangeFilter, as_changes
 from datapool.consumers.scans import in_index_order, scan_of
@@ -16,12 +15,20 @@ from datapool.errors import CursorGone
 from datapool.master.positions import last_position
 from datapool.pool import Pool
 
-__all__ = ["Change", "ChangeFilter", "ChangePage", "CursorGone", "current_cursor", "read_changes", "snapshot"]
+__all__ = [
+    "Change",
+    "ChangeFilter",
+    "ChangePage",
+    "CursorGone",
+    "Snapshot",
+    "current_cursor",
+    "read_changes",
+    "snapshot",
+]
 
 EVERYTHING = ChangeFilter()
 # A page looks at this many records at most, so it takes no longer where few of them match.
 MAX_SCANNED = 5_000
-_STREAMED_PAGE = 2_000
 
 
 class ChangePage(NamedTuple):
@@ -40,18 +47,6 @@ class Snapshot:
         self._end = last_position(connection)
         # From here the feed gives exactly what this snapshot lacks.
         self.cursor = cursor_at(actor, Place(self._end.id + 1), self._end)
-
-    def records(self, query: Query) -> Iterator[Published]:
-        """By pool id, in flat memory. For a select of your own, use `catalogue.stream`."""
-        return stream(self.pool, self.connection, published(self.actor).where(*filters(self.actor, query)))
-
-    def changes(self, cursor: str | None, only: ChangeFilter = EVERYTHING) -> Iterator[Change]:
-        """All from `cursor` up to this snapshot's own, in flat memory."""
-        while True:
-            items, cursor, has_more = self.page(cursor, _STREAMED_PAGE, only)
-            yield from items
-            if not has_more:
-                return
 
     def page(self, cursor: str | None, limit: int, only: ChangeFilter = EVERYTHING) -> ChangePage:
         items: list[Change] = []

@@ -5,7 +5,7 @@ from sqlalchemy import text
 
 from datapool.accounts.actors import COMMAND_LINE, Actor
 from datapool.consumers import changes, grants, stretches
-from datapool.consumers.catalogue import Query
+from datapool.consumers.catalogue import published, stream
 from datapool.consumers.changes import (
     Change,
     ChangeFilter,
@@ -201,8 +201,9 @@ def test_a_snapshot_ends_where_its_cursor_goes_on(pool, acme, shop):
     acme.publish(catalogue(priced("A")))
     with snapshot(pool, shop.actor) as taken:
         acme.publish(update(priced("A", "11")))
-        shop.copy = {one.id: json.loads(one.json()) for one in taken.records(Query())}
-        assert [one.change for one in taken.changes(None)] == ["new", "new"]
+        records = stream(pool, taken.connection, published(shop.actor))
+        shop.copy = {one.id: json.loads(one.json()) for one in records}
+        assert [one.change for one in taken.page(None, 10).items] == ["new", "new"]
         shop.cursor = taken.cursor
     assert shop.news() == ["changed A prices"]
     assert shop.copy == master(pool, shop.actor)
