@@ -14,6 +14,7 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 
 # The first key of each advisory lock.
 MIGRATION_LOCK, LANE_LOCK, PUBLICATION_LOCK = 4701, 4702, 4703
+AGREEMENT_LOCK = 4780  # and the next few
 SCHEDULE_LOCK, WEBHOOK_LOCK = 4761, 4762
 
 # Codes compare byte by byte, whatever the database's locale.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import Integer, TextualSelect, column, func, select, text
+from sqlalchemy import Connection, Integer, TextualSelect, column, func, select, text
 from sqlalchemy.orm import Session
 
 from datapool.pool import Pool
@@ -25,11 +25,17 @@ def leased(lock: int) -> TextualSelect:
     return _LEASED.bindparams(lock=lock).columns(column("id", Integer))
 
 
+def lock_holder(pool: Pool) -> Connection:
+    """A connection whose locks end soon after this machine does."""
+    connection = pool.engine.connect()
+    connection.execute(_KEEP_ALIVE)
+    return connection
+
+
 @contextmanager
 def lease(pool: Pool, lock: int, subject_id: int) -> Iterator[Session | None]:
     """None if another holds it. Once the lease is lost, nothing more commits in its session."""
-    with pool.engine.connect() as connection:
-        connection.execute(_KEEP_ALIVE)
+    with lock_holder(pool) as connection:
         granted = connection.scalar(select(func.pg_try_advisory_lock(lock, subject_id)))
         connection.commit()
         if not granted:

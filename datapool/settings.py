@@ -55,6 +55,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=lambda name: PR
 
     workers: Annotated[int, msgspec.Meta(ge=2)] = 2
     cores: Positive = os.cpu_count() or 1
+    grace_seconds: Annotated[int, msgspec.Meta(ge=2)] = 5
     skip_unchanged: bool = True
 
     max_upload_bytes: Positive = 2 * 1024**3

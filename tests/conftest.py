@@ -16,7 +16,7 @@ from datapool.pool import open_pool
 from datapool.settings import Settings
 from tests.support import Supplier, empty, reserve_port
 
-pytest_plugins = ["tests.remotes"]
+pytest_plugins = ["tests.buckets", "tests.remotes"]
 
 CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
 # Nothing must survive a crash, and on tables this small planning takes longer than any plan.

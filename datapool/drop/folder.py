@@ -80,6 +80,7 @@ class Folder:
         # Clients look at what they have just sent. A later connection must not, or it would resume it.
         self._taken: dict[tuple[str, str], Item] = {}
         self._unconfirmed: list[tuple[str, str]] = []
+        self._sizes_told: dict[tuple[str, str], int] = {}
         self._measured: tuple[Report, float] | None = None
 
     def items(self, path: str) -> list[Item]:
@@ -96,7 +97,8 @@ class Folder:
         if folder == REPORTS:
             self._measured = find_report(self._pool, self._actor(), name), time.monotonic()
             return _as_item(self._measured[0])
-        if item := self._files(self._channel(folder)).get(name):
+        if item := self._files(channel := self._channel(folder)).get(name):
+            self._sizes_told[channel, name] = item.size
             return item
         raise NotFound(f"There is no file {name}.")
 
@@ -127,7 +129,11 @@ class Folder:
                 discard=upload.close,
                 release=upload.close,
             )
-        opened = shelf.open(name, resume)
+        opened, told = shelf.open(name, resume), self._sizes_told.pop((channel, name), None)
+        if resume and told not in (None, opened.file.tell()):
+            # A broken connection's last bytes have come in, and the client would append them once more.
+            opened.close()
+            raise Conflict(f"{name} has changed since you asked for its size. Resume it again.")
         return Transfer(
             settings,
             name,
@@ -154,12 +160,14 @@ class Folder:
         with closing(Copy(self._pool.settings, shelf.whole(old[1]))) as upload:
             self._take(upload, channel, name)
         shelf.remove(old[1])
+        self._sizes_told.pop(old, None)
 
     def remove(self, path: str) -> None:
         """A file that has been taken only goes from view: its provision stays."""
         self.find(path)
         channel, name = self._destination(path)
         self._taken.pop((channel, name), None)
+        self._sizes_told.pop((channel, name), None)
         self._shelf(channel).remove(name)
 
     def make_folder(self, path: str) -> None:

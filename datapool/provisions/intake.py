@@ -20,6 +20,7 @@ from datapool.pool import Pool
 from datapool.provisions.models import UNDECIDED, Provision, State
 from datapool.provisions.queries import load
 from datapool.provisions.states import move
+from datapool.storage.identity import require_own_store
 from datapool.storage.store import INCOMING
 from datapool.storage.uploads import Arrival, Upload, upload_key
 
@@ -44,6 +45,7 @@ def submit_file(
     overruled: ProvisionType | None = None,
     channel: str = DEFAULT_CHANNEL,
 ) -> Provision:
+    require_own_store(pool)  # A service has made sure of that when it started, but a command has not.
     with closing(Upload(pool.settings)) as upload:
         shutil.copyfileobj(file, upload.file, 1 << 20)
         return submit(pool, actor, supplier, upload, name, overruled, channel)

@@ -5,7 +5,7 @@ from contextlib import closing
 from datetime import datetime, timedelta
 from functools import cache
 
-from sqlalchemy import ColumnElement, DateTime, Select, bindparam, exists, or_, select
+from sqlalchemy import ColumnElement, DateTime, Select, bindparam, exists, or_, select, update
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session, aliased
 
@@ -13,7 +13,7 @@ from datapool.accounts.actors import THE_POOL
 from datapool.accounts.companies import is_suspended
 from datapool.accounts.models import Supplier
 from datapool.database import LANE_LOCK, now
-from datapool.errors import Conflict
+from datapool.errors import Conflict, StoreError
 from datapool.leases import lease, leased
 from datapool.pool import Connections, Pool
 from datapool.provisions.models import HOLDS_LANE, UNDECIDED, Provision, State
@@ -61,20 +61,34 @@ def _step(pool: Pool, session: Session, provision: Provision, watch: Watcher) ->
     elif provision.state in UNDECIDED:
         provision.reminded = True
         notify(session, provision, "reminder")
-    elif provision.state == State.queued and provision.supplier.supersede and not provision.format:
-        _supersede(pool, session, provision)
     else:
-        attempts = provision.attempts
-        try:
-            process(pool, session, provision, watch)
-        except (Conflict, OperationalError):
+        if provision.file_key:
+            pool.store.find(upload_key(provision.file_key))  # While the store is down, nothing begins.
+        if provision.state == State.queued and provision.supplier.supersede and not provision.format:
+            _supersede(pool, session, provision)
+        else:
+            _attempt(pool, session, provision, watch)
+
+
+def _attempt(pool: Pool, session: Session, provision: Provision, watch: Watcher) -> None:
+    attempts = provision.attempts
+    counted = update(Provision).filter_by(id=provision.id, state=State.processing, attempts=attempts + 1)
+    try:
+        process(pool, session, provision, watch)
+    except (Conflict, OperationalError):
+        raise
+    except (StoreError, KeyboardInterrupt, SystemExit):
+        # The file is not to blame for an outage or a stop, so this attempt does not count.
+        session.rollback()
+        with pool.transaction() as other:
+            other.execute(counted.values(attempts=attempts))
+        raise
+    except Exception:
+        session.rollback()
+        if provision.attempts == attempts:
             raise
-        except Exception:
-            session.rollback()
-            if provision.attempts == attempts:
-                raise
-            # It is still due, and `process` gives up after a few attempts.
-            log.exception("Processing provision %s broke off", provision.id)
+        # It is still due, and `process` gives up after a few attempts.
+        log.exception("Processing provision %s broke off", provision.id)
 
 
 def _supersede(pool: Pool, session: Session, provision: Provision) -> None:

@@ -10,7 +10,7 @@ from datapool.servers.sharing import shared
 from datapool.servers.valkey import Valkey
 from datapool.settings import Settings
 
-__all__ = ["Addresses", "running"]
+__all__ = ["Addresses", "revive", "running"]
 
 
 class Addresses(NamedTuple):
@@ -24,3 +24,9 @@ def running(settings: Settings) -> Iterator[Addresses]:
     external: dict[type[Server], str | None] = {Valkey: settings.redis_url, Postgres: settings.database_url}
     with shared([kind for kind, url in external.items() if not url], settings.home) as embedded:
         yield Addresses(settings.database_url or embedded[Postgres], settings.redis_url or embedded[Valkey])
+
+
+def revive(settings: Settings) -> None:
+    """For a process that is `running` them: joining once more starts those that have died."""
+    with running(settings):
+        pass

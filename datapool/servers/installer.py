@@ -1,4 +1,4 @@
-"""A program that installs the servers from conda-forge into the folder given, or prints why it cannot."""
+"""A program that takes a folder and packages, and installs them from conda-forge or prints why it cannot."""
 
 import asyncio
 import fcntl
@@ -9,29 +9,29 @@ from pathlib import Path
 
 import rattler
 
-from datapool.servers.programs import COMPLETE, MAJOR_VERSIONS
+from datapool.servers.programs import COMPLETE
 
 
-def install_once(prefix: Path) -> None:
+def install_once(prefix: Path, wanted: list[str]) -> None:
     prefix.parent.mkdir(mode=0o755 if os.geteuid() == 0 else 0o700, parents=True, exist_ok=True)
     with open(prefix.with_suffix(".lock"), "a", opener=_private) as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if (prefix / COMPLETE).exists():
             return
-        print(f"Installing PostgreSQL and Valkey into {prefix.parent} (once, about 55 MB)", file=sys.stderr)
+        print(f"Installing {' and '.join(wanted)} into {prefix.parent} (once)", file=sys.stderr)
         shutil.rmtree(prefix, ignore_errors=True)  # what an interrupted install left
         downloads = prefix / "downloads"
-        asyncio.run(_install(prefix, downloads))
+        asyncio.run(_install(prefix, wanted, downloads))
         shutil.rmtree(downloads)
         os.sync()  # a power cut must not leave the mark without the files
         (prefix / COMPLETE).touch()
 
 
-async def _install(prefix: Path, downloads: Path) -> None:
+async def _install(prefix: Path, wanted: list[str], downloads: Path) -> None:
     client = rattler.Client([rattler.networking.RetryMiddleware(3)])
     packages = await rattler.solve(
         ["conda-forge"],
-        [f"{package} {major}.*" for package, major in MAJOR_VERSIONS.items()],
+        wanted,
         gateway=rattler.Gateway(cache_dir=downloads, client=client),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
@@ -44,7 +44,7 @@ def _private(path: str, flags: int) -> int:
 
 if __name__ == "__main__":
     try:
-        install_once(Path(sys.argv[1]))
+        install_once(Path(sys.argv[1]), sys.argv[2:])
     except KeyboardInterrupt:
         sys.exit(1)
     except Exception as error:  # rattler's errors have no common root

@@ -9,15 +9,16 @@ import platformdirs
 
 from datapool.errors import PoolError
 
-MAJOR_VERSIONS = {"postgresql": 18, "valkey-server": 9}
+SERVERS = {"postgresql": "18", "valkey-server": "9"}
 COMPLETE = "complete"
 USE_EXTERNAL = "set DATAPOOL_DATABASE_URL and DATAPOOL_REDIS_URL to use servers of your own"
 
 
-def program(name: str) -> Path:
-    prefix = cache() / "-".join(f"{package}-{major}" for package, major in MAJOR_VERSIONS.items())
+def program(name: str, packages: dict[str, str] = SERVERS) -> Path:
+    """`packages` are conda-forge's, each with how its version starts."""
+    prefix = cache() / "-".join(f"{package}-{version}" for package, version in packages.items())
     if not (prefix / COMPLETE).exists():
-        _install(prefix)
+        _install(prefix, packages)
     return prefix / "bin" / name
 
 
@@ -26,12 +27,13 @@ def cache() -> Path:
     return Path("/var/cache/datapool") if os.geteuid() == 0 else platformdirs.user_cache_path("datapool")
 
 
-def _install(prefix: Path) -> None:
+def _install(prefix: Path, packages: dict[str, str]) -> None:
     # In a process of its own: the installer leaves threads behind, and this process may fork.
-    command = [sys.executable, "-P", "-m", "datapool.servers.installer", str(prefix)]
+    wanted = [f"{package} {version}.*" for package, version in packages.items()]
+    command = [sys.executable, "-P", "-m", "datapool.servers.installer", str(prefix), *wanted]
     cause = subprocess.run(command, stdout=subprocess.PIPE, text=True, umask=0o022).stdout.strip()
     if not (prefix / COMPLETE).exists():
         raise PoolError(
-            f"PostgreSQL and Valkey could not be installed: {cause or 'the installer was stopped'}\n"
+            f"{' and '.join(packages)} could not be installed: {cause or 'the installer was stopped'}\n"
             f"Check that conda-forge can be reached and {prefix.parent} can be written, or {USE_EXTERNAL}."
         )

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -25,6 +26,12 @@ class Crew:
                 self._busy.add(subject_id)
                 # Work that a stop cuts short is still due at the next start.
                 threading.Thread(target=self._run, args=(pool, subject_id, when_done), daemon=True).start()
+
+    def finish(self, seconds: float) -> None:
+        """Waits so long for the work under way."""
+        deadline = time.monotonic() + seconds
+        while self._busy and time.monotonic() < deadline:
+            time.sleep(0.05)
 
     def _run(self, pool: Pool, subject_id: int, when_done: Callable[[], None]) -> None:
         try:

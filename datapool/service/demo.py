@@ -44,6 +44,8 @@ def demo_settings(settings: Settings) -> Settings:
     return replace(
         settings,
         home=home,
+        store_folder=None,
+        s3_url=None,
         host="127.0.0.1",
         drop_host=None,
         ftp_public_address=None,

@@ -1,11 +1,13 @@
 """RQ workers and their jobs. A job only says where to look: PostgreSQL knows what is due."""
 
 import gc
+import logging
 from contextvars import ContextVar
 from functools import partial
 
 from rq import SimpleWorker
 
+from datapool.errors import StoreError
 from datapool.exports import sending as exporting
 from datapool.outbound import scheduler
 from datapool.pool import Pool, QueueName
@@ -14,6 +16,8 @@ from datapool.provisions.notices import send_notice
 from datapool.reports import outbox
 from datapool.service.crew import Crew
 from datapool.webhooks import sending
+
+log = logging.getLogger(__name__)
 
 # The kinds of scheduled job.
 SCHEDULED = [fetching.JOB, exporting.JOB]
@@ -29,7 +33,12 @@ _pool: ContextVar[Pool] = ContextVar("pool")
 
 
 def work_lanes(supplier_id: int) -> None:
-    lane.advance(_pool.get(), supplier_id)
+    try:
+        lane.advance(_pool.get(), supplier_id)
+    except StoreError as error:
+        log.warning("A lane waits for the store: %s", error)
+    except SystemExit:
+        log.warning("The stop has cut a provision short. The next worker begins it anew.")
     # A delivery holds its pieces in a cycle, and by itself the collector comes by only every few jobs.
     gc.collect()
 
@@ -52,7 +61,7 @@ def _start_crew(name: QueueName) -> None:
 
 
 class _Worker(SimpleWorker):
-    """Does not fork for each job, which keeps its connections and caches. `serve` replaces one that dies."""
+    """Does not fork for each job, which keeps its connections and caches. One that dies is replaced."""
 
     def subscribe(self) -> None:
         """The pool sends workers no commands, and the thread that listens for them holds up each stop."""
@@ -63,6 +72,8 @@ def run_worker(pool: Pool, name: QueueName) -> None:
     gc.freeze()  # So that collecting after a job need not walk the imported modules.
     queue = pool.queue(name)
     _Worker([queue], connection=pool.redis, serializer=queue.serializer).work(logging_level="WARNING")
+    if name in CREWS:
+        CREWS[name].finish(pool.settings.grace_seconds)
 
 
 def sweep(pool: Pool) -> None:

@@ -27,7 +27,8 @@ class FolderStore:
     def put(self, key: str, content: bytes | Path) -> None:
         if isinstance(content, Path) and content.parent == self.workspace:
             with suppress(FileExistsError):  # A link replaces nothing.
-                return _link(content, self.root / key)
+                _link(content, self.root / key)
+                return
         with _drafted(content, self.root / key) as draft:
             draft.replace(self.root / key)
 

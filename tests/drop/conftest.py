@@ -110,7 +110,7 @@ class Drop:
 
     def wait_until_arriving(self, arriving=True):
         deadline = time.monotonic() + 20
-        while arriving != any(self.pool.settings.home.glob("incoming/*")):
+        while arriving != any(self.pool.store.workspace.glob("*")):
             assert time.monotonic() < deadline
             time.sleep(0.01)
 
