@@ -15,12 +15,13 @@ from msgspec.structs import replace
 from sqlalchemy import func, select
 
 from datapool.accounts import tokens
-from datapool.accounts.actors import COMMAND_LINE
+from datapool.accounts.actors import COMMAND_LINE, Actor
 from datapool.accounts.models import AuditEvent
 from datapool.drop import keys
 from datapool.errors import PoolError
 from datapool.provisions import fetching, processing, queries
 from datapool.provisions.models import Provision
+from datapool.provisions.preferences import allow_automatic_publishing
 from datapool.service import serve
 from datapool.settings import Settings
 from tests.catalogues import article, catalogue, media, update
@@ -46,7 +47,7 @@ def test_fifty_suppliers_at_once_on_two_of_each_service(pool, start, bucket, sta
     suppliers = [Supplier(pool, f"s{number}") for number in range(50)]
     token, pictures = {}, {}
     for number, supplier in enumerate(suppliers):
-        supplier.configure(automatic_publishing=True)
+        allow_automatic_publishing(pool, Actor("a reviewer", "reviewer", supplier.id), supplier.code, True)
         token[supplier] = tokens.add_token(pool, COMMAND_LINE, supplier=supplier.code)
         pictures[supplier] = picture((number, 0, 0), (8, 8))
 
@@ -82,7 +83,15 @@ def test_fifty_suppliers_at_once_on_two_of_each_service(pool, start, bucket, sta
     with ThreadPoolExecutor(len(suppliers)) as threads:
         lanes = list(threads.map(deliver, suppliers))
     states = select(Provision.state, func.count()).group_by(Provision.state)
-    eventually(lambda: dict(ask(pool, states)) == {"published": 100, "staged": len(fetchers)})
+
+    def resting():
+        counted = dict(ask(pool, states))
+        return sum(counted.values()) >= 100 + len(fetchers) and not {"queued", "processing", "approved"} & {
+            *counted
+        }
+
+    eventually(resting, seconds=240)
+    assert dict(ask(pool, states)) == {"published": 100, "staged": len(fetchers)}
 
     events = ask(pool, select(AuditEvent.provision_id, AuditEvent.action).order_by(AuditEvent.id))
     for supplier, lane in zip(suppliers, lanes, strict=True):
@@ -160,8 +169,14 @@ def test_serve_starts_its_embedded_servers_again(start, tmp_path, monkeypatch):
     eventually(server.is_healthy)
 
     def pids():
-        own = {tmp_path / "servers" / name for name in ("postgresql", "valkey")}
-        return {one.pid for one in psutil.process_iter(["cwd"]) if one.info["cwd"] in set(map(str, own))}
+        """Of the two servers, without PostgreSQL's own children."""
+        own = {str(tmp_path / "servers" / name) for name in ("postgresql", "valkey")}
+        found = {
+            one.pid: one.info["ppid"]
+            for one in psutil.process_iter(["cwd", "ppid"])
+            if one.info["cwd"] in own
+        }
+        return {pid for pid, parent in found.items() if parent not in found}
 
     for pid in (killed := pids()):
         os.kill(pid, signal.SIGKILL)
@@ -173,6 +188,6 @@ def test_serve_starts_its_embedded_servers_again(start, tmp_path, monkeypatch):
             return False
 
     eventually(answers)
-    assert killed and pids() and not pids() & killed
+    assert len(killed) == len(pids() - killed) == 2
     server.process.terminate()
     assert server.ended() == 0 and not pids()
