@@ -65,7 +65,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=lambda name: PR
     max_archive_members: Positive = 500_000
     max_table_bytes: Positive = 1024**3
     max_record_bytes: Positive = 32 * 1024**2
-    # The standard formats need up to 16. Past 256, libxml2 must drop its other guards too.
+    # libxml2 goes past 256 only by dropping its other guards.
     max_nesting_depth: Annotated[int, msgspec.Meta(ge=16, le=256)] = 256
 
     def __post_init__(self) -> None:

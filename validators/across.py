@@ -1,6 +1,6 @@
 """Checks across records. They run afresh each time, on a few facts that are kept of every record."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain
@@ -45,8 +45,9 @@ SUCCESSOR_CYCLE = declare(
 
 class Facts(msgspec.Struct, gc=False, array_like=True):
     gtin: str | None
-    related: list[str]
-    successors: list[str]
+    # Tuples, since most are empty, and an empty one takes no memory.
+    related: tuple[str, ...]
+    successors: tuple[str, ...]
     # Empty for an ETIM class without a release.
     etim_release: str | None = None
 
@@ -81,12 +82,12 @@ class NothingOutside:
 def facts_of(entry: Entry) -> Facts:
     gtin = entry.article.record.gtin if entry.article else None
     if not entry.product:
-        return Facts(gtin, [], [])
+        return Facts(gtin, (), ())
     product = entry.product.record
     # A predecessor has usually left the catalogue.
     related = [one.number or "" for one in product.relations if one.type not in (SUCCESSOR, "predecessor")]
     etim = product.classifications.get(ETIM)
-    return Facts(gtin, related, successors_of(product), (etim.release or "") if etim else None)
+    return Facts(gtin, (*related,), (*successors_of(product),), (etim.release or "") if etim else None)
 
 
 def successors_of(product: Product) -> list[str]:
@@ -134,7 +135,8 @@ def _successor_cycles(
     records: list[Surveyed], numbers: Collection[str | None], outside: Outside
 ) -> Iterator[Finding]:
     succeeded = [one for one in records if one.facts.successors]
-    found = following = {one.key: one.facts.successors for one in succeeded}
+    following: dict[str, Sequence[str]] = {one.key: one.facts.successors for one in succeeded}
+    found: Mapping[str, Sequence[str]] = following
     for _ in range(MAX_STEPS_IN_MASTER):
         beyond = {
             one
@@ -154,7 +156,7 @@ def _successor_cycles(
             )
 
 
-def _without_end(following: dict[str, list[str]]) -> set[str]:
+def _without_end(following: dict[str, Sequence[str]]) -> set[str]:
     """The numbers in a cycle, and those that lead into one."""
     order = TopologicalSorter(following)
     # After reporting a cycle, the sorter still gives all that does not depend on one.

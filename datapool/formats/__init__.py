@@ -56,7 +56,7 @@ def open_delivery(
             # Importing xmlschema would slow down every other upload.
             from datapool.formats.parameters_xml import ParameterFile
 
-            given = ParameterFile(source)
+            given = ParameterFile(source, settings.max_nesting_depth)
             note(given.parameters)
             overruled = overruled or given.parameters.type
         parts = []

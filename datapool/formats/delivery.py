@@ -22,7 +22,7 @@ Sellers: TypeAlias = dict[str | None, list[str]]
 OWN_EXPORT = "datapool export"
 
 
-class Piece(msgspec.Struct, gc=False):
+class Piece(msgspec.Struct, gc=False, array_like=True):
     """Where one record lies. Equal digests promise equal entries; None promises nothing.
 
     Without a `kind` it holds an article and its product, under the article's number. With one it holds that

@@ -1,6 +1,7 @@
 """Reading a record that is values by name. Each is taken out when read, and the rest goes under `extra`."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from msgspec.structs import replace
@@ -28,6 +29,9 @@ class Taking(Generic[R]):
         return self.entry.line
 
     def code(self, node: Node, name: str, part: str) -> str | None:
+        if type(given := node.get(name)) is str:
+            del node[name]
+            return values.code(given)
         return self.take(node, name, part, values.code) if name in node else None
 
     def take(self, node: Node, name: str, part: str, convert: Callable[[str], T | None]) -> T | None:
@@ -109,6 +113,7 @@ def text_of(given: object) -> str:
     return str(given).lower() if isinstance(given, bool) else str(given)
 
 
+@lru_cache(maxsize=256)
 def fraction(percentage: str) -> DecimalText | None:
     number = values.decimal(percentage)
     return number and values.multiply(number, "0.01")

@@ -1,9 +1,15 @@
 """The limit on nesting. A level is an XML element, or a JSON object or list, counted from the root."""
 
+from functools import cache
 from typing import Any
+
+from lxml import etree
 
 from datapool.errors import UnreadableFile
 from datapool.phrases import say
+
+# How its own limit of 256 shows in its message.
+TOO_DEEP_FOR_LIBXML2 = "Excessive depth"
 
 _NESTING = frozenset({dict, list})
 
@@ -23,3 +29,13 @@ def is_deeper(value: Any, levels: int) -> bool:
             return False
         level = [inner for one in nesting for inner in (one.values() if type(one) is dict else one)]
     return True
+
+
+def is_deeper_xml(element: etree._Element, levels: int) -> bool:
+    """Whether it has more levels than that, itself included."""
+    return bool(_descendant_at(levels)(element))
+
+
+@cache
+def _descendant_at(steps: int) -> etree.XPath:
+    return etree.XPath(f"boolean({'/'.join('*' * steps)})")

@@ -15,6 +15,7 @@ from datapool.addresses import MAX_REPORT_ADDRESSES, is_email_address
 from datapool.errors import UnreadableFile
 from datapool.formats.bmecat.xml import attributes, spelt_name
 from datapool.formats.delivery import ProvisionType
+from datapool.formats.nesting import TOO_DEEP_FOR_LIBXML2, is_deeper_xml
 from datapool.formats.parameters import Parameters
 from datapool.phrases import Phrase, any_of, say
 from datapool.records import values
@@ -40,12 +41,12 @@ _NIL = "{http://www.w3.org/2001/XMLSchema-instance}nil"
 
 
 class ParameterFile:
-    def __init__(self, source: bytes) -> None:
+    def __init__(self, source: bytes, max_depth: int) -> None:
         self.flaws: list[Flaw] = []
         self._values: dict[str, Any] = {}
         self._lines: dict[str, int] = {}
         self._choices: dict[ProvisionType, dict[str, str]] = {"complete": {}, "mutation": {}}
-        for element in _parse(source):
+        for element in _parse(source, max_depth):
             declaration = _declarations().get(spelt_name(element).lower())
             if declaration is None or declaration.local_name == "Check":
                 self._unknown(element)
@@ -170,16 +171,18 @@ class ParameterFile:
         )
 
 
-def _parse(source: bytes) -> etree._Element:
+def _parse(source: bytes, max_depth: int) -> etree._Element:
     parser = etree.XMLParser(
         resolve_entities=False, load_dtd=False, no_network=True, remove_comments=True, remove_pis=True
     )
+    too_deep = say("it is nested over the limit of {limit} levels", limit=max_depth)
     try:
         root = etree.fromstring(source, parser)
     except etree.XMLSyntaxError as error:
-        raise _fault(
-            error.lineno or 1, say("the XML breaks ({msg})", msg=error.msg.partition(", line")[0])
-        ) from None
+        broken = say("the XML breaks ({msg})", msg=error.msg.partition(", line")[0])
+        raise _fault(error.lineno or 1, too_deep if TOO_DEEP_FOR_LIBXML2 in error.msg else broken) from None
+    if is_deeper_xml(root, max_depth):
+        raise _fault(root.sourceline or 1, too_deep)
     if spelt_name(root).lower() != ROOT.lower():
         raise _fault(root.sourceline or 1, say("the root element must be {root}", root=ROOT))
     for entity in root.iter(etree.Entity):

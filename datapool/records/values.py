@@ -45,7 +45,7 @@ def paragraphs(text: str) -> str | None:
 
 
 def code(text: str) -> str | None:
-    cleaned = line(text)
+    cleaned = text if text.isascii() and text.isalnum() else line(text)
     return None if cleaned in _PLACEHOLDERS else cleaned
 
 

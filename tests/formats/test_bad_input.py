@@ -69,7 +69,7 @@ def test_a_damaged_byte_anywhere_is_harmless_or_explained():
         (PLAIN.replace("Article B", "a\x0bb"), 6, "Mend the XML"),
         (PLAIN.replace("Article B", "<br>"), 6, "mismatch: br"),
         (PLAIN.replace("Article B", "<x:b/>"), 6, "prefix x"),
-        (PLAIN.replace("Article B", "<b>" * 300 + "</b>" * 300), 6, "nest at most 256"),
+        (PLAIN.replace("Article B", "<b>" * 300 + "</b>" * 300), 6, "over the limit of 256 levels"),
         (PLAIN.replace("</PRODUCT>", "", 1), 7, "mismatch: PRODUCT line 5"),
         (PLAIN + "\n" + PLAIN, 9, "Mend the XML"),
         ("\n" + PLAIN, 2, "only at the start"),

@@ -4,6 +4,7 @@ import pytest
 
 from datapool.errors import UnreadableFile
 from datapool.formats import open_delivery
+from datapool.formats.pab import table
 from datapool.provisions.dry_run import check_file
 from datapool.records.model import Classification, Dimensions, Feature, Ordering, Price, Relation, Texts
 from datapool.reference import Reference
@@ -130,6 +131,25 @@ def test_an_editors_habits_change_nothing(read, save):
 def test_a_file_that_cannot_be_read_names_the_cause(read, files, cause):
     with pytest.raises(UnreadableFile, match=cause):
         read(files)
+
+
+@pytest.mark.parametrize("save", [str, lambda row: row.replace("\r", ""), lambda row: row.rstrip() + "\n"])
+def test_a_records_rows_are_found_wherever_a_stretch_of_the_file_ends(tmp_path, monkeypatch, save):
+    def pieces():
+        with open_delivery(path, Settings()) as delivery:
+            return [(piece, delivery.read(piece)[0].product.record) for piece in delivery.pieces]
+
+    owners = "XXXYZZZZXYY"
+    rows = [save(feature(one, f"K{n}", {120: "1"})) for n, one in enumerate(owners)]
+    rows.insert(5, " " * 90 + "\n" + " " * 91 + "\r\n")  # together as long as one row
+    files = products(*map(product, "XYZ")) | {"ProdSpec.txt": "".join(rows)}
+    (path := tmp_path / "upload").write_bytes(archive(files))
+    expected = pieces()
+
+    assert [len(made.classifications["PAB"].features) for _, made in expected] == [4, 3, 4]
+    for size in range(750, 1300, 91):
+        monkeypatch.setattr(table, "STRETCH_BYTES", size)
+        assert pieces() == expected
 
 
 def test_findings_name_the_file_and_line(tmp_path):

@@ -118,7 +118,7 @@ def test_they_are_never_a_complete_provision(acme):
         ({"prices": {}}, ".prices must be a list"),
         ({"texts": {"nl": {"short": "a\0"}}}, ".texts.nl.short holds a NUL"),
         ({"texts": {"nl": {}, "dut": {}}}, ".texts has two keys"),
-        ({"extra": {"a": json.loads("[" * 20 + "]" * 20)}}, ".extra.a[0]"),
+        ({"extra": {"a": json.loads("[" * 20 + "]" * 20)}}, " is nested deeper than the limit of 16"),
         ({"product": {"number": "P"}}, ".product needs its manufacturer"),
         ({"product": MAKER | {"brand": "B"}}, ".product only names a product"),
         ({"delete": "yes"}, ".delete must be true or false"),
@@ -126,7 +126,7 @@ def test_they_are_never_a_complete_provision(acme):
 )
 def test_an_error_names_its_place(change, message):
     with pytest.raises(UnreadableFile) as error:
-        read_records(listed(PRODUCT, ARTICLE | change).encode())
+        read_records(listed(PRODUCT, ARTICLE | change).encode(), 16)
     assert str(error.value).startswith(f"$.items[1]{message}")
 
 
@@ -144,4 +144,4 @@ def test_an_error_names_its_place(change, message):
 )
 def test_what_is_no_list_of_records_is_refused(body):
     with pytest.raises(UnreadableFile, match="items"):
-        read_records(body)
+        read_records(body, 16)

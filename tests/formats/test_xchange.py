@@ -10,7 +10,7 @@ import pytest
 from datapool import samples
 from datapool.errors import UnreadableFile
 from datapool.formats import open_delivery
-from datapool.formats.xchange import scanner
+from datapool.formats.xchange import runs, scanner
 from datapool.provisions.dry_run import check_file
 from datapool.records.model import Dimensions, Feature, Media, Ordering, Package, Price, Relation, Texts
 from datapool.reference import Reference, adding
@@ -88,6 +88,40 @@ def test_any_spelling_gives_the_same_records(read, monkeypatch, spelt, window):
 
     assert records(read(spelt)) == expected
     assert [record.number for record in expected] == ["X", "A", "B", "Y", "C", "Z"]
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize("segment", [150, 1100, 4000])
+def test_cutting_on_all_cores_gives_the_same_pieces(saved, monkeypatch, segment, indent):
+    def pieces(content, cores):
+        try:
+            with open_delivery(saved(content), Settings(cores=cores)) as delivery:
+                return delivery.pieces
+        except UnreadableFile as error:
+            return str(error)
+
+    lookalikes = {"Own": [product("N1"), product("N2", item("N")), product("N3")]}
+    products = [
+        product(f"X{n}", *map(item, "AB"[: n % 3]), **(lookalikes if n % 5 else {})) for n in range(9)
+    ]
+    suppliers = [{"Product": products}, {"Product": reversed_members(products[:4]) + products[:1] * 9}]
+    content = json.dumps(document(Supplier=suppliers), indent=indent)
+    monkeypatch.setattr(runs, "SEGMENT_BYTES", segment)
+
+    assert runs.cut_ahead(saved(content), Settings(cores=2))
+    for spelt in (content, content.replace('"X7"', '"X7",'), content[:-900]):
+        assert pieces(spelt, 2) == pieces(spelt, 1)
+
+
+def test_only_a_classifications_own_features_are_taken_as_such(read):
+    features = [{"EtimFeatureCode": "EF1", "EtimValueCode": "EV1"}]
+    odd = [{"EtimFeatureCode": "EF2", "EtimValueCode": "}]"}]
+    blocks = [{"EtimReleaseVersion": "10.0", "EtimFeatures": some} for some in (features, odd)]
+
+    [made] = records(read(full(product("X", EtimClassification=blocks, Own={"EtimFeatures": features}))))
+
+    assert made.classifications["ETIM"].features == [Feature("EF1", ["EV1"]), Feature("EF2", ["}]"])]
+    assert made.extra == {"Own": {"EtimFeatures": features}}
 
 
 def test_a_file_that_is_cut_off_anywhere_fails_as_such(read):

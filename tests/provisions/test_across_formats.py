@@ -8,7 +8,7 @@ from datapool.formats.xchange.product import ProductReader
 from tests import catalogues, pabs
 from tests.catalogues import gln
 from tests.formats.reading import refusal
-from tests.parcels import parcel
+from tests.parcels import packed, parcel, picture
 from tests.support import Supplier, counts
 from tests.xchanges import change, full, item, product
 
@@ -83,6 +83,51 @@ def test_a_change_to_one_item_leaves_its_product_alone(acme, status):
 
     assert counts(provision, "product") == {"unchanged": 1}
     assert acme.products()["X"]["net_dimensions"] == {"weight": "0.5"}
+
+
+def test_a_product_without_a_number_is_recognised_by_its_articles(acme):
+    def links():
+        return {number: one["product_id"] for number, one in acme.articles().items()}
+
+    acme.publish(catalogues.catalogue(*(catalogues.article(one, part=None) for one in "AB")))
+    before = links()
+
+    provision = acme.publish(full(product(None, item("A"), item("BOX")), product(None, item("B"))))
+    assert (counts(provision, "product"), provision.summary.findings) == ({"changed": 2}, {})
+    assert links() == before | {"BOX": before["A"]}
+
+    acme.publish(change(product(None, item("BOX"), text="Renamed"), product("Y", item("B"))))
+    assert links() == before | {"BOX": before["A"]}
+    assert {
+        one["id"]: (one["number"], one["texts"]["en"]["short"]) for one in acme.records(kind="product")
+    } == {before["A"]: (None, "Renamed"), before["B"]: ("Y", "A product")}
+
+
+def test_a_product_without_a_number_is_not_another_that_has_its_articles_number(acme):
+    acme.publish(full(product("A")))
+    acme.publish(change(product(None, item("A")), product(None, item("GONE", status="OBSOLETE"))))
+
+    assert [one["number"] for one in acme.records(kind="product")] == ["A", None]
+    assert acme.submit(change(product(None))).summary.findings == {"missing-number": 1}
+
+
+def test_the_files_that_items_name_are_stored_with_their_product(acme):
+    def attached(*names):
+        return [{"AttachmentType": "ATX018", "AttachmentDetails": [{"AttachmentUri": one}]} for one in names]
+
+    items = (
+        item("A", ItemAttachments=attached("a.png", "x.png")),
+        item("B", ItemAttachments=attached("b.png")),
+    )
+    files = {"x.png": picture("red"), "a.png": picture("green"), "b.png": picture("blue")}
+    acme.publish(
+        packed({"data.json": full(product("X", *items, ProductAttachments=attached("x.png")))} | files)
+    )
+
+    assert [(one["source"], one["stored"]["size"]) for one in acme.products()["X"]["media"]] == [
+        (name, len(content)) for name, content in files.items()
+    ]
+    assert acme.articles()["B"]["extra"] == {"ItemAttachments": attached("b.png")}
 
 
 @pytest.mark.parametrize("order", [1, -1])

@@ -25,12 +25,12 @@ _UTF_16 = {
 def open_catalogue(
     path: Path, scratch: Path, overruled: ProvisionType | None, settings: Settings
 ) -> Iterator[Delivery]:
-    path = _cuttable(path, scratch / "utf-8")
+    path = _cuttable(path, scratch / "utf-8", settings)
     with path.open("rb") as file:
         yield Catalogue(path, file, settings).as_delivery(overruled)
 
 
-def _cuttable(path: Path, copy: Path) -> Path:
+def _cuttable(path: Path, copy: Path, settings: Settings) -> Path:
     """The cutter looks for ASCII bytes, so UTF-16 is saved as UTF-8 first."""
     with path.open("rb") as file:
         encoding = _UTF_16.get(file.read(2))
@@ -44,5 +44,5 @@ def _cuttable(path: Path, copy: Path) -> Path:
             target.write(re.sub(r"""^(<\?xml[^>]*?)encoding\s*=\s*(["']).*?\2""", r"\1", source.read(1024)))
             shutil.copyfileobj(source, target)
     except UnicodeError:
-        raise first_fault(path) from None
+        raise first_fault(path, settings.max_nesting_depth) from None
     return copy

@@ -18,6 +18,7 @@ from datapool.formats.bmecat.plain_features import PlainFeatures
 from datapool.formats.bmecat.record import RecordReader
 from datapool.formats.bmecat.runs import cut_into_pieces
 from datapool.formats.delivery import Delivery, Piece, ProvisionType
+from datapool.formats.nesting import is_deeper_xml, too_deep
 from datapool.phrases import say
 from datapool.records.documents import to_json
 from datapool.records.entry import Entry, Partial
@@ -29,6 +30,8 @@ from datapool.settings import Settings
 # Each record is parsed behind the file's entities and namespaces, and those may not blow it up.
 MAX_PROLOG_BYTES = 64 * 1024
 MAX_ENTITY_GROWTH = 10
+# The root and the transaction.
+_LEVELS_ABOVE_RECORD = 2
 
 _KINDS: dict[str, frozenset[Kind]] = {
     "T_UPDATE_PRICES": frozenset({"article"}),
@@ -41,14 +44,15 @@ _GENERAL_ENTITY = re.compile(rb"<!ENTITY\s+[^%\s]")
 class Catalogue:
     def __init__(self, path: Path, file: BinaryIO, settings: Settings) -> None:
         self._path, self._file = path, file
-        self._outline = Outline()
+        self._max_depth = settings.max_nesting_depth
+        self._outline = Outline(self._max_depth)
         self._pieces: list[Piece] = []
         self._parser = etree.XMLParser(**xml.PARSING)
         self._prolog, self._has_entities = b"", False
         try:
             self._cut(settings)
         except (etree.XMLSyntaxError, Unfinished):
-            raise xml.first_fault(path) from None
+            raise xml.first_fault(path, self._max_depth) from None
 
     def _cut(self, settings: Settings) -> None:
         outline = self._outline
@@ -95,7 +99,7 @@ class Catalogue:
         self._plain_features = PlainFeatures(lambda source: read_alone(self._parse(source, 0), defaults))
         self._prolog_lines = self._prolog.count(b"\n")
         context = [self._prolog, dialect.standard, dialect.namespace, outline.transaction, provision_type]
-        self._complete_pieces(to_json([*context, defaults]))
+        self._complete_pieces(to_json([*context, defaults, self._max_depth]))
         guideline = outline.header.etim_guideline
         return Delivery(
             format=(f"ETIM BMEcat {guideline}" if guideline else f"BMEcat {outline.version}").strip()[:40],
@@ -164,11 +168,15 @@ class Catalogue:
         try:
             records: xml.Element = etree.fromstring(b"%b%b</records>" % (self._prolog, source), self._parser)
         except etree.XMLSyntaxError:
-            raise xml.first_fault(self._path) from None
+            raise xml.first_fault(self._path, self._max_depth) from None
         if self._has_entities and len(etree.tostring(records)) > MAX_ENTITY_GROWTH * len(source):
             raise UnreadableFile(
                 say("Entities make the record on line {line} too large. Write them out.", line=line), line
             )
+        levels = self._max_depth - _LEVELS_ABOVE_RECORD
+        # Each element has a slash, and counting those is quicker than searching.
+        if (self._has_entities or source.count(b"/") > levels) and is_deeper_xml(records[0], levels):
+            raise too_deep(line, self._max_depth)
         return records[0]
 
 

@@ -10,6 +10,7 @@ from datapool.errors import UnreadableFile
 from datapool.formats.bmecat import xml
 from datapool.formats.bmecat.header import Header, read_header
 from datapool.formats.bmecat.xml import Element, child_text, name_of
+from datapool.formats.nesting import too_deep
 from datapool.phrases import Phrase, say
 from datapool.records import values
 
@@ -36,7 +37,8 @@ _READ_WHOLE = frozenset({"HEADER", "CATALOG_STRUCTURE", _GROUP_MAP})
 class Outline:
     """Is fed the bytes between the records, which also proves that those are well-formed."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_depth: int) -> None:
+        self._max_depth = max_depth
         self.header: Header | None = None
         self.transaction: str | None = None
         self.version = ""
@@ -94,6 +96,8 @@ class Outline:
                 if len(self._open) < 3 or name == _RECORD_MARK:
                     self._check_place(name, element)
                 self._open.append(name)
+                if len(self._open) > self._max_depth:
+                    raise too_deep(self._line(element), self._max_depth)
                 self._whole += name in _READ_WHOLE
                 continue
             self._open.pop()

@@ -11,6 +11,7 @@ from xml.sax.saxutils import unescape
 from lxml import etree
 
 from datapool.errors import UnreadableFile
+from datapool.formats.nesting import TOO_DEEP_FOR_LIBXML2, too_deep
 from datapool.phrases import say
 
 Element: TypeAlias = etree._Element
@@ -34,7 +35,7 @@ _FALSE_UTF_16 = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']UTF-?16""", re.IGN
 _ADVICE = {
     "encoding|UTF-8": say("Save the file as UTF-8, or name its real encoding in its first line."),
     "entity": say("Write & as &amp;, and other characters as they are."),
-    "limit exceeded|too (long|big)|depth": say("Keep each text under 10 MB, and nest at most 256 elements."),
+    "limit exceeded|too (long|big)": say("Keep each text under 10 MB."),
     "": say("Mend the XML there, or export the catalogue again."),
 }
 
@@ -98,7 +99,7 @@ def forget(element: Element) -> None:
         parent.remove(before)
 
 
-def first_fault(path: Path) -> UnreadableFile:
+def first_fault(path: Path, max_depth: int) -> UnreadableFile:
     with path.open("rb") as file:
         fault = _first_error(file)
         if not fault:
@@ -110,6 +111,8 @@ def first_fault(path: Path) -> UnreadableFile:
         file.seek(max(0, path.stat().st_size - _EDGE_BYTES))
         tail = file.read().replace(b"\0", b"")
     message, line = fault
+    if TOO_DEEP_FOR_LIBXML2 in message:
+        return too_deep(line, max_depth)
     cause = re.sub(r",? (try|use) XML_PARSE_HUGE.*|, see xml\w+", "", " ".join(message.split())).rstrip(" .!")
     named = (
         say("It declares the encoding UTF-16, but is not saved in it")

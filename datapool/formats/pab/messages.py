@@ -1,6 +1,7 @@
 """The files of the two messages as one delivery. A piece is a row, and the rows that join it."""
 
 from collections.abc import Iterator
+from functools import cached_property, lru_cache, partial
 
 from xxhash import xxh3_128_digest
 
@@ -46,6 +47,18 @@ def _came_alone(came: Layout, missing: Layout) -> UnreadableFile:
     )
 
 
+def _party(names: dict[str | None, str | None], cell: bytes) -> tuple[str, str | None]:
+    """Its GLN and its name."""
+    gln = text_of(cell).strip()
+    return gln, names.get(gln)
+
+
+def _digest(own: bytes, joined: list[Run] | None) -> bytes:
+    for run in joined or ():
+        own = xxh3_128_digest(own + run.digest)
+    return own if joined else xxh3_128_digest(own)
+
+
 class Messages:
     def __init__(self, tables: list[Table], unread: list[str], max_record_bytes: int) -> None:
         self._tables = {table.layout: table for table in tables}
@@ -58,6 +71,7 @@ class Messages:
         next(self._rows(ARTICLES), None)
         parties = (layouts.PARTIES.read(row) for row, _, _ in self._rows(layouts.PARTIES))
         self._names = {party.get("GLN"): values.code(party.get("name", "")) for party in parties}
+        self._party = lru_cache(maxsize=4096)(partial(_party, self._names))
         self._joined = {
             layout: self._tables[layout].runs(key, max_record_bytes) if layout in self._tables else {}
             for layout, key in _JOINS.items()
@@ -80,9 +94,8 @@ class Messages:
             raise UnreadableFile(
                 say("{file} withdraws the whole range. Send it in an upload of its own.", file=name)
             )
-        by_gtin: dict[str | None, str | None] = {}
-        products = list(self._product_pieces(by_gtin))
-        articles = list(self._article_pieces(by_gtin))
+        products = list(self._product_pieces())
+        articles = list(self._article_pieces())
         for kind, pieces in (("product", products), ("article", articles)):
             if (
                 kind in codes
@@ -143,75 +156,67 @@ class Messages:
         )
         return [Flaw("mixed", "", name, problem, 0)]
 
-    def _product_pieces(self, by_gtin: dict[str | None, str | None]) -> Iterator[Piece]:
-        names = ("GLN fabrikant", "Productcode fabrikant", "GTIN product")
-        gln, number, gtin = (PRODUCTS.columns[name] for name in names)
-        context, joined = b"%d" % ("product" in self._withdrawn), set()
+    def _product_pieces(self) -> Iterator[Piece]:
+        gln, number = PRODUCTS.columns["GLN fabrikant"], PRODUCTS.columns["Productcode fabrikant"]
+        context, features, joined = b"%d" % ("product" in self._withdrawn), self._joined[FEATURES], set()
         for row, offset, line in self._rows(PRODUCTS):
-            text = text_of(row)
-            maker = text[gln].strip()
-            key = self._key(maker, text[number])
-            joined.add(row[_PRODUCT])
-            runs = self._joined[FEATURES].get(row[_PRODUCT], ())
-            parts = [context, str(self._names.get(maker)).encode(), row, *[run.digest for run in runs]]
-            piece = Piece(key, line, offset, len(row), xxh3_128_digest(b"\n".join(parts)), "product")
-            piece.manufacturer = self._names.get(maker)
+            maker, name = self._party(row[gln])
+            key = product_key(maker, name, values.code(text_of(row[number])))
+            joined.add(join := row[_PRODUCT])
+            digest = _digest(b"%b%a\n%b" % (context, name, row), features.get(join))
+            piece = Piece(key, line, offset, len(row), digest, "product", None, None, name)
             self._products.setdefault(key, piece)
-            by_gtin.setdefault(values.gtin(text[gtin]), key)
             yield piece
-        by_gtin.pop(None, None)
         self._products.pop(None, None)
         self._report_strays(FEATURES, joined, PRODUCTS)
 
-    def _article_pieces(self, by_gtin: dict[str | None, str | None]) -> Iterator[Piece]:
+    def _article_pieces(self) -> Iterator[Piece]:
         names = ("Artikelcode leverancier", "GLN fabrikant", "Productcode fabrikant", "GTIN product")
         number, gln, part, gtin = (ARTICLES.columns[name] for name in names)
         described, supplier = ARTICLES.columns["Artikelomschrijving"], ARTICLES.columns["GLN leverancier"]
-        context, joined = b"%d%a" % ("article" in self._withdrawn, list(self._supplier_glns)), set()
+        context = b"%d%a" % ("article" in self._withdrawn, list(self._supplier_glns))
+        prices, joined, senders = self._joined[PRICES], set(), dict[str, int]()
         for row, offset, line in self._rows(ARTICLES):
             text = text_of(row)
-            if sender := maker_of(text[supplier], None):
-                self._glns_in_rows.setdefault(sender, line)
-            maker = text[gln].strip()
-            key, product_gtin = self._key(maker, text[part]), values.gtin(text[gtin])
-            if not key or key not in self._products:
-                key = by_gtin.get(product_gtin) or key
-            joined.add(row[_ARTICLE])
-            parts = [context, row, *[run.digest for run in self._joined[PRICES].get(row[_ARTICLE], ())]]
-            if not text[described].strip():
-                parts.append(self._description_of(key).encode())
-            digest, start = xxh3_128_digest(b"\n".join(parts)), _ARTICLES_FROM + offset
-            yield Piece(
-                values.code(text[number]),
-                line,
-                start,
-                len(row),
-                digest,
-                "article",
-                key,
-                product_gtin,
-                self._names.get(maker),
-            )
+            senders.setdefault(text[supplier], line)
+            maker, name = self._party(row[gln])
+            key, product_gtin = product_key(maker, name, values.code(text[part])), values.gtin(text[gtin])
+            if product_gtin and key not in self._products:
+                key = self._keys_by_gtin.get(product_gtin) or key
+            if prices:
+                joined.add(row[_ARTICLE])
+            borrowed = b"" if text[described].strip() else self._description_of(key).encode()
+            digest = _digest(b"%b%a\n%b" % (context, borrowed, row), prices.get(row[_ARTICLE]))
+            own, start = values.code(text[number]), _ARTICLES_FROM + offset
+            yield Piece(own, line, start, len(row), digest, "article", key, product_gtin, name)
+        self._glns_in_rows = {one: line for one, line in senders.items() if maker_of(one, None)}
         self._report_strays(PRICES, joined, ARTICLES)
 
-    def _key(self, gln: str, number: str) -> str | None:
-        return product_key(gln, self._names.get(gln), values.code(number))
+    @cached_property
+    def _keys_by_gtin(self) -> dict[str | None, str | None]:
+        """Of several products with one GTIN, the first."""
+        found: dict[str | None, str | None] = {}
+        for key, piece in self._products.items():
+            found.setdefault(values.gtin(self._cell(piece, "GTIN product")), key)
+        return found
 
     def _description_of(self, key: str | None) -> str:
-        if not (piece := self._products.get(key)):
-            return ""
-        row = self._tables[PRODUCTS].read(piece.offset, piece.length)
-        return text_of(row[PRODUCTS.columns["Productomschrijving"]])
+        piece = self._products.get(key)
+        return self._cell(piece, "Productomschrijving") if piece else ""
+
+    def _cell(self, product: Piece, column: str) -> str:
+        return text_of(self._tables[PRODUCTS].read(product.offset, product.length)[PRODUCTS.columns[column]])
 
     def _report_strays(self, layout: Layout, joined: set[bytes], owner: Layout) -> None:
-        if strays := [(name, runs[0]) for name, runs in self._joined[layout].items() if name not in joined]:
-            name, first = strays[0]
+        runs = self._joined[layout]
+        if strays := runs.keys() - joined:
+            first, name = min((runs[name][0].line, name) for name in strays)
             problem = say(
                 "Rows of records that are not in {name} are not read. Such records: {count}",
                 name=owner.name,
                 count=len(strays),
             )
-            self._flaws.append(Flaw("unread", "", text_of(name[:20]).strip(), problem, first.line))
+            self._flaws.append(Flaw("unread", "", text_of(name[:20]).strip(), problem, first))
 
     def _read(self, piece: Piece) -> tuple[Entry, bytes]:
         is_product = piece.kind == "product"

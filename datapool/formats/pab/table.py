@@ -2,12 +2,15 @@
 
 import codecs
 import os
+import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import groupby, islice
+from io import BytesIO
+from itertools import groupby
 from operator import itemgetter
-from typing import BinaryIO, NamedTuple, NoReturn
+from typing import BinaryIO, NoReturn
 
+import msgspec
 from xxhash import xxh3_128_digest
 
 from datapool.errors import UnreadableFile
@@ -15,13 +18,15 @@ from datapool.formats.pab.layouts import ARTICLES, PAB_1_ARTICLE_WIDTH, Layout
 from datapool.phrases import Phrase, say
 from datapool.records.places import line_before
 
+STRETCH_BYTES = 256 * 1024
 _MAX_ROW_BYTES = 4096
 # DOS ends a file with Ctrl-Z.
 _BLANK = b" \t\r\n\x1a"
+_RETURN = ord("\r")
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
-class Run(NamedTuple):
+class Run(msgspec.Struct, gc=False):
     """Rows that follow each other and belong to one record."""
 
     offset: int
@@ -37,44 +42,58 @@ class Table:
         self._lines_before = line_before(position)
 
     def rows(self) -> Iterator[tuple[bytes, int, int]]:
-        """Each with its offset and line."""
-        offset = 0
-        for line, row in enumerate(self._raw_rows(), 1):
-            if self._is_row(row, line):
+        """Each with its offset and line. A full row after the first needs no close look."""
+        offset, width = self._file.seek(0), self.layout.width
+        for line, row in enumerate(_rows_in(self._file), 1):
+            is_full = row[width:] in (b"\r\n", b"\n") and row[width - 1] != _RETURN
+            if (is_full and offset and row[0] not in _BLANK) or self._is_row(row, line):
                 yield row, offset, self._lines_before + line
             offset += len(row)
 
     def runs(self, key: slice, max_bytes: int) -> dict[bytes, list[Run]]:
         """The rows of each record, which need not lie together."""
         found: dict[bytes, list[Run]] = {}
-        offset, line, most = 0, 1, max_bytes // self.layout.width
         counts: dict[bytes, int] = {}
-        for name, group in groupby(self._raw_rows(), itemgetter(key)):
-            rows = list(islice(group, most + 1))
-            block = b"".join(rows)
-            # Rows as long as a full first one need no look of their own.
-            even = len(set(map(len, rows))) == 1 and len(rows[0].rstrip(b"\r\n")) == self.layout.width
-            looked_at = enumerate(rows[:1] if even else rows, line)
-            if sum(self._is_row(row, own) for own, row in looked_at):
-                counts[name] = counts.get(name, 0) + len(rows)
-                if counts[name] > most:
-                    self._refuse(
-                        line,
-                        say(
-                            "belongs to a record that is over the limit of {limit:,} bytes.", limit=max_bytes
-                        ),
-                    )
-                run = Run(offset, len(block), self._lines_before + line, xxh3_128_digest(block))
-                found.setdefault(name, []).append(run)
-            offset, line = offset + len(block), line + len(rows)
+        offset, line, most = 0, 1, max_bytes // self.layout.width
+        while stretch := self._whole_lines(offset):
+            length = self._full_length(stretch)
+            groups = _groups(stretch, key, length)
+            # The last may go on, and a record's digest must not depend on where a stretch ends.
+            for block, name in groups[:-1] or groups:
+                lines = len(block) // length if length else block.count(b"\n")
+                if (length and offset and block[0] not in _BLANK) or self._has_rows(block, line):
+                    run = Run(offset, len(block), self._lines_before + line, xxh3_128_digest(block))
+                    found.setdefault(name, []).append(run)
+                    counts[name] = count = counts.get(name, 0) + lines
+                    if count > most:
+                        self._refuse(
+                            line,
+                            say(
+                                "belongs to a record that is over the limit of {limit:,} bytes.",
+                                limit=max_bytes,
+                            ),
+                        )
+                offset, line = offset + len(block), line + lines
         return found
+
+    def _whole_lines(self, offset: int) -> bytes:
+        stretch = self.read(offset, STRETCH_BYTES)
+        return stretch if len(stretch) < STRETCH_BYTES else stretch[: stretch.rfind(b"\n") + 1] or stretch
+
+    def _full_length(self, stretch: bytes) -> int:
+        """Of each line, if all have the layout's width and one kind of line end. Otherwise 0."""
+        width = self.layout.width
+        end = b"\r\n" if stretch.startswith(b"\r", width) else b"\n"
+        count, rest = divmod(len(stretch), length := width + len(end))
+        ends = all(stretch[at::length] == bytes([mark]) * count for at, mark in enumerate(end, width))
+        return length if ends and not rest and stretch.count(b"\n") == count else 0
+
+    def _has_rows(self, block: bytes, first_line: int) -> bool:
+        rows = enumerate(_rows_in(BytesIO(block)), first_line)
+        return sum(self._is_row(row, line) for line, row in rows) > 0
 
     def read(self, offset: int, length: int) -> bytes:
         return os.pread(self._file.fileno(), length, offset)
-
-    def _raw_rows(self) -> Iterator[bytes]:
-        self._file.seek(0)
-        return iter(partial(self._file.readline, _MAX_ROW_BYTES), b"")
 
     def _is_row(self, row: bytes, line: int) -> bool:
         """Editors take the blanks off a line's end, so a short line is whole if it has its line break."""
@@ -109,6 +128,18 @@ class Table:
         raise UnreadableFile(
             say("Line {line} of {name} {problem}", line=line, name=self.name, problem=problem), line
         )
+
+
+def _rows_in(file: BinaryIO) -> Iterator[bytes]:
+    return iter(partial(file.readline, _MAX_ROW_BYTES), b"")
+
+
+def _groups(stretch: bytes, key: slice, length: int) -> list[tuple[bytes, bytes]]:
+    """Lines that follow each other with one key, and that key. With a `length`, they are stepped over."""
+    if not length:
+        return [(b"".join(rows), name) for name, rows in groupby(_rows_in(BytesIO(stretch)), itemgetter(key))]
+    before, name, after = (b".{%d}" % size for size in (key.start, key.stop - key.start, length - key.stop))
+    return re.findall(rb"(?s)(%b(%b)%b(?:%b\2%b)*+)" % (before, name, after, before, after), stretch)
 
 
 def _is_utf_8(content: bytes) -> bool:

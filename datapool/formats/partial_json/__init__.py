@@ -12,6 +12,7 @@ import msgspec
 
 from datapool.errors import UnreadableFile
 from datapool.formats.delivery import Delivery, Piece, ProvisionType
+from datapool.formats.nesting import is_deeper
 from datapool.formats.partial_json.canonical import Misfit
 from datapool.formats.partial_json.record import key_of, read_record
 from datapool.phrases import mark, phrase_of, say
@@ -37,23 +38,25 @@ def recognises(head: bytes) -> bool:
 
 
 @contextmanager
-def open_records(path: Path, _: Path, overruled: ProvisionType | None, __: Settings) -> Iterator[Delivery]:
+def open_records(
+    path: Path, _: Path, overruled: ProvisionType | None, settings: Settings
+) -> Iterator[Delivery]:
     if overruled == "complete":
         raise UnreadableFile(say("Partial JSON records are always a mutation. Send them as one."))
     with path.open("rb") as file:
-        yield read_records(file.read(MAX_BYTES + 1))
+        yield read_records(file.read(MAX_BYTES + 1), settings.max_nesting_depth)
 
 
-def read_records(content: bytes) -> Delivery:
+def read_records(content: bytes, max_depth: int) -> Delivery:
     if len(content) > MAX_BYTES:
         raise UnreadableFile(TOO_LARGE)
     pieces, places = [], {}
     offset, line = 0, 1
-    for position, source in enumerate(_sources(content)):
+    for position, source in enumerate(_sources(content, max_depth)):
         start = content.index(source, offset)
         line += content.count(b"\n", offset, start)
         places[start] = f"$.items[{position}]"
-        pieces.append(_piece(source, places[start], start, line))
+        pieces.append(_piece(source, places[start], start, line, max_depth))
         offset, line = start + len(source), line + source.count(b"\n")
 
     def read(piece: Piece) -> tuple[Entry, bytes]:
@@ -66,10 +69,12 @@ def read_records(content: bytes) -> Delivery:
     return Delivery(mark("JSON records"), "mutation", kinds, {}, pieces, read)
 
 
-def _sources(content: bytes) -> list[bytes]:
+def _sources(content: bytes, max_depth: int) -> list[bytes]:
     try:
         items = msgspec.json.decode(content.removeprefix(codecs.BOM_UTF8), type=_List).items
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise UnreadableFile(phrase_of(_too_deep("$.items", max_depth))) from None
+    except ValueError as error:
         raise UnreadableFile(
             say('Send UTF-8 JSON of the form {{"items": [records]}}. {error}.', error=str(error))
         ) from None
@@ -78,9 +83,16 @@ def _sources(content: bytes) -> list[bytes]:
     return list(map(bytes, items))
 
 
-def _piece(source: bytes, place: str, offset: int, line: int) -> Piece:
+def _too_deep(place: str, limit: int) -> Misfit:
+    return Misfit(place, say("is nested deeper than the limit of {limit} levels", limit=limit))
+
+
+def _piece(source: bytes, place: str, offset: int, line: int, max_depth: int) -> Piece:
     try:
-        entry, named = read_record(_decode(source), place, line)
+        # The root and its list lie above a record.
+        if is_deeper(given := _decode(source), max_depth - 2):
+            raise _too_deep(place, max_depth)
+        entry, named = read_record(given, place, line)
     except Misfit as error:
         raise UnreadableFile(phrase_of(error), line) from None
     except (ValueError, ArithmeticError, RecursionError) as error:

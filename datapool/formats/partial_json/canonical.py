@@ -13,7 +13,6 @@ from datapool.phrases import Phrase, phrase_of, say
 from datapool.records import values
 from datapool.records.model import DecimalText, Language, StoredFile
 
-MAX_DEPTH = 16
 MAX_KEY_LENGTH = 200
 
 # How a field's text is cleaned, where its type does not say. Any other is a line.
@@ -74,7 +73,7 @@ def convert(kind: Any, given: Any, place: str, field: str) -> Any:
     if given is None or kind is StoredFile:
         return None
     if kind is Any:
-        return _anything(given, place, MAX_DEPTH)
+        return _anything(given, place)
     if is_model(kind):
         return _model(kind, given, place)
     if get_origin(kind) is list:
@@ -158,17 +157,14 @@ def _text(given: Any, place: str, numeric: bool) -> str:
     return given
 
 
-def _anything(given: Any, place: str, depth: int) -> Any:
-    if not depth:
-        raise Misfit(place, say("is nested deeper than the limit of {limit} levels", limit=MAX_DEPTH))
+def _anything(given: Any, place: str) -> Any:
     match given:
         case dict():
             return {
-                _text(key, place, False): _anything(item, f"{place}.{key}", depth - 1)
-                for key, item in given.items()
+                _text(key, place, False): _anything(item, f"{place}.{key}") for key, item in given.items()
             }
         case list():
-            return [_anything(item, f"{place}[{n}]", depth - 1) for n, item in enumerate(given)]
+            return [_anything(item, f"{place}[{n}]") for n, item in enumerate(given)]
         case Decimal():
             return convert(DecimalText, given, place, "")
         case str():

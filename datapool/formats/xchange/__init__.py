@@ -31,8 +31,9 @@ def recognises(head: bytes) -> bool:
 def open_catalogue(
     path: Path, scratch: Path, overruled: ProvisionType | None, settings: Settings
 ) -> Iterator[Delivery]:
-    with _in_utf_8(path, scratch / f"{path.name}.utf-8").open("rb") as file:
-        yield Catalogue(file, settings.max_record_bytes).as_delivery(overruled)
+    path = _in_utf_8(path, scratch / f"{path.name}.utf-8")
+    with path.open("rb") as file:
+        yield Catalogue(path, file, settings).as_delivery(overruled)
 
 
 def _in_utf_8(path: Path, copy: Path) -> Path:

@@ -1,65 +1,56 @@
 """Classifications and their features."""
 
-from typing import Any
+from collections.abc import Iterator
 
 from datapool.formats.bmecat.features import UNNAMED_SYSTEM, by_system
 from datapool.formats.named_values import Node
+from datapool.formats.xchange.header import Header
 from datapool.formats.xchange.reading import Reading, line
 from datapool.phrases import say
 from datapool.records import values
-from datapool.records.model import ETIM, Classification, Feature, Product
-
-KEPT_FEATURES = 100_000
+from datapool.records.entry import Partial
+from datapool.records.model import ETIM, Classification, Feature, Product, blank_product
 
 _PART = f"classifications.{ETIM}"
 _SINGLE_VALUES = ("EtimValueCode", "EtimValueNumeric", "EtimValueLogical")
 
 
-class ClassificationReader:
-    """Most features recur all through a catalogue, so each is read once and then shared."""
+def read_classifications(
+    reading: Reading[Product], product: Node, cut_out: dict[str, list[Feature]]
+) -> dict[str, Classification]:
+    """Takes the lists that it uses out of `cut_out`."""
+    blocks = [(ETIM, _etim(reading, *one, cut_out)) for one in reading.each(product, "EtimClassification")]
+    if "OtherClassifications" in product:
+        blocks += [_other(reading, *one) for one in reading.each(product, "OtherClassifications")]
+    return by_system([block for block in blocks if block[1].code or block[1].features])
 
-    def __init__(self) -> None:
-        self._known: dict[tuple[Any, ...], Feature] = {}
 
-    def read(self, reading: Reading[Product], product: Node) -> dict[str, Classification]:
-        blocks = [(ETIM, self._etim(reading, *one)) for one in reading.each(product, "EtimClassification")]
-        if "OtherClassifications" in product:
-            blocks += [_other(reading, *one) for one in reading.each(product, "OtherClassifications")]
-        return by_system([block for block in blocks if block[1].code or block[1].features])
+def read_alone(header: Header, node: Node) -> Feature | None:
+    """None unless all of it is used, without a flaw."""
+    reading = Reading(Partial(blank_product(), frozenset()), b"", 0, header)
+    feature = _etim_feature(reading, node, "")
+    return None if node or reading.record.extra else feature
 
-    def _etim(self, reading: Reading[Product], node: Node, path: str) -> Classification:
-        release = reading.take(node, "EtimReleaseVersion", _PART, values.upper_code)
-        release = f"{release}.0" if release and release.isdecimal() else release
-        given, known = reading.objects(node, "EtimFeatures"), self._known
-        features: list[Feature | None]
-        try:
-            features = [known.get((*one.items(),)) for one in given]
-        except TypeError:  # One has a list in it.
-            features = [None] * len(given)
-        if not all(features):
-            features = [
-                feature or self._learn(reading, one, f"{path}/EtimFeatures/{place}")
-                for place, (feature, one) in enumerate(zip(features, given, strict=True), 1)
-            ]
-        code = reading.code(node, "EtimClassCode", _PART)
-        return Classification(release, code, None, list(filter(None, features)))
 
-    def _learn(self, reading: Reading[Product], node: Node, path: str) -> Feature | None:
-        spelt = (*node.items(),)
-        feature = _etim_feature(reading, node, path)
+def _etim(
+    reading: Reading[Product], node: Node, path: str, cut_out: dict[str, list[Feature]]
+) -> Classification:
+    release = reading.take(node, "EtimReleaseVersion", _PART, values.upper_code)
+    release = f"{release}.0" if release and release.isdecimal() else release
+    if type(stand_in := node.get("EtimFeatures")) is str and stand_in in cut_out:
+        features = cut_out.pop(node.pop("EtimFeatures"))
+    else:
+        features = list(_etim_features(reading, node, path))
+    return Classification(release, reading.code(node, "EtimClassCode", _PART), None, features)
+
+
+def _etim_features(reading: Reading[Product], block: Node, path: str) -> Iterator[Feature]:
+    for node, own in reading.each(block, f"{path}/EtimFeatures"):
+        code = node.get("EtimFeatureCode")
+        if feature := _etim_feature(reading, node, own):
+            yield feature
         if node:
-            reading.keep(path, node | {"EtimFeatureCode": dict(spelt).get("EtimFeatureCode")})
-        elif feature and all(map(_is_plain, spelt)):
-            if len(self._known) > KEPT_FEATURES:
-                self._known.clear()
-            self._known[spelt] = feature
-        return feature
-
-
-def _is_plain(member: tuple[str, Any]) -> bool:
-    """As a key 1 passes for true, which is right only for a logical value."""
-    name, value = member
-    return type(value) is str or (name == "EtimValueLogical" and type(value) is bool)
+            node["EtimFeatureCode"] = code
 
 
 def _etim_feature(reading: Reading[Product], node: Node, path: str) -> Feature | None:

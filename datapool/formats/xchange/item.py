@@ -1,12 +1,11 @@
 """One object of `TradeItem` becomes an article's entry."""
 
-from copy import copy
+from msgspec.structs import replace
 
 from datapool.formats.named_values import Node, add_prices, distinct, fraction, set_ordering, unordered
 from datapool.formats.xchange.header import Header
 from datapool.formats.xchange.product import Shared
 from datapool.formats.xchange.reading import Reading, covered
-from datapool.formats.xchange.scanner import decode_exactly, parse
 from datapool.records import values
 from datapool.records.entry import Entry, Partial
 from datapool.records.model import EXPIRED, Article, Ordering, Package, Price, Texts, blank_article
@@ -31,8 +30,7 @@ class ItemReader:
     def __init__(self, header: Header) -> None:
         self._header, self._parts = header, covered(_PARTS, {"texts"}, header)
 
-    def read(self, source: bytes, line: int, product: Shared) -> Entry:
-        node: Node = parse(source, line, decode_exactly)
+    def read(self, node: Node, source: bytes, line: int, product: Shared) -> Entry:
         reading = Reading(Partial(blank_article(), self._parts), source, line, self._header)
         article, entry = reading.record, reading.entry
         _identify(reading, reading.section(node, "ItemIdentification"))
@@ -68,7 +66,7 @@ def _describe(reading: Reading[Article], details: Node, product: Shared) -> None
     """An item has only short texts, and need not have those. The rest is its product's."""
     article = reading.record
     article.status_code = reading.status(details, "ItemStatus")
-    article.texts = {language: copy(texts) for language, texts in product.texts.items()}
+    article.texts = {language: replace(texts) for language, texts in product.texts.items()}
     if details:
         for language, own, _ in reading.descriptions(details, "Item"):
             if own.short:

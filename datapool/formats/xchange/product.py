@@ -1,19 +1,20 @@
 """One object of `Product` becomes a product's entry."""
 
 import re
-from copy import copy
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from datapool.formats.named_values import Node, distinct, unordered
-from datapool.formats.xchange.features import ClassificationReader
+from datapool.formats.xchange.features import read_classifications
 from datapool.formats.xchange.header import Header
 from datapool.formats.xchange.reading import Reading, covered, paragraphs
-from datapool.formats.xchange.scanner import decode_exactly, parse
 from datapool.records import values
 from datapool.records.entry import Entry, Partial
 from datapool.records.model import (
     EXPIRED,
     Dimensions,
+    Feature,
     Language,
     Media,
     Product,
@@ -55,26 +56,29 @@ class ProductReader:
     def __init__(self, header: Header) -> None:
         self._header = header
         self._parts = covered(_PARTS, {"texts", "series"}, header)
-        self._classifications = ClassificationReader()
 
-    def read(self, source: bytes, line: int) -> tuple[Entry, Shared]:
-        node: Node = parse(source, line, decode_exactly)
+    def read(
+        self, node: Node, source: bytes, line: int, cut_out: dict[str, list[Feature]]
+    ) -> tuple[Entry, Shared]:
         items = node.pop("TradeItem", None)
         partial = Partial(blank_product(), self._parts)
         reading = Reading(partial, source, line, self._header)
         product, logistics = reading.record, None
         _identify(reading, reading.section(node, "ProductIdentification"))
         _describe(reading, reading.section(node, "ProductDetails"))
-        product.classifications = self._classifications.read(reading, node)
-        product.media = _media(reading, node)
+        product.classifications = read_classifications(reading, node, cut_out)
+        product.media = _media(reading, node, "ProductAttachments")
         product.relations = _relations(reading, node)
         reading.keep("", node)
         if items:
             logistics = _take_from_items(reading, items)
+        if len({media.source for media in product.media}) < len(product.media):
+            product.media = distinct(product.media)
         entry = reading.entry
-        entry.key, entry.product = product.number, partial
+        entry.product = partial
         # Checks may change the product's texts.
-        return entry, Shared({language: copy(texts) for language, texts in product.texts.items()}, logistics)
+        texts = {language: replace(own) for language, own in product.texts.items()}
+        return entry, Shared(texts, logistics)
 
 
 def _identify(reading: Reading[Product], node: Node) -> None:
@@ -105,10 +109,10 @@ def _describe(reading: Reading[Product], details: Node) -> None:
     reading.keep("ProductDetails", details)
 
 
-def _media(reading: Reading[Product], product: Node) -> list[Media]:
+def _media(reading: Reading[Product], owner: Node, member: str) -> list[Media]:
     """An attachment can name a file for each language."""
     found = []
-    for attachment, path in reading.each(product, "ProductAttachments"):
+    for attachment, path in reading.each(owner, member):
         purpose = reading.code(attachment, "AttachmentType", "media")
         code = reading.code(attachment, "AttachmentTypeSpecification", "media")
         order = reading.take(attachment, "AttachmentOrder", "media", values.whole)
@@ -122,7 +126,7 @@ def _media(reading: Reading[Product], product: Node) -> list[Media]:
                     media.captions = reading.by_language(node, f"{own}/AttachmentDescription", "media")
                     media.language = _only_language(reading, node)
                 found.append(media)
-    return sorted(distinct(found), key=lambda media: (media.order is None, media.order))
+    return sorted(found, key=lambda media: (media.order is None, media.order))
 
 
 def _address(text: str) -> str | None:
@@ -152,19 +156,28 @@ def _relations(reading: Reading[Product], product: Node) -> list[Relation]:
 
 
 def _take_from_items(reading: Reading[Product], items: list[Node]) -> Any:
-    """Only items have net measures, and a product need not have texts. The first that stays gives them."""
+    """Only items have net measures, and a product need not have texts. The first that stays gives them.
+
+    An article has no media, so each item's attachments become its product's too, as in BMEcat.
+    """
     product, partial, header = reading.record, reading.partial, reading.header
+    # The item's own reading reports and keeps what is wrong or left.
     aside = Reading(Partial(blank_product(), frozenset()), b"", 0, header)
-    logistics, undescribed = None, not product.texts
+    logistics, undescribed, is_first = None, not product.texts, True
     for item in items:
         details = aside.section(item, "ItemDetails")
         if header.deletes and aside.status(details, "ItemStatus") == EXPIRED:
             continue
-        if undescribed:
+        if "ItemAttachments" in item:
+            product.media += _media(aside, item, "ItemAttachments")
+        if is_first and undescribed:
             described = aside.descriptions(details, "Item")
             product.texts = {language: texts for language, texts, _ in described if texts.short}
-        logistics = _take_measures(reading, item)
-        break
+        if is_first:
+            logistics, is_first = _take_measures(reading, item), False
+    if is_first and not product.number:
+        # Only deleted items tell which product it is, so it is not a new one.
+        reading.entry.intent = "amend"
     partial.covered |= {"net_dimensions"}
     if header.type == "complete":
         return logistics
@@ -172,7 +185,8 @@ def _take_from_items(reading: Reading[Product], items: list[Node]) -> Any:
     partial.hold("net_dimensions")
     if undescribed:
         partial.held |= {f"texts.{language}" for language in (*header.languages, *product.texts)}
-        reading.entry.intent = "store" if product.texts else "amend"
+        if not product.texts:
+            reading.entry.intent = "amend"
     return None
 
 

@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from datapool.formats.named_values import Node, Taking
 from datapool.formats.xchange.header import Header
-from datapool.formats.xchange.scanner import MAX_DEPTH, too_deep
 from datapool.phrases import say
 from datapool.records import values
 from datapool.records.entry import Partial, R
@@ -44,20 +42,6 @@ class Reading(Taking[R]):
             start = source.find(label, start + 1)
         return self.entry.line + source.count(b"\n", 0, max(first, 0))
 
-    def keep(self, path: str, node: Node) -> None:
-        if node:
-            if not _SINGLE.issuperset(map(type, node.values())):
-                self._limit_depth(node)
-            super().keep(path, node)
-
-    def _limit_depth(self, node: Node) -> None:
-        level: list[Any] = [node]
-        for _ in range(MAX_DEPTH):
-            parts = (one.values() if type(one) is dict else one for one in level)
-            if not (level := [inner for part in parts for inner in part if type(inner) not in _SINGLE]):
-                return
-        raise too_deep(self.entry.line)
-
     def section(self, node: Node, name: str) -> Node:
         given = node.pop(name, None)
         if type(given) is dict:
@@ -69,7 +53,9 @@ class Reading(Taking[R]):
     def objects(self, node: Node, name: str) -> list[Node]:
         """Some programs write a list of one as that one."""
         given = node.pop(name, None)
-        if type(given) is list and _ONLY_OBJECTS.issuperset(map(type, given)):
+        if type(given) is list and (
+            type(given[0]) is dict if len(given) == 1 else _ONLY_OBJECTS.issuperset(map(type, given))
+        ):
             return given
         if type(given) is dict:
             return [given]

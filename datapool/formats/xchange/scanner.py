@@ -3,20 +3,21 @@
 import codecs
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, BinaryIO, NamedTuple, NoReturn, TypeVar
+from typing import BinaryIO, NamedTuple, NoReturn, TypeVar
 
 import msgspec
 
 from datapool.errors import UnreadableFile
+from datapool.formats.nesting import too_deep
 from datapool.phrases import Phrase, say
+from datapool.settings import Settings
 
 T = TypeVar("T")
 
 WINDOW_BYTES = 1024**2
-MAX_DEPTH = 256
-# As much of a record's start as it shares with the next, such as {"ProductIdentification
-_JOINT_BYTES = 24
 
+# One record's end and the next one's start, such as },{"ProductIdentification
+_JOINT = re.compile(rb'\}([ \t\r\n]*+,[ \t\r\n]*+)\{\s*+"\w{0,24}')
 _SPACE = re.compile(rb"[ \t\r\n]*+")
 _FAULT = re.compile(r"JSON is malformed: (.*) \(byte (\d+)\)")
 _NUL = re.compile(rb"(?<!\\)((?:\\\\)*+)\\u0000")
@@ -36,23 +37,6 @@ def without_nul(source: bytes) -> bytes:
     return _NUL.sub(rb"\1\\u0020", source) if b"\\" in source and b"\\u0000" in source else source
 
 
-def parse(source: bytes, line: int, decode: Callable[[bytes], T]) -> T:
-    try:
-        return decode(source)
-    except (UnicodeDecodeError, msgspec.DecodeError) as error:
-        _require_utf_8(source, line)
-        raise UnreadableFile(
-            say(
-                "What starts on line {line} is built wrongly: {error}. Follow the schema of ETIM xChange.",
-                line=line,
-                error=str(error),
-            ),
-            line,
-        ) from None
-    except RecursionError:
-        raise too_deep(line) from None
-
-
 def _require_utf_8(source: bytes, line: int) -> None:
     try:
         source.decode()
@@ -63,31 +47,33 @@ def _require_utf_8(source: bytes, line: int) -> None:
         ) from None
 
 
-def too_deep(line: int) -> UnreadableFile:
-    return UnreadableFile(
-        say(
-            "What starts on line {line} is nested over the limit of {limit} levels.",
-            line=line,
-            limit=MAX_DEPTH,
-        ),
-        line,
-    )
-
-
 class Scanner:
-    def __init__(self, file: BinaryIO, max_value_bytes: int) -> None:
-        self._file, self._max_value_bytes = file, max_value_bytes
-        self._window = file.read(len(codecs.BOM_UTF8))
+    def __init__(self, file: BinaryIO, settings: Settings, start: int = 0) -> None:
+        self._file = file
+        self._max_value_bytes, self._max_depth = settings.max_record_bytes, settings.max_nesting_depth
+        self.go_to(start, 1)
+        if not start:
+            self._window = file.read(len(codecs.BOM_UTF8))
+            self._at = len(self._window) if self._window == codecs.BOM_UTF8 else 0
+
+    def go_to(self, offset: int, line: int) -> None:
+        self._window = b""
         # The window's offset in the file, the place in the window, and up to where its lines are counted.
-        self._start = self._at = self._counted = 0
-        self._line, self._has_lines = 1, True
-        if self._window == codecs.BOM_UTF8:
-            self._at = len(self._window)
+        self._start, self._at, self._counted = self._file.seek(offset), 0, 0
+        self._line = line
+
+    @property
+    def offset(self) -> int:
+        return self._start + self._at
+
+    def next_offset(self) -> int:
+        """Of the next value."""
+        self._peek()
+        return self.offset
 
     @property
     def line(self) -> int:
-        if self._has_lines:
-            self._line += self._window.count(b"\n", self._counted, self._at)
+        self._line += self._window.count(b"\n", self._counted, self._at)
         self._counted = self._at
         return self._line
 
@@ -96,7 +82,8 @@ class Scanner:
         for _ in self._parts(name, b"{", b"}"):
             if self._peek() not in (b'"', b""):
                 self._fail(say("expected a name in double quotes"))
-            member: str = self.value()
+            source, _, line = self.span()
+            member: str = self.parse(without_nul(source), line, decode_exactly)
             self._expect(b":")
             yield member
 
@@ -104,34 +91,60 @@ class Scanner:
         """The caller takes a value for each."""
         return self._parts(name, b"[", b"]")
 
-    def records(self, name: str | Phrase, decode: Callable[[bytes], T]) -> Iterator[tuple[Span, T]]:
-        """The objects in a list, each with what `decode` makes of it.
+    def records(self, decode: Callable[[bytes], T], stop: int) -> Iterator[tuple[bytes, int, int, T]]:
+        """The next value and those like it that follow before `stop`, each as a span and decoded.
 
-        A record usually ends where the last one did: before a comma and the same first name. If the bytes
+        A record usually ends as the last one did: before a comma and the same first name. If the bytes
         up to there decode, the guess was right, and they have been passed over only once.
         """
-        joint, reach = b"", 0
-        for _ in self.elements(name):
-            self._peek()
-            at, found = self._at, None
-            if joint and (end := self._window.find(joint, at, at + reach) + 1):
-                span = Span(without_nul(self._window[at:end]), self._start + at, self.line)
-                try:
-                    found = parse(span.source, span.line, decode)
-                    self._at = end
-                except UnreadableFile:
-                    pass
-            if found is None:
-                span = self.span()
-                found = parse(span.source, span.line, decode)
-                following = self._window[self._at - 1 : self._at + 200]
-                joint = following[: following.find(b'"') + _JOINT_BYTES] if b'"' in following else b""
-            reach = min(4 * len(span.source), self._max_value_bytes)
-            yield span, found
+        source, offset, line = self.span()
+        yield source, offset, line, self.parse(source, line, decode)
+        window, at, line, last = self._window, self._at, self.line, stop - self._start
+        if not (found := _JOINT.match(window, at - 1)):
+            return
+        joint, gap, gap_lines = found[0], len(found[1]), found[1].count(b"\n")
+        while (start := at + gap) < last:
+            reach = min(4 * len(source), self._max_value_bytes)
+            if not (end := window.find(joint, start, start + reach) + 1):
+                break
+            try:
+                decoded = decode(source := window[start:end])
+            except (UnicodeDecodeError, msgspec.DecodeError, RecursionError):
+                break
+            yield source, self._start + start, (line := line + gap_lines), decoded
+            at, line = end, line + source.count(b"\n") if b"\n" in source else line
+        self._at, self._counted, self._line = at, at, line
 
-    def value(self) -> Any:
-        source, _, line = self.span()
-        return parse(source, line, decode_exactly)
+    def parse(self, source: bytes, line: int, decode: Callable[[bytes], T]) -> T:
+        try:
+            return decode(source)
+        except (UnicodeDecodeError, msgspec.DecodeError) as error:
+            _require_utf_8(source, line)
+            raise UnreadableFile(
+                say(
+                    "What starts on line {line} is built wrongly: {error}. Follow the schema of ETIM "
+                    "xChange.",
+                    line=line,
+                    error=str(error),
+                ),
+                line,
+            ) from None
+        except RecursionError:
+            raise too_deep(line, self._max_depth) from None
+
+    def pass_over(self, pattern: re.Pattern[bytes], stop: int) -> bool:
+        """Goes on to the end of its next match. One that a window's end cuts in two is missed."""
+        while self.offset < stop and self._peek():
+            found = pattern.search(self._window, self._at)
+            self._at = found.end() if found else len(self._window)
+            if found:
+                return True
+        return False
+
+    def takes(self, mark: bytes) -> bool:
+        is_next = self._peek() == mark
+        self._at += is_next
+        return is_next
 
     def span(self) -> Span:
         self._peek()
@@ -149,7 +162,7 @@ class Scanner:
                 self.line,
             )
         source = self._window[self._at : self._at + length].rstrip()
-        span = Span(without_nul(source), self._start + self._at, self.line)
+        span = Span(source, self.offset, self.line)
         self._at += len(source)
         return span
 
@@ -163,7 +176,7 @@ class Scanner:
         try:
             _skip(rest)
         except RecursionError:
-            raise too_deep(self.line) from None
+            raise too_deep(self.line, self._max_depth) from None
         except msgspec.DecodeError as error:
             if fault := _FAULT.match(str(error)):
                 cause, place = fault[1], int(fault[2])
@@ -189,10 +202,9 @@ class Scanner:
         self._expect(opening)
         if self._peek() != closing:
             yield
-            while (following := self._peek()) == b",":
-                self._at += 1
+            while self.takes(b","):
                 yield
-            if following and following != closing:
+            if (following := self._peek()) and following != closing:
                 self._fail(say("expected ',' or '{closing}'", closing=closing.decode()))
         self._expect(closing)
 
@@ -215,9 +227,8 @@ class Scanner:
         rest = self._window[self._at :]
         if not (more := self._file.read(max(WINDOW_BYTES, len(rest)))):
             return False
-        self._line, self._start = self.line, self._start + self._at
+        self._line, self._start = self.line, self.offset
         self._window, self._at, self._counted = rest + more, 0, 0
-        self._has_lines = b"\n" in self._window
         return True
 
     def _fail(self, cause: str | Phrase) -> NoReturn:
@@ -226,7 +237,7 @@ class Scanner:
                 "The JSON breaks on line {line}, at byte {number:,} of the file: {cause}. Mend it "
                 "there, or export the catalogue again.",
                 line=self.line,
-                number=self._start + self._at + 1,
+                number=self.offset + 1,
                 cause=cause,
             ),
             self.line,
@@ -239,7 +250,7 @@ class Scanner:
                 "The JSON stops on line {line}, after {number:,} bytes, so the file seems to be cut "
                 "off. Export and send it again.",
                 line=self.line,
-                number=self._start + self._at,
+                number=self.offset,
             ),
             self.line,
         )

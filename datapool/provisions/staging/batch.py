@@ -76,13 +76,14 @@ class Outcome(msgspec.Struct):
 
 def in_batches(pieces: list[Piece]) -> Iterator[list[Piece]]:
     batch: list[Piece] = []
-    size = 0
+    size = records = 0
     for piece in pieces:
         batch.append(piece)
         size += piece.length
-        if len(batch) == BATCH_RECORDS or size >= BATCH_BYTES:
+        records += 1 if piece.kind else 2
+        if records >= 2 * BATCH_RECORDS or size >= BATCH_BYTES:
             yield batch
-            batch, size = [], 0
+            batch, size, records = [], 0, 0
     if batch:
         yield batch
 
@@ -218,7 +219,9 @@ class _Batch:
         if entry.article:
             in_full &= self._merge_article(key, entry, known, link)
         self.outcome.surveyed.append(Surveyed(key, entry.line, facts))
-        self.writer.trace(read.piece, read.source, link, Replay(facts, read.findings) if in_full else None)
+        self.writer.trace(
+            read.piece, read.source, link, Replay(facts, (*read.findings,)) if in_full else None
+        )
 
     def _keeps_product(self, read: Read, known: Known, place: Place) -> bool:
         """An article whose product is nowhere keeps the one it has. Returns whether it is accepted."""

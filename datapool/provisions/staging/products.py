@@ -7,7 +7,7 @@ from datapool.formats.delivery import Delivery, Piece, Sellers
 from datapool.master import stored
 from datapool.master.stored import Stored
 from datapool.provisions.staging.job import Job
-from datapool.records.keys import number_of, product_key
+from datapool.records.keys import BY_ARTICLE, number_of, product_key
 from datapool.records.model import EXPIRED, Product
 
 # A product's key, its GTIN, and its manufacturer's name.
@@ -28,7 +28,8 @@ def recognise_products(
 
     def recognise(key: str, gtin: str | None, name: str | None) -> Stored[Product] | None:
         number = _number(key)
-        own = [loaded[one] for one in linked[key] if _number(loaded[one].identity or "") in ("", number)]
+        own = [loaded[one] for one in linked[key]]
+        own = [one for one in own if not number or _number(one.identity or "") in ("", number)]
         others = namesakes.get(number, [])
         for one in own + others:
             if one.identity == key and (one.live or not differ(one.record.gtin, gtin)):
@@ -100,7 +101,8 @@ def differ(old: str | None, new: str | None) -> bool:
 
 
 def _number(key: str) -> str:
-    return number_of(key) or ""
+    """The manufacturer's."""
+    return "" if key.startswith(BY_ARTICLE) else number_of(key) or ""
 
 
 def _linked(job: Job, sellers: dict[str, list[str]]) -> dict[str, list[int]]:

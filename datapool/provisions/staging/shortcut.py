@@ -87,7 +87,7 @@ def _current_mappings(job: Job, pieces: list[Piece]) -> dict[bytes | None, tuple
             coalesce(m.article_id, m.product_id)
         FROM channel_mappings m
         LEFT JOIN records article ON article.id = m.article_id
-        LEFT JOIN records product ON product.id = m.product_id
+        LEFT JOIN records product ON product.id = m.product_id AND m.product_run_id IS NOT NULL
         WHERE m.channel_id = %(channel)s
             AND (%(keys)s::text[] IS NULL OR m.key = ANY(%(keys)s::text[]))
             AND substr(m.digest, 1, length(%(rules)s)) = %(rules)s

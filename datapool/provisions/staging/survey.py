@@ -18,10 +18,15 @@ def check_whole(
 ) -> tuple[list[Finding], set[str]]:
     """The findings, and the keys that they refuse. A product's own relations name products."""
     own = delivery.product_keys
-    articles = [one for one in surveyed if one.key not in own] if own else surveyed
+    articles, related = [] if own else surveyed, []
+    for one in surveyed if own else ():
+        if one.key not in own:
+            articles.append(one)
+        elif one.facts.related or one.facts.successors:
+            related.append(one)
     findings = rules.weighed(check_across(articles, delivered, outside("article")))
     refused = {one.key for one in findings if one.severity == "error" and one.key}
-    if related := [one for one in surveyed if one.key in own and (one.facts.related or one.facts.successors)]:
+    if related:
         products = [Surveyed(number_of(one.key) or "", one.line, one.facts) for one in related]
         numbers = set(map(number_of, delivered & own))
         findings += (more := rules.weighed(check_across(products, numbers, outside("product"))))

@@ -50,7 +50,7 @@ class Replay(msgspec.Struct, gc=False, array_like=True):
     """What a later run needs of a record in order to skip it."""
 
     facts: Facts
-    findings: list[Finding]
+    findings: tuple[Finding, ...]
 
 
 class Writer:
@@ -136,7 +136,7 @@ class Writer:
         """With `replay`, the next run may skip this piece."""
         digest = stored = None
         if replay:
-            relative = [shifted(finding, -piece.line) for finding in replay.findings]
+            relative = tuple([shifted(finding, -piece.line) for finding in replay.findings])
             digest, stored = (
                 piece.digest and self.job.digest + piece.digest,
                 msgspec.json.encode(Replay(replay.facts, relative)),

@@ -90,7 +90,7 @@ def upload_records(query: Destination) -> Response:
     with closing(Upload(the_pool().settings)) as upload:
         _copy_body(upload, partial_json.MAX_BYTES, str(partial_json.TOO_LARGE))
         try:
-            partial_json.read_records(upload.path.read_bytes())
+            partial_json.read_records(upload.path.read_bytes(), the_pool().settings.max_nesting_depth)
         except UnreadableFile as error:
             raise UnprocessableEntity(str(error)) from None
         return _submit(admitted, upload, query.file_name or "records.json", "mutation")

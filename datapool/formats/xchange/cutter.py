@@ -1,0 +1,105 @@
+"""A product's bytes become its piece and those of its articles, from a glimpse of what names them."""
+
+from typing import Any, TypeAlias
+
+import msgspec
+from msgspec import Raw
+from xxhash import xxh3_128_digest
+
+from datapool.formats.delivery import Piece
+from datapool.formats.named_values import text_of
+from datapool.formats.xchange.scanner import Scanner
+from datapool.records import values
+from datapool.records.keys import key_by_article, product_key
+
+# A section of the wrong shape is for the record's reader to refuse.
+_Single: TypeAlias = str | float | bool | None
+
+
+class _Glimpse(msgspec.Struct, rename="pascal", gc=False):
+    """The few members that say which record this is. msgspec passes over the others."""
+
+
+class _ProductIdentification(_Glimpse):
+    manufacturer_id_gln: Any = None
+    manufacturer_name: Any = None
+    manufacturer_product_number: Any = None
+
+
+class _Product(_Glimpse):
+    product_identification: _ProductIdentification | list[Raw] | _Single = None
+    trade_item: list[Raw] | None = None
+
+
+class _ItemIdentification(_Glimpse):
+    supplier_item_number: Any = None
+
+
+class _Pricing(_Glimpse):
+    price_validity_date: Any = None
+
+
+class _Item(_Glimpse):
+    item_identification: _ItemIdentification | list[Raw] | _Single = None
+    pricing: list[_Pricing | list[Raw] | _Single] | _Pricing | _Single = None
+
+
+_glimpse_product = msgspec.json.Decoder(_Product, float_hook=str).decode
+_glimpse_item = msgspec.json.Decoder(_Item, float_hook=str).decode
+_UNNAMED = _ProductIdentification()
+
+
+class Cut(msgspec.Struct):
+    # Each product, followed by its articles.
+    pieces: list[Piece] = []
+    # The offsets of the articles with a price that starts when the catalogue does.
+    undated: set[int] = set()
+
+    def take(self, scanner: Scanner, stop: int) -> None:
+        """The next product, and some of those that follow it before that offset."""
+        for source, offset, line, product in scanner.records(_glimpse_product, stop):
+            named = product.product_identification
+            if not isinstance(named, _ProductIdentification):
+                named = _UNNAMED
+            maker, number = code_of(named.manufacturer_name), code_of(named.manufacturer_product_number)
+            key = product_key(code_of(named.manufacturer_id_gln), maker, number)
+            piece = Piece(
+                key, line, offset, len(source), xxh3_128_digest(source), "product", None, None, maker
+            )
+            self.pieces.append(piece)
+            if product.trade_item:
+                self._add_articles(scanner, piece, source, product.trade_item)
+
+    def _add_articles(self, scanner: Scanner, product: Piece, source: bytes, items: list[Raw]) -> None:
+        # From the back, where the items usually are.
+        start, located = len(source), []
+        for raw in reversed(items):
+            start = _last_start(source, item := bytes(raw), start)
+            located.append((item, start))
+        line, counted, has_lines = product.line, 0, b"\n" in source
+        for item, start in reversed(located):
+            if has_lines:
+                line, counted = line + source.count(b"\n", counted, start), start
+            glimpse, offset = scanner.parse(item, line, _glimpse_item), product.offset + start
+            named = glimpse.item_identification
+            number = code_of(named.supplier_item_number) if isinstance(named, _ItemIdentification) else None
+            if number and not product.key:
+                product.key = key_by_article(number)
+            # An article takes texts from its product, so all of the product is in its digest.
+            digest = b"%b%d" % (product.digest, start)
+            self.pieces.append(Piece(number, line, offset, len(item), digest, "article", product.key))
+            for pricing in glimpse.pricing if isinstance(glimpse.pricing, list) else [glimpse.pricing]:
+                if isinstance(pricing, _Pricing) and not pricing.price_validity_date:
+                    self.undated.add(offset)
+
+
+def _last_start(source: bytes, item: bytes, end: int) -> int:
+    """It mostly ends at the last brace but one, and looking there is quicker than searching."""
+    start = source.rfind(b"}", 0, end - 1) + 1 - len(item)
+    return start if start > 0 and source.startswith(item, start) else source.rfind(item, 0, end)
+
+
+def code_of(given: Any) -> str | None:
+    if type(given) is str:
+        return values.code(given.replace("\0", " "))
+    return None if given is None or isinstance(given, list | dict) else values.code(text_of(given))
