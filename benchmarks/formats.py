@@ -1,12 +1,30 @@
 """The same made-up catalogue in each format."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from zipfile import ZipFile
 
 from benchmarks.catalogues import Catalogues, write_catalogues
 from benchmarks.running_pool import RunningPool
 from datapool import samples
+from datapool.samples.companies import Company
+from datapool.samples.generator import SampleProduct
 
-WRITERS = {"BMEcat": None, "xChange": samples.write_xchange, "PAB": samples.write_pab}
+
+def write_zipped_bmecat(path: Path, company: Company, products: Iterable[SampleProduct]) -> None:
+    """In an archive like the one that PAB cannot do without, which shows what unpacking takes."""
+    samples.write_catalogue(bare := path.with_suffix(".xml"), company, products)
+    with ZipFile(path, "w") as archive:
+        archive.write(bare, "catalogue.xml")
+    bare.unlink()
+
+
+WRITERS = {
+    "BMEcat": None,
+    "xChange": samples.write_xchange,
+    "BMEcat in a ZIP": write_zipped_bmecat,
+    "PAB": samples.write_pab,
+}
 
 
 def time_formats(running: RunningPool, sizes: Sequence[Catalogues]) -> None:

@@ -86,7 +86,7 @@ class Cut(msgspec.Struct):
             if number and not product.key:
                 product.key = key_by_article(number)
             # An article takes texts from its product, so all of the product is in its digest.
-            digest = b"%b%d" % (product.digest, start)
+            digest = b"%b%d" % (product.digest or b"", start)
             self.pieces.append(Piece(number, line, offset, len(item), digest, "article", product.key))
             for pricing in glimpse.pricing if isinstance(glimpse.pricing, list) else [glimpse.pricing]:
                 if isinstance(pricing, _Pricing) and not pricing.price_validity_date:
