@@ -59,9 +59,7 @@ def show(provision_id: int, as_json: bool) -> None:
 @provision_id
 @click.argument("code", metavar="CHECK")
 @click.argument("choice")
-@click.option(
-    "--map", "mapping", multiple=True, callback=pairs, metavar="FROM=TO", help="For unknown-value."
-)
+@click.option("--map", "mapping", multiple=True, callback=pairs, metavar="FROM=TO", help="For unknown-value.")
 @click.option(
     "--except",
     "exceptions",

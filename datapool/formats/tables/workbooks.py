@@ -22,7 +22,9 @@ from datapool.errors import UnreadableFile
 from datapool.formats.tables.cells import CELL_SEPARATOR, NATIVE, storable
 from datapool.formats.tables.grids import Grid, find_header, table_of
 from datapool.formats.tables.layout import Layout, folded
+from datapool.formats.tables.recognition import format_of
 from datapool.formats.tables.table import Table, check_record_sets, check_size, row_too_large, too_large
+from datapool.formats.tables.zero_padding import Paddings, zero_padded
 from datapool.parallel import Crashed, apart
 from datapool.phrases import say
 from datapool.settings import Settings
@@ -57,7 +59,8 @@ def _grids(path: Path, named: set[str], settings: Settings) -> dict[str, Grid]:
                 check_size(sum(member.file_size for member in archive.infolist()), settings)
         # Given a path, the library would go by its extension.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
-            grids = {sheet.name: _grid(sheet, settings) for sheet in _sheets(workbook, named)}
+            padded = _padded(path)
+            grids = {sheet.name: _grid(sheet, padded, settings) for sheet in _sheets(workbook, named)}
     except PasswordError:
         raise UnreadableFile(say("The workbook has a password. Save it without one.")) from None
     except (CalamineError, zipfile.BadZipFile) as error:
@@ -66,6 +69,15 @@ def _grids(path: Path, named: set[str], settings: Settings) -> dict[str, Grid]:
         raise damaged() from None
     check_size(sum(len(row) for grid in grids.values() for row in grid.rows), settings)
     return {name: grid for name, grid in grids.items() if grid.rows}
+
+
+def _padded(path: Path) -> Paddings:
+    try:
+        return zero_padded(path, format_of(path) or "xlsx")
+    except MemoryError:
+        raise
+    except Exception:  # For a damaged file, the libraries raise whatever their parsing runs into.
+        raise damaged() from None
 
 
 def damaged() -> UnreadableFile:
@@ -80,13 +92,18 @@ def _sheets(workbook: CalamineWorkbook, named: set[str]) -> Iterator[CalamineShe
             yield workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
 
 
-def _grid(sheet: CalamineSheet, settings: Settings) -> Grid:
+def _grid(sheet: CalamineSheet, padded: Paddings, settings: Settings) -> Grid:
     grid = Grid([], lines := array("L"))
     spell, join = _SPELLERS.get, CELL_SEPARATOR.join
+    name, (_, first_column) = sheet.name, sheet.start or (0, 0)
     rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
     for line, cells in enumerate(rows, 1):
         if cells.count("") == len(cells):
             continue
+        for column, digits in padded.get((name, line - 1), ()):
+            place = column - first_column
+            if 0 <= place < len(cells) and (plain := spell(type(cells[place]), str)(cells[place])).isdigit():
+                cells[place] = cells[place] if type(cells[place]) is str else plain.zfill(digits)
         row = join([spell(type(cell), str)(cell) for cell in cells])
         if len(row) > settings.max_record_bytes:
             raise row_too_large(line, settings)
