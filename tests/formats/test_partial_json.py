@@ -117,6 +117,8 @@ def test_they_are_never_a_complete_provision(acme):
         ({"prices": [None]}, ".prices[0] holds no value"),
         ({"prices": {}}, ".prices must be a list"),
         ({"texts": {"nl": {"short": "a\0"}}}, ".texts.nl.short holds a NUL"),
+        ({"ordering": {"un\0it": "C62"}}, ".ordering holds a NUL"),
+        ({"extra": {"a": {"b\0": 1}}}, ".extra.a holds a NUL"),
         ({"texts": {"nl": {}, "dut": {}}}, ".texts has two keys"),
         ({"extra": {"a": json.loads("[" * 20 + "]" * 20)}}, " is nested deeper than the limit of 16"),
         ({"product": {"number": "P"}}, ".product needs its manufacturer"),

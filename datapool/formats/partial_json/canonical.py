@@ -110,7 +110,7 @@ def cleaner(field: str, kind: Any) -> Callable[[str], Any]:
 
 
 def convert_key(kind: Any, key: str, place: str) -> str:
-    cleaned = values.line(_text(key, place, numeric=False))
+    cleaned = values.line(key)
     if not cleaned or len(cleaned) > MAX_KEY_LENGTH:
         raise Misfit(
             place, say("has a key that is empty, or longer than {limit} characters", limit=MAX_KEY_LENGTH)
@@ -141,6 +141,8 @@ def _model(model: Any, given: Any, place: str) -> msgspec.Struct | None:
 def _object(given: Any, place: str) -> dict[str, Any]:
     if not isinstance(given, dict):
         raise Misfit(place, say("must be an object"))
+    for name in given:  # Before a message quotes it.
+        _text(name, place, numeric=False)
     return given
 
 
@@ -160,9 +162,7 @@ def _text(given: Any, place: str, numeric: bool) -> str:
 def _anything(given: Any, place: str) -> Any:
     match given:
         case dict():
-            return {
-                _text(key, place, False): _anything(item, f"{place}.{key}") for key, item in given.items()
-            }
+            return {key: _anything(item, f"{place}.{key}") for key, item in _object(given, place).items()}
         case list():
             return [_anything(item, f"{place}[{n}]") for n, item in enumerate(given)]
         case Decimal():
