@@ -3,7 +3,7 @@ BIN := .venv/bin
 TOO_OLD := datapool needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.12
 NO_VENV := Python could not make a virtual environment. On Debian and Ubuntu, install python3-venv.
 
-.PHONY: help demo test lint benchmark messages pins python
+.PHONY: help demo test lint fuzz benchmark messages pins python
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
@@ -20,6 +20,9 @@ lint: .venv/installed-dev ## Check style, types and the direction of imports
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
+fuzz: .venv/installed-dev .venv/installed-fuzz ## Fuzz each reader for 45 seconds; ARGS=--help says more
+	$(BIN)/python -m tests.fuzzing $(ARGS)
+
 benchmark: .venv/installed-benchmark ## Time the pool beside its peer; ARGS goes to the benchmark
 	$(BIN)/python -m benchmarks $(ARGS)
 
@@ -32,7 +35,7 @@ pins: python ## Pin the newest versions that work on the oldest supported Python
 	&& $(PYTHON) -m venv "$$scratch" \
 	&& "$$scratch/bin/pip" wheel --quiet --no-deps --wheel-dir "$$scratch/wheels" pyftpdlib \
 	&& "$$scratch/bin/pip" install --quiet --no-compile --python-version 3.11.0 --only-binary :all: \
-		--find-links "$$scratch/wheels" --target "$$scratch/packages" '.[dev,benchmark]' \
+		--find-links "$$scratch/wheels" --target "$$scratch/packages" '.[dev,fuzz,benchmark]' \
 	&& "$$scratch/bin/pip" freeze --path "$$scratch/packages" --exclude datapool > "$$scratch/pins" \
 	&& { echo '# Written by `make pins`.'; cat "$$scratch/pins"; } > constraints.txt
 
