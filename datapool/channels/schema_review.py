@@ -13,6 +13,7 @@ from datapool.formats.tables.schema import NEW, REMOVED, RETYPED, SchemaChange
 from datapool.plans.checking import problems
 from datapool.plans.model import Plan, TransferPlan
 from datapool.plans.places import Place, Use
+from datapool.plans.suggestions.renames import proposed_renames
 from datapool.plans.uses import renamed, uses
 from datapool.records.attributes import Attribute
 
@@ -38,7 +39,7 @@ def review(transfer_plan: TransferPlan, found: Layout, attributes: list[Attribut
     assert transfer_plan.layout
     changes = schema.compare(transfer_plan.layout, found)
     used = uses(transfer_plan, attributes)
-    likely = schema.likely_renames(one for one in changes if not one.acknowledged)
+    likely = proposed_renames(one for one in changes if not one.acknowledged)
     # All at once, since checking a plan for each change would take long on a wide file.
     retyped = schema.apply(transfer_plan.layout, (one for one in changes if one.marker == RETYPED))
     broken = {one[:4] for one in problems(replace(transfer_plan, layout=retyped), attributes)}

@@ -1,5 +1,6 @@
 """A channel with all that its pages and commands need to know of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,7 @@ from sqlalchemy.orm import Session
 from datapool.accounts.actors import Actor
 from datapool.accounts.channels import channels_of, find_channel
 from datapool.accounts.companies import find_supplier
-from datapool.accounts.models import Channel, Supplier
+from datapool.accounts.models import DEFAULT_CHANNEL, Channel, Supplier
 from datapool.errors import NotFound
 from datapool.plans.model import Plan, TransferPlan
 from datapool.pool import Pool
@@ -81,6 +82,14 @@ def list_setups(pool: Pool, actor: Actor, supplier: str) -> list[Setup]:
     with pool.transaction() as session:
         channels = channels_of(session, find_supplier(session, actor, supplier).id)
         return [setup_of(session, channel) for channel in channels]
+
+
+def further_channels(pool: Pool, suppliers: Iterable[Supplier]) -> list[tuple[str, str]]:
+    """Those beside the default ones, each as its supplier's code and its name."""
+    query = select(Supplier.code, Channel.name).join(Channel).order_by(Channel.name)
+    query = query.where(Supplier.id.in_(one.id for one in suppliers), Channel.deleted_at.is_(None))
+    with pool.transaction() as session:
+        return [(code, name) for code, name in session.execute(query) if name != DEFAULT_CHANNEL]
 
 
 def setup_of(session: Session, channel: Channel) -> Setup:

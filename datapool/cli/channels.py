@@ -132,6 +132,7 @@ def import_plan(name: str, file: BinaryIO, supplier: str, new_key: bool) -> None
         number = versions.save(pool, COMMAND_LINE, supplier, name, draft, "Imported", new_key)
     except versions.KeyChanges as warning:
         raise PoolError(f"{warning} To go on, add --new-key.") from None
+    _catch_up(pool, supplier)
     click.echo(f"Version {number} is in force.")
 
 
@@ -145,7 +146,9 @@ def hand_over(name: str, numbers: tuple[str, ...], supplier: str, heir: str) -> 
     from datapool.accounts.actors import COMMAND_LINE
     from datapool.channels import ownership
 
-    count = ownership.hand_over(the_pool(), COMMAND_LINE, supplier, name, heir, numbers)
+    pool = the_pool()
+    count = ownership.hand_over(pool, COMMAND_LINE, supplier, name, heir, numbers)
+    _catch_up(pool, supplier)
     click.echo(f"Records handed over to channel {heir}: {count:,}.")
 
 
@@ -162,8 +165,20 @@ def delete(name: str, supplier: str, heir: str | None) -> None:
     from datapool.accounts.actors import COMMAND_LINE
     from datapool.channels.lifecycle import delete_channel
 
-    delete_channel(the_pool(), COMMAND_LINE, supplier, name, heir)
+    pool = the_pool()
+    delete_channel(pool, COMMAND_LINE, supplier, name, heir)
+    _catch_up(pool, supplier)
     click.echo(f"Deleted channel {name}.")
+
+
+def _catch_up(pool: "Pool", supplier: str) -> None:
+    """A change may have sent a provision back to be staged, and there may be no worker to do it."""
+    from datapool.accounts.actors import COMMAND_LINE
+    from datapool.provisions.queries import list_provisions
+    from datapool.service.follow import catch_up
+
+    for provision in list_provisions(pool, COMMAND_LINE, supplier=supplier, limit=1):
+        catch_up(pool, COMMAND_LINE, provision.id)
 
 
 COMMANDS = [channel]

@@ -16,6 +16,7 @@ from datapool.plans.master import Master, NoMaster
 from datapool.plans.matching import holders, match
 from datapool.plans.model import TransferPlan
 from datapool.plans.reading import Reader
+from datapool.plans.suggestions.renames import proposed_renames
 from datapool.records.entry import Flaw
 from datapool.records.model import AnyRecord, Kind, Product, kind_of
 from datapool.scripts import ScriptError, World
@@ -122,7 +123,7 @@ def _column_changes(compiler: Compiler, changes: list[schema.SchemaChange]) -> C
     lacking = {use[:2] for use in compiler.missing} | gone.intersection(use[:2] for use in compiler.uses)
     missing = sorted({column for _, column in lacking if column})
     new = [one.column for one in changes if one.marker == schema.NEW and one.column]
-    likely = {old: name for old, name in schema.likely_renames(changes).items() if old in missing}
+    likely = {old: name for old, name in proposed_renames(changes).items() if old in missing}
     return ColumnChanges(missing, new, likely) if missing else ColumnChanges()
 
 

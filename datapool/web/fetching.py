@@ -3,15 +3,15 @@
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from datapool.accounts.companies import get_supplier
 from datapool.outbound.remotes import FETCH_SCHEMES
 from datapool.outbound.schedules import ScheduleForm
 from datapool.provisions import fetching
+from datapool.web.channels.addresses import CHANNEL, the_setup
 from datapool.web.context import the_actor, the_pool
 from datapool.web.errors import flashing
 from datapool.web.parameters import read
 
-blueprint = Blueprint("fetching", __name__, url_prefix="/suppliers/<code>/channels/<name>/fetching")
+blueprint = Blueprint("fetching", __name__, url_prefix=f"{CHANNEL}/fetching")
 
 
 @blueprint.get("")
@@ -19,8 +19,8 @@ def show(code: str, name: str) -> str:
     return render_template(
         "suppliers/fetching.html",
         scheduled=fetching.get_import(the_pool(), the_actor(), code, name),
-        supplier=get_supplier(the_pool(), the_actor(), code),
-        name=name,
+        setup=the_setup(code, name),
+        tab="fetching",
         schemes=FETCH_SCHEMES,
     )
 

@@ -11,8 +11,9 @@ from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 from datapool.accounts.companies import list_suppliers
 from datapool.accounts.models import DEFAULT_CHANNEL
 from datapool.channels.samples import MAX_SAMPLE_BYTES
+from datapool.channels.setups import further_channels
 from datapool.formats.delivery import ProvisionType
-from datapool.provisions import intake, preferences
+from datapool.provisions import intake
 from datapool.reference import adding
 from datapool.storage.uploads import Upload
 from datapool.web.context import the_actor, the_pool, wants_json
@@ -101,7 +102,7 @@ def received() -> tuple[Upload, str]:
 def form() -> str:
     the_actor().require_uploader()
     suppliers = list_suppliers(the_pool(), the_actor())
-    channels = {one.code: preferences.channels(the_pool(), the_actor(), one.code) for one in suppliers}
+    channels = further_channels(the_pool(), suppliers)
     return render_template(
         "upload.html", suppliers=suppliers, channels=channels, limit=limit(), dry_run=False
     )

@@ -82,3 +82,11 @@ def test_removing_a_column_spares_the_others_of_a_list_and_never_drops_a_conditi
     )
     assert ["condition" in reason for reason in refusals(one.transfer_plan, [])] == [True]
     assert all(each.change.acknowledged for each in review(one, **STORED, a="text", b="text").values())
+
+
+def test_a_purchase_price_is_not_proposed_in_the_place_of_a_public_one():
+    def proposed(name):
+        found = {name if old == "price" else old: type for old, type in STORED.items()}
+        return next(iter(review(draft(), **found).values())).likely
+
+    assert (proposed("Verkoopprijs"), proposed("Inkoopprijs")) == ("Verkoopprijs", None)

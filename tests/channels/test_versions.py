@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 
 import pytest
 from sqlalchemy import update
@@ -6,7 +7,7 @@ from sqlalchemy import update
 from datapool.accounts import audit
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.channels import plan_file, versions
-from datapool.channels.drafts import require_well_formed
+from datapool.channels.drafts import refusals, require_well_formed
 from datapool.errors import Conflict, PoolError
 from datapool.formats.tables.layout import Column, Layout, RecordSet
 from datapool.plans.model import TransferPlan
@@ -130,3 +131,9 @@ def test_what_only_a_hand_can_write_is_refused(changes, message):
     require_well_formed(some_plan())
     with pytest.raises(PoolError, match=message):
         require_well_formed(some_plan(**changes))
+
+
+def test_the_manuals_plan_can_run():
+    manual = (Path(__file__).parents[2] / "docs" / "channels.md").read_text()
+    example = manual.partition("```toml")[2].partition("```")[0]
+    assert refusals(plan_file.parsed(io.BytesIO(example.encode())), []) == []

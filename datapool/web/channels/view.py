@@ -95,7 +95,10 @@ class View:
 
     @cached_property
     def targets(self) -> dict[str, Target]:
-        return record_targets(self.transfer_plan, self.plan.makes, self.setup.attributes)
+        targets = record_targets(self.transfer_plan, self.plan.makes, self.setup.attributes)
+        if self.transfer_plan.layout:
+            return targets
+        return {name: one for name, one in targets.items() if name not in ("number", "manufacturer_number")}
 
     @property
     def sections(self) -> dict[str, str]:

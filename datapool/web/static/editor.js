@@ -10,7 +10,7 @@ let previewing = Promise.resolve();
 async function send(url, submitter) {
   const response = await fetch(url, { method: "POST", body: new URLSearchParams(new FormData(editor, submitter)) });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (response.redirected) throw new Error("You are no longer signed in. Sign in in another tab to keep your edits.");
+  if (response.redirected) throw new Error("You are no longer signed in. Reload the page to sign in again.");
   if (!response.ok) throw new Error(page.querySelector("main p")?.textContent ?? response.statusText);
   return page;
 }
@@ -58,9 +58,6 @@ editor.addEventListener("input", ({ target }) => {
   // Until the server says otherwise.
   editor.querySelector("#standing").dataset.unsaved = "";
   clearTimeout(timer);
-  if (target.matches("[data-all]")) {
-    for (const one of editor.querySelectorAll(`[data-decision="${target.value}"]`)) one.checked = true;
-  }
   if (target.matches("[data-redraw]")) return redraw(editor.action);
   const edit = ++edits;
   timer = setTimeout(() => update(editor.action, edit).then(() => preview(edit), complain), PAUSE_MILLISECONDS);
@@ -74,6 +71,10 @@ editor.addEventListener("click", (event) => {
 });
 
 editor.addEventListener("submit", (event) => {
+  if (document.activeElement.name === "note" && event.submitter.hidden) {
+    event.preventDefault();
+    return setTimeout(() => editor.querySelector("[value=save]").click());
+  }
   leaving = event.submitter.matches("[data-saves]");
   if (leaving) return;
   event.preventDefault();
