@@ -67,7 +67,7 @@ def places_using(used: Iterable[Use], record_set: str, column: str | None) -> li
 
 def decide(draft: Draft, decided: Sequence[Decided], attributes: list[Attribute]) -> None:
     new = {(change.record_set, change.column) for change, _, _ in decided if change.marker == NEW}
-    claimed = set()
+    claimed: set[tuple[str, str | None]] = set()
     for change, _, name in (one for one in decided if one.decision == "rename"):
         successor = change.record_set, name
         if change.marker != REMOVED or not change.column or successor not in new - claimed:

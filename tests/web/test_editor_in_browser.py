@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests.web.browsing import open_upload_form
 
 OWN_LIST = "Kwekerij Het Veld;;;\n;;;\nArtikelnummer;Omschrijving; Colloprijs ;Stukprijs\n" + "".join(
-    f"{700 + row};Zaailing nr. {row};€ {12 + row},50;€ 1,{row:02}\n" for row in range(12)
+    f"{700 + row};Zaailing nr. {row};€ {12 + row},55;€ 1,{row:02}\n" for row in range(12)
 )
 
 
@@ -13,8 +13,8 @@ def click(page, role, name):
     page.get_by_role(role, name=name, exact=True).click()
 
 
-def choose_file(page, content):
-    file = {"name": "prijslijst.csv", "mimeType": "text/csv", "buffer": content}
+def choose_file(page, name, content):
+    file = {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": content}
     page.get_by_label("Drop a file here").set_input_files(file)
 
 
@@ -27,10 +27,10 @@ def approve(page):
     expect(page.get_by_role("heading", name="Published on")).to_be_visible()
 
 
-def set_up_and_publish(page, content, first_price):
+def set_up_and_publish(page, name, content, first_price):
     click(page, "link", "Channels")
     click(page, "link", "New channel")
-    choose_file(page, content)
+    choose_file(page, name, content)
     click(page, "button", "Read the sample")
     page.get_by_role("radio", name="Colloprijs").check()
     expect(page.locator("#preview")).to_contain_text(f"EUR {first_price}")
@@ -39,10 +39,10 @@ def set_up_and_publish(page, content, first_price):
     approve(page)
 
 
-def deliver_with_the_price_renamed(page, content):
+def deliver_with_the_price_renamed(page, name, content):
     open_upload_form(page)
-    page.get_by_label("Channel", exact=True).select_option("prijslijst")
-    choose_file(page, content.replace(b"Colloprijs", b"Prijs per collo"))
+    page.get_by_label("Channel", exact=True).select_option(name)
+    choose_file(page, name, content.replace(b"Colloprijs", b"Prijs per collo"))
     click(page, "button", "Upload and check")
     click(page, "link", "Review the schema to change the channel for good")
     removed = page.get_by_role("radiogroup", name="Removed column Colloprijs")
@@ -53,31 +53,28 @@ def deliver_with_the_price_renamed(page, content):
     approve(page)
 
 
-def prices(acme):
-    return {number: [price["amount"] for price in one["prices"]] for number, one in acme.articles().items()}
+def from_unknown_file_to_a_renamed_column(page, acme, name, content, count, first_price):
+    def prices():
+        return [one["prices"][0]["amount"] for one in acme.articles().values()][-count:]
+
+    before = len(acme.articles())
+    set_up_and_publish(page, name, content, first_price.replace(",", "."))
+    first = prices()
+    assert (len(acme.articles()) - before, first[0]) == (count, first_price.replace(",", "."))
+    raised = first_price[:-2] + "95"
+    deliver_with_the_price_renamed(page, name, content.replace(first_price.encode(), raised.encode()))
+    assert prices() == [raised.replace(",", "."), *first[1:]]
 
 
-def test_a_real_price_list(corpus, sign_in, acme):
-    content = (corpus / "tables" / "nl-bdtotaal.csv").read_bytes()
-    page = sign_in("reviewer@acme.example", "reviewer", "acme")
-    set_up_and_publish(page, content, "28.17")
-    first = prices(acme)
-    assert (len(first), first["10000"]) == (48, ["28.17"])
-    deliver_with_the_price_renamed(page, content.replace(b"28,17", b"29,00"))
-    assert prices(acme) == first | {"10000": ["29"]}
-
-
-def test_a_list_of_our_own_and_editing_its_plan(sign_in, acme):
-    content = OWN_LIST.encode("cp1252")
-    page = sign_in("reviewer@acme.example", "reviewer", "acme")
-    set_up_and_publish(page, content, "12.50")
-    first = prices(acme)
-    assert (len(first), first["700"]) == (12, ["12.5"])
-    deliver_with_the_price_renamed(page, content.replace(b"12,50", b"12,95"))
-    assert prices(acme) == first | {"700": ["12.95"]}
-
+def edit_and_save(page):
     click(page, "link", "Channels")
-    click(page, "link", "prijslijst")
+    click(page, "link", "zaailingen")
+    click(page, "link", "Versions")
+    with page.expect_download() as exported:
+        page.get_by_role("link", name="Export", exact=True).first.click()
+    page.get_by_label("Plan file").set_input_files(exported.value.path())
+    click(page, "button", "Open the file in the editor")
+
     brand = page.get_by_role("group", name="Brand")
     brand.get_by_role("checkbox", name="Brand").check()
     brand.get_by_label("Source of Brand").select_option("Script")
@@ -90,6 +87,16 @@ def test_a_list_of_our_own_and_editing_its_plan(sign_in, acme):
     warnings = []
     page.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.dismiss()))
     click(page, "link", "Versions")
-    click(page, "button", "Save")
+    page.get_by_label("Note for this version").press("Enter")
     expect(page.get_by_text("Version 4 is in force")).to_be_visible()
     assert warnings == ["beforeunload"]
+
+
+def test_a_newcomers_first_channels(request, subtests, sign_in, acme):
+    """One test, since starting the pool and the browser takes longer than either part."""
+    page = sign_in("reviewer@acme.example", "reviewer", "acme")
+    from_unknown_file_to_a_renamed_column(page, acme, "zaailingen", OWN_LIST.encode("cp1252"), 12, "12,55")
+    edit_and_save(page)
+    with subtests.test("a real price list"):
+        content = (request.getfixturevalue("corpus") / "tables" / "nl-bdtotaal.csv").read_bytes()
+        from_unknown_file_to_a_renamed_column(page, acme, "nl-bdtotaal", content, 48, "28,17")

@@ -116,17 +116,15 @@ def _take_in(view: View) -> None:
 def _save(view: View, action: str) -> ResponseReturnValue:
     the_actor().require_reviewer()
     setup, note = view.setup, read(Noted, request.form).note
+    named = setup.supplier.code, setup.channel.name
     _take_in(view)
     try:
         note = proposals.settle(view, request.form) or note
-        named = setup.supplier.code, setup.channel.name
         number = versions.save(the_pool(), the_actor(), *named, view.draft, note, action == "save new key")
     except (NotFound, Forbidden):
         raise
     except PoolError as error:
-        return _page(
-            View(the_setup(setup.supplier.code, setup.channel.name), view.draft, view.where), refusal=error
-        ), 422
+        return _page(View(the_setup(*named), view.draft, view.where), refusal=error), 422
     said = f"Version {number} is in force." if number > setup.number else "The plan is unchanged."
     if the_setup(*named).awaits_first_delivery:
         said += " Deliver the sample to get its report. Nothing is published until that is approved."

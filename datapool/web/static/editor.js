@@ -65,25 +65,27 @@ editor.addEventListener("input", ({ target }) => {
 
 editor.addEventListener("click", (event) => {
   const link = event.target.closest("a[href]");
-  if (link?.pathname !== location.pathname || link.matches("[data-discard]")) return;
+  leaving = Boolean(link?.matches("[data-discard]"));
+  if (leaving || link?.pathname !== new URL(editor.action).pathname) return;
   event.preventDefault();
   redraw(link.href);
 });
 
 editor.addEventListener("submit", (event) => {
-  if (document.activeElement.name === "note" && event.submitter.hidden) {
-    event.preventDefault();
-    return setTimeout(() => editor.querySelector("[value=save]").click());
-  }
   leaving = event.submitter.matches("[data-saves]");
   if (leaving) return;
   event.preventDefault();
   redraw(editor.action, event.submitter);
 });
 
+editor.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.target.name !== "note") return;
+  event.preventDefault();
+  editor.querySelector("button[value=save]").click();
+});
+
 addEventListener("beforeunload", (event) => {
-  const discarding = document.activeElement.matches("[data-discard]");
-  if (!leaving && !discarding && editor.querySelector("[data-unsaved]")) event.preventDefault();
+  if (!leaving && editor.querySelector("[data-unsaved]")) event.preventDefault();
 });
 
 preview(edits);
