@@ -52,7 +52,12 @@ class Offers(NamedTuple):
 
 
 def offers_for(
-    pool: Pool, actor: Actor, subjects: Sequence[Published], after: int, limit: int
+    pool: Pool,
+    actor: Actor,
+    subjects: Sequence[Published],
+    after: int,
+    limit: int,
+    supplier: str | None = None,
 ) -> dict[int, Offers]:
     """For each record by pool id: the articles that have its GTIN, or whose product has it or is it."""
     wanted = literal([one.id for one in subjects], ARRAY(BigInteger))
@@ -61,7 +66,11 @@ def offers_for(
     articles = (
         select(records.c.id, func.count().over().label("total"))
         .where(is_in(records.c.id, alike) | is_in(records.c.product_id, alike))
-        .where(unindexed(records.c.id > id_literal(after), *filters(actor, Query(kind="article"))))
+        .where(
+            unindexed(
+                records.c.id > id_literal(after), *filters(actor, Query(kind="article", supplier=supplier))
+            )
+        )
         .order_by(records.c.id + 0)
         .limit(limit)
         .lateral()

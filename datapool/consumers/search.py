@@ -47,13 +47,13 @@ def search_catalogue(pool: Pool, actor: Actor, criteria: Criteria, cursor: str |
     with pool.reading() as connection:
         hits = Hits(connection, actor, criteria)
         exact, by_words = hits.exact(MAX_COUNTED), hits.after(0, MAX_COUNTED + 1)
-        all_counted = len(by_words) <= MAX_COUNTED
+        all_counted = len(by_words) <= MAX_COUNTED and len(exact) < MAX_COUNTED
         del by_words[MAX_COUNTED:]
         counted = _firsts(exact + by_words)
         exact_ids = {one.id for one in exact}
         placed = ((Place(one.id not in exact_ids, one.id), one) for one in counted.values())
         page = list(islice((pair for pair in placed if pair[0] > start), limit + 1))
-        if len(page) <= limit and not all_counted:
+        if len(page) <= limit and len(by_words) == MAX_COUNTED:
             after = max(by_words[-1].id, start.hit_id if start.by_words else 0)
             later = (one for one in _firsts_after(hits, after) if one.group not in counted)
             page += [(Place(True, one.id), one) for one in islice(later, limit + 1 - len(page))]

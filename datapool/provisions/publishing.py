@@ -34,7 +34,7 @@ _INDEX_OTHER_ARTICLES = text(f"""
     FROM versions v
     WHERE r.product_id = ANY(ARRAY(
             SELECT record_id FROM versions
-            WHERE run_id = :run AND previous_run_id IS NOT NULL AND kind = 'product'
+            WHERE run_id = :run AND change <> 'new' AND kind = 'product'
                 AND array_to_string(changed_fields, ' ') LIKE '%texts%'
         ))
         AND r.run_id <> :run AND (v.run_id, v.record_id) = (r.run_id, r.id)

@@ -52,7 +52,7 @@ def search() -> ResponseReturnValue:
         "catalogue/search.html",
         criteria=criteria,
         results=results,
-        offers=offers_for(the_pool(), the_actor(), results.items, 0, SHOWN_OFFERS),
+        offers=offers_for(the_pool(), the_actor(), results.items, 0, SHOWN_OFFERS, criteria.supplier),
         thumbnails=_thumbnails(results.items),
         chosen=_chosen(criteria),
         with_feature=lambda code, value: url_with(feature=_replacing(criteria, code, value), cursor=None),

@@ -16,7 +16,7 @@ S = TypeVar("S", bound=msgspec.Struct)
 blueprint = Blueprint("api", __name__, url_prefix="/api/v1")
 
 DEFAULT_LIMIT, MAX_LIMIT = 100, 1000
-Limit = Annotated[int, msgspec.Meta(ge=1, le=MAX_LIMIT)]
+Limit = Annotated[int, msgspec.Meta(ge=1, le=MAX_LIMIT, description=f"Items on a page, up to {MAX_LIMIT:,}.")]
 
 
 class Body(msgspec.Struct, forbid_unknown_fields=True):
