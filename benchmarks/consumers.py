@@ -6,14 +6,14 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager
-from functools import cache
 from http.client import HTTPConnection
 from random import Random
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 import psycopg
-from sqlalchemy import event
+from flask.testing import FlaskClient
+from sqlalchemy import Engine, event
 
 from benchmarks.large_pool import SUPPLIERS, LargePool
 from benchmarks.running_pool import RunningPool
@@ -34,20 +34,21 @@ COMMON_WORDS = (
     "breaker",
     "brass",
     "white",
-    "cable",
+    "radiator",
     "voltmere",
     "ohmstede",
     "circuit breaker",
 )
-BEGINNINGS = ("val", "circ brea", "ra", "kab", "zefyr", "s", "z0", "therm")
+BEGINNINGS = ("val", "circ brea", "ra", "kog", "zefyr", "s", "z0", "pres")
 
 
 def time_consumers(running: RunningPool, large: LargePool) -> None:
     headers = {"Authorization": f"Bearer {tokens.add_token(running.pool, COMMAND_LINE, consumer='reader')}"}
     print(f"\n| Request, for {CLIENTS} clients at once | Median | 95th percentile | Its SQL alone, 95th |")
     print("|---|---|---|---|")
+    in_process = create_app(running.pool).test_client()
     for name, paths in _requests(running, large, headers).items():
-        sql = {path: _statements_of(running, path, headers) for path in dict.fromkeys(paths)}
+        sql = {path: _statements_of(in_process, path, headers) for path in dict.fromkeys(paths)}
         whole = _time(lambda: _over_http(running, headers), paths)
         bare = _time(lambda: _bare(running), [sql[path] for path in paths])
         print(f"| {name} | {whole[0]:.1f} ms | {whole[1]:.1f} ms | {bare[1]:.1f} ms |", flush=True)
@@ -139,18 +140,15 @@ def _bare(running: RunningPool) -> Iterator[Callable[[Statements], None]]:
         yield execute
 
 
-def _statements_of(running: RunningPool, path: str, headers: dict[str, str]) -> Statements:
+def _statements_of(client: FlaskClient, path: str, headers: dict[str, str]) -> Statements:
     """All that the pool asks PostgreSQL for this request."""
     statements: Statements = []
 
     def note(statement: str, parameters: Any, **_: object) -> None:
         statements.append((statement, parameters))
 
-    event.listen(running.pool.engine, "before_cursor_execute", note, named=True)
-    reply = _app(running.pool).test_client().get(path, headers=headers).json
-    event.remove(running.pool.engine, "before_cursor_execute", note)
-    assert reply and (reply["items"] or "..-1" in path), path
+    event.listen(Engine, "before_cursor_execute", note, named=True)
+    reply = client.get(path, headers=headers).json
+    event.remove(Engine, "before_cursor_execute", note)
+    assert statements and reply and (reply["items"] or "..-1" in path), path
     return statements
-
-
-_app = cache(create_app)
