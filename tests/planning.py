@@ -40,6 +40,14 @@ def off(target):
     return Assignment(target, column="text")
 
 
+def keyed(*pairs):
+    return "id,number,text\n" + "".join(f"{key},{number},Item {key}\n" for key, number in pairs)
+
+
+def ids(acme):
+    return {number: one["id"] for number, one in acme.articles().items()}
+
+
 class Custom:
     def __init__(self, supplier, name="erp"):
         self.supplier, self.name, self.pool = supplier, name, supplier.pool

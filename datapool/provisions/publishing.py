@@ -8,6 +8,7 @@ from datapool.accounts.models import Channel
 from datapool.master.positions import take_position
 from datapool.master.search_index import PRODUCTS_RUN, indexed_words
 from datapool.provisions.models import Provision, Publication, State
+from datapool.provisions.plans import version_in_force
 from datapool.provisions.states import move
 
 # Above this many changes, MASTER is analysed at once and not whenever autovacuum comes by.
@@ -62,17 +63,22 @@ _UPDATE_MAPPINGS = text("""
         article_id = excluded.article_id, article_run_id = excluded.article_run_id,
         product_id = excluded.product_id, product_run_id = excluded.product_run_id
 """)
-# A record that *existing item* gives to a new key must not go back to its old one.
-_DROP_OLD_KEYS = text("""
-    DELETE FROM channel_mappings m
-    USING traces t, LATERAL (
-        SELECT DISTINCT key FROM traces
-        WHERE coalesce(article_id, product_id) = coalesce(t.article_id, t.product_id) AND key <> t.key
-    ) earlier
-    WHERE EXISTS (SELECT FROM plan_versions WHERE channel_id = :channel)
-        AND EXISTS (SELECT FROM channel_mappings WHERE channel_id = :channel)
-        AND t.run_id = :run AND NOT t.refused AND (m.channel_id, m.key) = (:channel, earlier.key)
-        AND coalesce(m.article_id, m.product_id) = coalesce(t.article_id, t.product_id)
+# The known records that *existing item* has given to a key which did not have them.
+_REKEYED = text("""
+    SELECT array(
+        SELECT id FROM traces t, coalesce(article_id, product_id) AS id
+        WHERE EXISTS (SELECT FROM channel_mappings WHERE channel_id = :channel)
+            AND run_id = :run AND NOT refused
+            AND id IS DISTINCT FROM (
+                SELECT coalesce(article_id, product_id) FROM channel_mappings
+                WHERE channel_id = :channel AND key = t.key
+            )
+            AND (SELECT true FROM records r WHERE r.id = coalesce(t.article_id, t.product_id))
+    )
+""")
+_DROP_KEYS = text("""
+    DELETE FROM channel_mappings
+    WHERE channel_id = :channel AND coalesce(article_id, product_id) = ANY(CAST(:ids AS bigint[]))
 """)
 # A deleted channel's records go to the next channel that delivers them.
 _ADOPT = text("""
@@ -103,13 +109,8 @@ def publish(session: Session, provision: Provision) -> None:
     # This comes first: its row lock makes a last-second rejection wait, and then fail.
     move(session, THE_POOL, provision, State.published)
     names = {"run": provision.run_id, "supplier": provision.supplier_id, "channel": provision.channel_id}
-    for statement in (
-        _MOVE_KNOWN_RECORDS,
-        _INDEX_OTHER_ARTICLES,
-        _ADD_NEW_RECORDS,
-        _DROP_OLD_KEYS,
-        _UPDATE_MAPPINGS,
-    ):
+    _drop_old_keys(session, provision)
+    for statement in (_MOVE_KNOWN_RECORDS, _INDEX_OTHER_ARTICLES, _ADD_NEW_RECORDS, _UPDATE_MAPPINGS):
         session.execute(statement, names)
     if provision.summary.refused:
         session.execute(_FORGET_REFUSED, names)
@@ -126,3 +127,11 @@ def publish(session: Session, provision: Provision) -> None:
     session.execute(text("SELECT gin_clean_pending_list('records_words_index')"))
     if changes > TIDY_AFTER:
         session.execute(_ANALYSE)
+
+
+def _drop_old_keys(session: Session, provision: Provision) -> None:
+    """On a custom channel, a record that has got a new key must not go back to its old one."""
+    version = version_in_force(session, provision.channel_id)
+    names = {"run": provision.run_id, "channel": provision.channel_id}
+    if version and version.transfer_plan.layout and (ids := session.scalar(_REKEYED, names)):
+        session.execute(_DROP_KEYS, names | {"ids": ids})

@@ -8,18 +8,10 @@ from sqlalchemy import text
 from datapool.errors import PoolError
 from datapool.plans.model import Rows, Selection
 from tests import catalogues as bmecat
-from tests.planning import Custom, column, off, plan, price
+from tests.planning import Custom, column, ids, keyed, off, plan, price
 from tests.support import Supplier, counts, empty
 
 REMOVING = Selection(removed_item="remove")
-
-
-def keyed(*pairs):
-    return "id,number,text\n" + "".join(f"{key},{number},Item {key}\n" for key, number in pairs)
-
-
-def ids(acme):
-    return {number: one["id"] for number, one in acme.articles().items()}
 
 
 def test_with_a_stable_key_renumbering_doubles_nothing(acme, erp):
