@@ -51,6 +51,11 @@ def read(kind: type[S], given: MultiDict[str, str]) -> S:
                 values[field.name] = msgspec.convert(texts if repeats else texts[0], field.type, strict=False)
             except msgspec.ValidationError as error:
                 raise BadRequest(f"The parameter {field.name} is not valid. {error}.") from None
+            # msgspec reads the text `null` as no value, which would drop the filter.
+            if values[field.name] is None:
+                raise BadRequest(
+                    f"The parameter {field.name} is not valid. Leave it out, or give it a value."
+                )
         elif field.required:
             raise BadRequest(f"The parameter {field.name} is missing.")
     return kind(**values)

@@ -52,6 +52,7 @@ def test_provisions_come_newest_first(acme, uploader):
     assert [(one["id"], one["state"]) for one in first["items"]] == [(queued.id, "queued")]
     assert last == {"items": [uploader.api(f"provisions/{staged.id}").json], "next_cursor": None}
     assert last == uploader.api("provisions?state=staged").json
+    assert uploader.api("provisions?state=null").status_code == 400
     assert last["items"][0]["articles"] == {
         "new": 1,
         "changed": 0,

@@ -34,6 +34,9 @@ CONFIGURATION = """
 "path.selection_id" = {selection}
 "path.sha256" = "{picture}"
 
+[checks.negative_data_rejection]
+expected-statuses = [400, 403, 404, 409, 413, 422, 429]
+
 [[operations]]
 include-path-regex = "/articles/"
 parameters = {{ "path.record_id" = {article} }}
