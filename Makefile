@@ -3,7 +3,7 @@ BIN := .venv/bin
 TOO_OLD := datapool needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.12
 NO_VENV := Python could not make a virtual environment. On Debian and Ubuntu, install python3-venv.
 
-.PHONY: help demo test lint fuzz benchmark messages pins python
+.PHONY: help demo test lint faults fuzz benchmark messages pins python
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
@@ -19,6 +19,11 @@ lint: .venv/installed-dev ## Check style, types and the direction of imports
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+# The rounds mostly wait, so four pools take them side by side.
+faults: .venv/installed-dev ## Kill processes and fill the disk, in ROUNDS=200 rounds from SEED=1
+	FAULT_ROUNDS=$(or $(ROUNDS),200) FAULT_SEED=$(or $(SEED),1) \
+		$(BIN)/pytest tests/faults --numprocesses 4 --maxfail 1 $(ARGS)
 
 fuzz: .venv/installed-dev .venv/installed-fuzz ## Fuzz each reader for 45 seconds; ARGS=--help says more
 	$(BIN)/python -m tests.fuzzing $(ARGS)

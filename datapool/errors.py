@@ -50,8 +50,12 @@ class RemoteError(PoolError):
     """Another server could not be reached, or did not do what the pool asked."""
 
 
-class StoreError(OSError):
-    """The file store failed. As with a disk, that is for the operator to read, and worth trying again."""
+class Outage(OSError):
+    """A disk or a server of the pool's failed. That is for the operator to read, and worth another try."""
+
+
+class StoreError(Outage):
+    """The file store failed."""
 
 
 class UnreadableFile(PoolError):

@@ -13,6 +13,11 @@ _KEEP_ALIVE = text("""
     SELECT set_config('tcp_keepalives_idle', '10', false), set_config('tcp_keepalives_interval', '5', false),
         set_config('tcp_keepalives_count', '3', false), set_config('idle_session_timeout', '0', false)
 """)
+# A statement would otherwise run on after its process is killed, and keep the lease. Windows refuses this.
+_END_WITH_HOLDER = text("""
+    DO $$ BEGIN SET client_connection_check_interval = '1s';
+    EXCEPTION WHEN invalid_parameter_value THEN END $$
+""")
 _LEASED = text("""
     SELECT objid::int AS id FROM pg_locks
     WHERE locktype = 'advisory' AND classid = :lock AND objsubid = 2 AND granted
@@ -29,6 +34,7 @@ def lock_holder(pool: Pool) -> Connection:
     """A connection whose locks end soon after this machine does."""
     connection = pool.engine.connect()
     connection.execute(_KEEP_ALIVE)
+    connection.execute(_END_WITH_HOLDER)
     return connection
 
 

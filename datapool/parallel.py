@@ -10,7 +10,8 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar
 
-from datapool.errors import PoolError, StoreError
+from datapool.errors import Outage, PoolError
+from datapool.outages import is_outage
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
@@ -102,10 +103,10 @@ def _serve(
             pipe.send(work(batch, ask))
     except (EOFError, BrokenPipeError, ConnectionResetError):
         pass
-    except (PoolError, StoreError) as error:
+    except PoolError as error:
         pipe.send(error)
-    except Exception:
-        pipe.send(RuntimeError(traceback.format_exc()))
+    except Exception as error:
+        pipe.send(Outage(str(error)) if is_outage(error) else RuntimeError(traceback.format_exc()))
 
 
 def _receive(pipe: Connection) -> Any:

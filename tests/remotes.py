@@ -98,7 +98,9 @@ def start_server(configure, certificate, tmp_path_factory):
 
         def start(scheme, host="127.0.0.1", **overrides):
             server = Server(scheme, host, tmp_path_factory.mktemp(scheme))
-            serve = {"ftp": _ftp, "ftps": _ftp, "sftp": _sftp, "http": _http, "https": _http}[scheme]
+            serve = {"ftp": _ftp, "ftps": _ftp, "sftp": _sftp, "http": http_server, "https": http_server}[
+                scheme
+            ]
             server.port = running.enter_context(serve(server, certificate, overrides))
             return server
 
@@ -195,7 +197,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def _http(server, certificate, _):
+def http_server(server, certificate, _):
     with ThreadingHTTPServer((server.host, 0), _Handler) as http:
         http.served = server
         if server.scheme == "https":

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import mkdtemp
 from typing import NoReturn
 
 from datapool.errors import UnreadableFile
@@ -16,6 +16,7 @@ from datapool.formats.recognition import FileSet, Format, OneFile, with_root
 from datapool.formats.skipping import without_skipped
 from datapool.formats.unpack import refuse_unread_data, unpack
 from datapool.phrases import mark, say
+from datapool.scratch import scratch_folder
 from datapool.settings import Settings
 
 FORMATS: list[Format] = [
@@ -49,8 +50,8 @@ def open_delivery(
     `note` gets parameters.xml before the data is read, since it also says who must hear of a failure.
     `otherwise` is for files that may as well be a catalogue's documents.
     """
-    with TemporaryDirectory(prefix="datapool-") as scratch, ExitStack() as open_files:
-        data, source, enclosures = unpack(upload, Path(scratch), settings, formats, otherwise)
+    with scratch_folder() as scratch, ExitStack() as open_files:
+        data, source, enclosures = unpack(upload, scratch, settings, formats, otherwise)
         given = None
         if source is not None:
             # Importing xmlschema would slow down every other upload.

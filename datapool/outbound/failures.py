@@ -6,7 +6,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from datapool.accounts.models import Supplier, User
-from datapool.errors import PoolError, StoreError
+from datapool.errors import PoolError
+from datapool.outages import is_outage
 from datapool.outbound.models import Owned
 
 log = logging.getLogger(__name__)
@@ -15,9 +16,9 @@ log = logging.getLogger(__name__)
 def explained(error: Exception) -> str:
     if isinstance(error, PoolError):
         return str(error)
-    if isinstance(error, StoreError):
+    if is_outage(error):
         log.error("Unattended work broke off: %s", error)
-        return "The pool could not reach its file store."
+        return "The pool could not reach one of its servers or its disk."
     log.error("Unattended work broke off", exc_info=error)
     return "The pool made a mistake, which is in its log. Tell the pool's operator."
 

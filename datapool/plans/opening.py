@@ -6,7 +6,6 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from datapool.errors import UnreadableFile
 from datapool.formats import open_delivery
@@ -23,6 +22,7 @@ from datapool.plans.overlay import overlaid
 from datapool.plans.template import template_plan
 from datapool.plans.template_columns import ABOUT_THE_ROW
 from datapool.plans.template_gaps import Gaps
+from datapool.scratch import scratch_folder
 from datapool.scripts import World, as_text
 from datapool.settings import Settings
 from datapool.standards.own_exports import sparing_master
@@ -66,8 +66,8 @@ def _product_number(world: World, number: str) -> str:
 @contextmanager
 def sample_table(upload: Path, settings: Settings) -> Iterator[Path]:
     """The table itself, also if it comes in an archive."""
-    with TemporaryDirectory(prefix="datapool-") as scratch:
-        data = unpack(upload, Path(scratch), settings, [_OwnFile(_never_opened)], None).data
+    with scratch_folder() as scratch:
+        data = unpack(upload, scratch, settings, [_OwnFile(_never_opened)], None).data
         if not data:
             raise UnreadableFile(say("The archive holds no table: no CSV, XLSX, XLS, ODS, XML or JSON file."))
         yield data[0].members[0].path

@@ -5,18 +5,19 @@ from contextlib import closing
 from datetime import datetime, timedelta
 from functools import cache
 
-from sqlalchemy import ColumnElement, DateTime, Select, bindparam, exists, or_, select, update
-from sqlalchemy.exc import OperationalError
+from sqlalchemy import ColumnElement, DateTime, Select, bindparam, exists, or_, select
 from sqlalchemy.orm import Session, aliased
 
 from datapool.accounts.actors import THE_POOL
 from datapool.accounts.companies import is_suspended
 from datapool.accounts.models import Supplier
 from datapool.database import LANE_LOCK, now
-from datapool.errors import Conflict, StoreError
+from datapool.errors import Conflict
 from datapool.leases import lease, leased
+from datapool.outages import is_outage
 from datapool.pool import Connections, Pool
-from datapool.provisions.models import HOLDS_LANE, UNDECIDED, Provision, State
+from datapool.provisions.interruptions import excusing
+from datapool.provisions.models import HOLDS_LANE, STALLED, UNDECIDED, Provision, State
 from datapool.provisions.opening import Fatal, opened, read_through
 from datapool.provisions.processing import Watcher, fail, process
 from datapool.provisions.publishing import publish
@@ -26,12 +27,14 @@ from datapool.storage.uploads import upload_key
 
 log = logging.getLogger(__name__)
 
+# From an outage to the next try.
+RETRY_AFTER = timedelta(seconds=5)
 REMIND_AFTER = timedelta(days=7)
 LAPSE_AFTER = timedelta(days=14)
 
 
-def advance(pool: Pool, supplier_id: int, watch: Watcher = lambda _: None) -> None:
-    """Returns when nothing is due, or at once if another process is at it."""
+def advance(pool: Pool, supplier_id: int, watch: Watcher = lambda _: None, patient: bool = False) -> None:
+    """Returns when nothing is due, or at once if another process is at it. A worker is `patient`."""
     # Looking again after letting go catches work whose own wake-up found the lease taken.
     while is_due(pool, supplier_id):
         with lease(pool, LANE_LOCK, supplier_id) as session:
@@ -39,14 +42,14 @@ def advance(pool: Pool, supplier_id: int, watch: Watcher = lambda _: None) -> No
                 return
             while provision := _next_due(session, supplier_id):
                 try:
-                    _step(pool, session, provision, watch)
+                    _step(pool, session, provision, watch, patient)
                     session.commit()
                 except Conflict:
                     session.rollback()  # A person was quicker.
                 pool.wake("mail")
 
 
-def _step(pool: Pool, session: Session, provision: Provision, watch: Watcher) -> None:
+def _step(pool: Pool, session: Session, provision: Provision, watch: Watcher, patient: bool) -> None:
     # Held, so that nothing is published or lapses once a suspension has been confirmed.
     if provision.state in (State.approved, *UNDECIDED) and is_suspended(
         session, provision.supplier_id, hold=True
@@ -64,26 +67,21 @@ def _step(pool: Pool, session: Session, provision: Provision, watch: Watcher) ->
     else:
         if provision.file_key:
             pool.store.find(upload_key(provision.file_key))  # While the store is down, nothing begins.
-        if provision.state == State.queued and provision.supplier.supersede and not provision.format:
-            _supersede(pool, session, provision)
-        else:
-            _attempt(pool, session, provision, watch)
+        with excusing(pool, session, provision, patient):
+            if provision.state == State.queued and provision.supplier.supersede and not provision.format:
+                _supersede(pool, session, provision)
+            else:
+                _attempt(pool, session, provision, watch)
+            session.commit()
 
 
 def _attempt(pool: Pool, session: Session, provision: Provision, watch: Watcher) -> None:
     attempts = provision.attempts
-    counted = update(Provision).filter_by(id=provision.id, state=State.processing, attempts=attempts + 1)
     try:
         process(pool, session, provision, watch)
-    except (Conflict, OperationalError):
-        raise
-    except (StoreError, KeyboardInterrupt, SystemExit):
-        # The file is not to blame for an outage or a stop, so this attempt does not count.
-        session.rollback()
-        with pool.transaction() as other:
-            other.execute(counted.values(attempts=attempts))
-        raise
-    except Exception:
+    except Exception as error:
+        if isinstance(error, Conflict) or is_outage(error):
+            raise
         session.rollback()
         if provision.attempts == attempts:
             raise
@@ -129,8 +127,9 @@ def _due() -> Select[Provision]:
     taken = exists().where(holder.supplier_id == Provision.supplier_id, holder.state.in_(HOLDS_LANE))
     may_supersede = Provision.format.is_(None) & Provision.supplier.has(Supplier.supersede)
     undecided = Provision.state.in_(UNDECIDED)
+    rested = Provision.progress.is_distinct_from(STALLED) | (Provision.state_since <= _ago(RETRY_AFTER))
     due = or_(
-        Provision.state == State.processing,
+        (Provision.state == State.processing) & rested,
         (Provision.state == State.queued) & (~taken | may_supersede),
         (Provision.state == State.approved) & (Provision.publish_at <= _ago(timedelta())),
         undecided & ~Provision.reminded & (Provision.state_since <= _ago(REMIND_AFTER)),

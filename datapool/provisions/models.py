@@ -24,7 +24,7 @@ from datapool.database import Base, Code, now
 from datapool.formats.delivery import ProvisionType
 from datapool.formats.parameters import Parameters
 from datapool.master.positions import positions
-from datapool.phrases import Phrase, say
+from datapool.phrases import Phrase, mark, say
 from datapool.provisions.summary import Summary
 from datapool.validators.framework import Severity
 
@@ -44,6 +44,8 @@ UNDECIDED = (State.waiting, State.staged)
 HOLDS_LANE = (State.processing, *UNDECIDED, State.approved)
 ENDED = (State.published, State.rejected, State.failed)
 SUBJECTS = ("statistics", "reviews")
+# The progress of one whose run an outage has ended.
+STALLED = {"step": mark("Waiting for one of the pool's servers or its disk"), "done": 0, "total": 0}
 
 
 class Provision(Base):
@@ -85,7 +87,7 @@ class Provision(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id", use_alter=True))
-    # Runs that were started since the provision last rested.
+    # Runs that were started since the provision last rested, but for those that an outage ended.
     attempts: Mapped[int] = mapped_column(default=0)
     # While processing: `step`, and `done` of `total` records.
     progress: Mapped[dict[str, Any] | None]
@@ -111,6 +113,10 @@ class Provision(Base):
     @property
     def is_recalculation(self) -> bool:
         return self.cleared_attributes is not None
+
+    @property
+    def is_stalled(self) -> bool:
+        return self.state == State.processing and self.progress == STALLED
 
     @property
     def title(self) -> str:

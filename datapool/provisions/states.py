@@ -36,7 +36,8 @@ def move(
 ) -> None:
     """Succeeds only if nobody has changed the provision's state or run since it was loaded."""
     before = provision.state
-    if before not in _COMES_FROM[to]:
+    # A file that no disk has room for must not hold its lane for ever.
+    if before not in _COMES_FROM[to] and not (provision.is_stalled and to == State.rejected):
         raise Conflict(
             say(
                 "Provision {id} is {state}, so it cannot be {to}.",

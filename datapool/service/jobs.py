@@ -7,8 +7,8 @@ from functools import partial
 
 from rq import SimpleWorker
 
-from datapool.errors import StoreError
 from datapool.exports import sending as exporting
+from datapool.outages import is_outage
 from datapool.outbound import scheduler
 from datapool.pool import Pool, QueueName
 from datapool.provisions import fetching, lane
@@ -34,9 +34,11 @@ _pool: ContextVar[Pool] = ContextVar("pool")
 
 def work_lanes(supplier_id: int) -> None:
     try:
-        lane.advance(_pool.get(), supplier_id)
-    except StoreError as error:
-        log.warning("A lane waits for the store: %s", error)
+        lane.advance(_pool.get(), supplier_id, patient=True)
+    except Exception as error:
+        if not is_outage(error):
+            raise
+        log.warning("A lane waits for a server or a disk: %s", error)
     except SystemExit:
         log.warning("The stop has cut a provision short. The next worker begins it anew.")
     # A delivery holds its pieces in a cycle, and by itself the collector comes by only every few jobs.

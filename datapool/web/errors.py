@@ -9,7 +9,6 @@ import msgspec
 from flask import Flask, Response, flash, render_template, request
 from flask_wtf.csrf import CSRFError
 from redis import RedisError
-from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException
 
 from datapool.errors import (
@@ -20,11 +19,11 @@ from datapool.errors import (
     NotFound,
     PoolError,
     QueueFull,
-    StoreError,
     Suspended,
     TooLarge,
     TooOften,
 )
+from datapool.outages import is_outage
 from datapool.phrases import phrase_of
 from datapool.translations import tell, translated
 from datapool.web.context import wants_json
@@ -92,9 +91,9 @@ def _explain(error: Exception) -> tuple[int, str]:
             return 404, "There is nothing at this address."
         case HTTPException(code=int(code)):
             return code, error.description or ""
-        case OperationalError() | RedisError() | StoreError():
-            log.error("A server did not answer during %s %r: %s", request.method, request.path, error)
-            return 503, tell("The pool cannot reach one of its servers. Try again in a minute.")
+        case _ if isinstance(error, RedisError) or is_outage(error):
+            log.error("A server or a disk failed during %s %r: %s", request.method, request.path, error)
+            return 503, tell("The pool cannot reach one of its servers or its disk. Try again in a minute.")
     log.error("%s %r broke off", request.method, request.path, exc_info=error)
     return 500, tell(
         "The pool made a mistake, which is in its log. If it happens again, tell the pool's operator."

@@ -14,6 +14,7 @@ from datapool.consumers.changes import CursorGone, snapshot
 from datapool.database import WEBHOOK_LOCK, now
 from datapool.leases import lease, leased
 from datapool.master.positions import last_position, positions
+from datapool.outages import is_outage
 from datapool.outbound.failures import explained, recipients
 from datapool.pool import Pool
 from datapool.provisions.notices import send_notice
@@ -71,6 +72,8 @@ def _send_next(pool: Pool, session: Session, webhook: Webhook) -> None:
     try:
         batch = _next_batch(pool, webhook)
     except Exception as error:
+        if is_outage(error):
+            raise  # The receiver has not failed, so the sweeper tries again without a wait.
         gone = isinstance(error, CursorGone)
         reason = "The feed cannot go on from its place. Start it again." if gone else explained(error)
         if _held_at(session, webhook, cursor):

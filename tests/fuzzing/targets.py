@@ -1,5 +1,6 @@
 """What the fuzzer calls. Each takes any bytes, and raises only if the pool would crash or misread them."""
 
+import codecs
 import io
 import json
 import re
@@ -45,6 +46,7 @@ ROW = {
     "keywords": ["a", "b"],
     "nothing": None,
 }
+_UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _NUL = re.compile(rb"(?<!\\)(\\\\)*\\u0000")
 
 
@@ -64,6 +66,8 @@ class Targets:
             delivery, entries = self._read(content)
         if not delivery or "BMEcat" not in delivery.format:
             return
+        if content.startswith(_UTF_16):  # The mark beats what the file declares.
+            content = re.sub(r"^<\?xml\s.*?\?>", "", content.decode("utf-16"), flags=re.DOTALL).encode()
         header, transaction = etree.fromstring(content, etree.XMLParser(**xml.PARSING))
         name, defaults = xml.name_of(transaction.tag), read_header(header).defaults
         reader = RecordReader(name, delivery.type == "complete", defaults)

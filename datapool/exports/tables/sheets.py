@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
-from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from xlsxwriter import Workbook
 
 from datapool.exports.tables.rows import Column
+from datapool.scratch import scratch_folder
 
 # Excel's limit, less the heading.
 ROWS_A_SHEET = 1_048_575
@@ -23,7 +23,7 @@ _FIRST_DAY = date(1900, 3, 1)
 @contextmanager
 def new_workbook(file: IO[bytes]) -> Iterator[Any]:
     with (
-        TemporaryDirectory(prefix="datapool-") as scratch,
+        scratch_folder() as scratch,
         Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as workbook,
     ):
         yield workbook
