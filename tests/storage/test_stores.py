@@ -11,7 +11,7 @@ from datapool.database import now
 from datapool.drop.folder import open_folder
 from datapool.errors import Conflict, PoolError, StoreError
 from datapool.pool import Pool
-from datapool.provisions import intake, queries
+from datapool.provisions import intake, lane, queries
 from datapool.reference import Reference, adding
 from datapool.service.roles import tidy
 from datapool.settings import Settings, load_settings
@@ -160,6 +160,7 @@ def test_a_provision_waits_out_a_store_that_fails(acme, configure, bucket, monke
         acme.settle(provision)
     assert [one.state for one in queries.list_provisions(acme.pool, COMMAND_LINE)] == ["queued"]
 
+    monkeypatch.setattr(lane, "RETRY_AFTER", timedelta())
     refusing = acme.pool.store
     configure(**bucket)
     with monkeypatch.context() as full:
