@@ -123,6 +123,8 @@ class _Planner(NamedTuple):
             plan.key = [sheet.headers[name] for name in key]
         else:
             plan.items += self._row_prices(sheet)
+            # It counts only if the uploader says that the file is complete.
+            plan.selection.removed_item = "leave" if sheet.is_list else "remove"
         for source in (sheet, *(one for one in lists if one.headers.keys() >= set(key))):
             for section in source.sections:
                 if makes in ("both", LISTS[section].owner) and (classified or section != "features"):

@@ -198,6 +198,15 @@ def test_a_deleted_row_of_a_list_goes(acme, book):
     assert prices_of(acme)[1:] == [("net_list", "10", "0.21")]
 
 
+def test_a_deleted_article_is_removed_only_by_a_complete_upload(acme, book):
+    del book["Articles"][2]
+    assert changes_by(acme, book.saved()) == {}
+
+    acme.publish(book.saved(), "complete")
+
+    assert (list(acme.clean_set()), acme.products()["P"]["status_code"]) == (["B"], "126")
+
+
 def test_a_full_sheet_goes_on_in_another(acme, book, monkeypatch):
     monkeypatch.setattr(sheets, "ROWS_A_SHEET", 1)
     file = export(acme, "xlsx").file
