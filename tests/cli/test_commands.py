@@ -5,7 +5,9 @@ import zipfile
 
 import pytest
 
+from datapool.accounts.actors import COMMAND_LINE
 from datapool.accounts.tokens import actor_by_token
+from datapool.consumers.changes import current_cursor
 from tests.catalogues import article, catalogue, price, update
 from tests.cli.running import run
 
@@ -55,6 +57,21 @@ def test_the_main_job(datapool, tmp_path):
     reverse = json.loads(datapool("revert", staged["id"], "--json"))
     datapool("approve", reverse["id"], "--statistics", "--reviews")
     assert len(datapool("export", "--supplier", "acme", "--clean-set").splitlines()) == 2
+
+
+def test_an_export_lists_its_losses_and_its_cursor_apart_from_the_file(pool, acme, tmp_path):
+    acme.publish(catalogue(article("A")))
+
+    done = run(
+        "export", "--supplier", "acme", "--format", "xchange", folder=tmp_path, home=pool.settings.home
+    )
+
+    assert len(json.loads(done.stdout)["Supplier"][0]["Product"]) == 1
+    assert done.stderr.splitlines() == [
+        "article A is left out: MinimumOrderQuantity is required, and has no value",
+        "Records left out: 1. Values left out or altered: 0.",
+        f"Cursor: {current_cursor(pool, COMMAND_LINE)}",
+    ]
 
 
 def test_submit_returns_when_queued_and_reject_moves_the_lane_on(datapool, acme, tmp_path):

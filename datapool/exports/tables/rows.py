@@ -23,7 +23,10 @@ _FLAT = [
     *(name + term for name in template.PRICES for term in ("", ".currency", ".quantity", ".unit")),
     *template.AS_JSON,
 ]
-_FIRST = ("number", "short", "price")
+_FIRST = (
+    *("number", "short", "price", "price.currency", "price.quantity", "ordering.unit", "gtin"),
+    *("manufacturer", "manufacturer_number", "brand", "long"),
+)
 
 
 class Row(msgspec.Struct, gc=False):
@@ -125,7 +128,7 @@ def in_usual_order(languages: Iterable[Language], attributes: Sequence[Attribute
     sections = list(SECTIONS)
 
     def place(target: Target) -> tuple[int, int]:
-        first = target.path[-1] if target.path[0] == "texts" else target.name.partition(".")[0]
+        first = target.path[-1] if target.path[0] == "texts" else target.name
         return _FIRST.index(first) if first in _FIRST else len(_FIRST), sections.index(target.section)
 
     return [

@@ -38,6 +38,7 @@ _RULES = [
     "A price is without VAT, and in euros unless you give price.currency. VAT is a fraction, such as 0.21.",
     "Several values in one cell, such as keywords or the ends of a range, have | between them.",
     "The other sheets have a row for each further price, picture and so on, with its article's number.",
+    "Prices of type net_list, gros_list and nrp are public. Others, such as net_customer, are restricted.",
     "Upload the file as it is. You get a report first, and articles that are not in the file stay.",
 ]
 _EMPTY_CELLS = {
