@@ -7,6 +7,7 @@ import click
 
 from benchmarks.catalogues import write_catalogues
 from benchmarks.consumers import time_consumers
+from benchmarks.exports import time_exports
 from benchmarks.feed import time_feed
 from benchmarks.formats import time_formats
 from benchmarks.interfaces import time_commands, time_requests
@@ -54,6 +55,7 @@ def main(parts: tuple[str, ...], products: int, seed: int, references: tuple[Pat
                         print(f"\n{(large := build_large_pool(other, products, seed))}")
                         time_consumers(other, large)
                         time_feed(other)
+                        time_exports(other)
 
 
 main()

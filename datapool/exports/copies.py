@@ -46,7 +46,7 @@ def changes_of(now: Snapshot, saved: SavedSelection, today: date) -> Content | N
     going = update(copies).where(own, ~still.exists()).values(state="going")
     due = select(literal(saved.id), records.c.id, records.c.number, literal("coming"))
     coming = insert(copies).from_select(
-        copies.c, due.where(selected, ~held | _changed(now.actor, saved, today))
+        copies.c.keys(), due.where(selected, ~held | _changed(now.actor, saved, today))
     )
     coming = coming.on_conflict_do_update(
         index_elements=copies.primary_key, set_={"number": coming.excluded.number, "state": "coming"}

@@ -1,5 +1,6 @@
 """Which records an export has, and in what form."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
@@ -9,7 +10,6 @@ from datapool.accounts.actors import Actor
 from datapool.accounts.models import Supplier
 from datapool.consumers.catalogue import Query, filters
 from datapool.master.tables import records, versions
-from datapool.records.model import ETIM
 
 FormatName: TypeAlias = Literal["jsonl", "csv", "xlsx", "bmecat", "xchange"]
 Name: TypeAlias = Annotated[str, msgspec.Meta(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
@@ -50,24 +50,24 @@ def selected(actor: Actor, selection: Selection, as_rows: bool) -> ColumnElement
     article = records.alias("chosen_article")
     sold = exists().where(article.c.product_id == records.c.id, ~article.c.removed).correlate(records)
     if groups := selection.discount_groups:
-        in_groups = _value(records, "discount_group").in_(groups)
-        sold = sold.where(_value(article, "discount_group").in_(groups))
+        in_groups = _discount_group(records).in_(groups)
+        sold = sold.where(_discount_group(article).in_(groups))
         conditions.append(in_groups if as_rows else in_groups | sold)
     elif as_rows:
         conditions.append(~sold)
     return and_(*conditions)
 
 
-def _product_fits(product: Any, selection: Selection) -> list[ColumnElement[bool]]:
-    brands, classes = [one.lower() for one in selection.brands], [one.upper() for one in selection.classes]
-    return [
-        *([func.lower(_value(product, "brand")).in_(brands)] if brands else []),
-        *([_value(product, "classifications", ETIM, "code").in_(classes)] if classes else []),
-    ]
+def _product_fits(product: Any, selection: Selection) -> Iterator[ColumnElement[bool]]:
+    if selection.brands:
+        yield func.lower(product.c.brand).in_([func.lower(one) for one in selection.brands])
+    if selection.classes:
+        yield product.c.etim_class.in_([one.upper() for one in selection.classes])
 
 
-def _value(record: Any, *path: str) -> ColumnElement[str]:
+def _discount_group(record: Any) -> ColumnElement[str]:
+    """MASTER has no column for it."""
     version = versions.alias()
-    value = select(cast(version.c.document, JSON)[path].as_string())
-    own = value.where(version.c.run_id == record.c.run_id, version.c.record_id == record.c.id)
-    return own.correlate(record).scalar_subquery()
+    group = select(cast(version.c.document, JSON)["discount_group"].as_string())
+    own = group.where(version.c.run_id == record.c.run_id, version.c.record_id == record.c.id)
+    return own.where(record.c.kind == "article").correlate(record).scalar_subquery()

@@ -58,7 +58,7 @@ def _with(text: Shape, **attributes: Any) -> Group:
     return Group({f"@{name}": one for name, one in attributes.items()} | {TEXT: Required(text)})
 
 
-_LANGUAGE = Vital(one_of([*codes.bmecat_languages().values(), "deu", "fra", "nld"]))
+_LANGUAGE = Vital(one_of([*codes.bmecat_languages().values(), "fre", "ger", "nld"]))
 
 
 def _texts(text: Shape) -> Shape:

@@ -30,8 +30,8 @@ BMECAT_CURRENCIES = {
     currency for country in BMECAT_COUNTRIES for currency in get_territory_currencies(country)
 } - {"SLE", "XCG", "ZWG"} | {"ANG", "BGN", "HRK", "SLL", "ZWL"}
 _NEWER_LANGUAGES = {"an", "ht", "ii", "io", "li"}
-# Where Unicode knows several three-letter codes for a language, and not only for a dialect of it.
-_THREE_LETTERS = {"ak": "aka", "dz": "dzo", "gu": "guj", "hr": "hrv", "ro": "ron", "sr": "srp"}
+# Where the last of Unicode's aliases is not the usual code.
+_THREE_LETTERS = {"ak": "aka", "de": "deu", "fr": "fra", "gu": "guj", "hr": "hrv", "ro": "ron", "sr": "srp"}
 
 OTHER_MEDIA, OTHER_ATTACHMENT = "MD99", "ATX099"
 MEDIA_CODES = {f"MD{n:02}" for n in (*range(1, 36), *range(37, 66), 99)}
