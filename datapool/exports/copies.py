@@ -51,8 +51,16 @@ def changes_of(now: Snapshot, saved: SavedSelection, today: date) -> Content | N
     coming = coming.on_conflict_do_update(
         index_elements=copies.primary_key, set_={"number": coming.excluded.number, "state": "coming"}
     )
+    steps = [going, coming]
+    if saved.since and saved.selection.format in TABLES:
+        # An article's row shows its product too.
+        article = records.alias("article")
+        changed = select(article.c.id).join_from(records, article, article.c.product_id == records.c.id)
+        changed = changed.where(*filters(now.actor, Query("product", modified_since=saved.since)))
+        shown = update(copies).where(own, copies.c.state == "held", copies.c.record_id.in_(changed))
+        steps.append(shown.values(state="coming"))
     counting = {"preserve_rowcount": True}
-    if not sum(connection.execute(one, execution_options=counting).rowcount for one in (going, coming)):
+    if not sum([connection.execute(one, execution_options=counting).rowcount for one in steps]):
         return None
     marked = select(copies.c.record_id).where(own, copies.c.state == "coming")
     return Content(now, records.c.id.in_(marked), _removals(connection, saved.id))
@@ -72,10 +80,7 @@ def _changed(actor: Actor, saved: SavedSelection, today: date) -> ColumnElement[
         return true()
     selection = saved.selection
     own = and_(*filters(actor, Query(clean_set=selection.clean_set, modified_since=saved.since)))
-    if selection.format not in TABLES:
-        return own
-    products = select(records.c.id).where(*filters(actor, Query("product", modified_since=saved.since)))
-    return own | records.c.product_id.in_(products.correlate(None)) | _repriced(actor, saved.sent_on, today)
+    return own | _repriced(actor, saved.sent_on, today) if selection.format in TABLES else own
 
 
 def _repriced(actor: Actor, sent_on: date, today: date) -> ColumnElement[bool]:

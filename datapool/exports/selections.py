@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
-from sqlalchemy import JSON, ColumnElement, and_, cast, exists, func, select
+from sqlalchemy import JSON, ColumnElement, Exists, and_, cast, exists, func, select
 
 from datapool.accounts.actors import Actor
 from datapool.accounts.models import Supplier
@@ -46,16 +46,21 @@ def selected(actor: Actor, selection: Selection, as_rows: bool) -> ColumnElement
     if selection.brands or selection.classes:
         product = records.alias("chosen_product")
         own = product.c.id == func.coalesce(records.c.product_id, records.c.id)
-        conditions.append(exists().where(own, *_product_fits(product, selection)).correlate(records))
+        conditions.append(_for_each(exists().where(own, *_product_fits(product, selection))))
     article = records.alias("chosen_article")
-    sold = exists().where(article.c.product_id == records.c.id, ~article.c.removed).correlate(records)
+    sold = exists().where(article.c.product_id == records.c.id, ~article.c.removed)
     if groups := selection.discount_groups:
         in_groups = _discount_group(records).in_(groups)
         sold = sold.where(_discount_group(article).in_(groups))
-        conditions.append(in_groups if as_rows else in_groups | sold)
+        conditions.append(in_groups if as_rows else in_groups | _for_each(sold))
     elif as_rows:
-        conditions.append(~sold)
+        conditions.append(~_for_each(sold))
     return and_(*conditions)
+
+
+def _for_each(found: Exists) -> ColumnElement[bool]:
+    """A look-up for each record. Left to join, the planner takes a brand for rare and compares all pairs."""
+    return found.correlate(records).is_(True)
 
 
 def _product_fits(product: Any, selection: Selection) -> Iterator[ColumnElement[bool]]:

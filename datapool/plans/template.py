@@ -10,6 +10,7 @@ from datapool.plans import template_columns as template
 from datapool.plans.model import Assignment, Items, ListSection, Makes, Plan, Rows, TransferPlan
 from datapool.plans.targets import CLASS, LISTS, Target
 from datapool.records.attributes import Attribute
+from datapool.records.model import PUBLIC_PRICE_TYPES
 
 # Without these, a list's rows cannot be told from each other, and they are not read.
 _NEEDED: dict[ListSection, set[str]] = {
@@ -137,7 +138,9 @@ class _Planner(NamedTuple):
                 named = [(name, self.targets[name]) for name in _starting(column, sheet.headers)]
                 terms = [_assignment(sheet, name, one._replace(name=one.path[1])) for name, one in named]
                 terms.append(Assignment("type", True, fixed=price_type))
-                yield Items("prices", terms, only_if_filled=not self.exported)
+                # An export that was made without the restricted prices has their cells empty too.
+                clears = self.exported and price_type in PUBLIC_PRICE_TYPES
+                yield Items("prices", terms, only_if_filled=not clears)
 
     def _items(self, sheet: _Sheet, section: ListSection, key: list[str]) -> Items:
         """A record that has no row here keeps its list."""

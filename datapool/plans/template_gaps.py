@@ -79,10 +79,8 @@ class Gaps:
             new.categories = {code: old.categories.get(code, []) for code in new.categories}
         before, now = old.classifications.get(ETIM), new.classifications.get(ETIM)
         if before and now and before.code == now.code:
-            now.name, now.features = (
-                before.name,
-                self._list("features", now.features, before.features, "code"),
-            )
+            now.name = before.name
+            now.features = self._list("features", now.features, before.features, "code")
         elif before and not before.code and not now:
             delivered.hold(f"classifications.{ETIM}")
 
@@ -109,7 +107,7 @@ class Gaps:
             pairs = _paired(new, old[unseen:], said, lambda _: role)
             return [*old[:unseen], *(self._price(price, before, said) for price, before in pairs)]
         alike = old
-        for term in ("from_quantity", "valid_from") if new else ():
+        for term in ("currency", "from_quantity", "valid_from") if new else ():
             same = [one for one in alike if getattr(one, term) == getattr(new[0], term)]
             # Whoever types another scale step means to add one.
             adds = term == "from_quantity" and not self._exported and new[0].from_quantity != "1"
@@ -128,7 +126,7 @@ class Gaps:
         if not self._exported:
             # An empty cell says nothing, but a new price does not inherit a period that is not today's.
             dated = new.valid_from or new.valid_to or not old.valid_on(self._today)
-            said = (said & {"from_quantity"}) | ({"valid_from", "valid_to"} if dated else set())
+            said = (said & {"currency", "from_quantity"}) | ({"valid_from", "valid_to"} if dated else set())
         defaults = {"from_quantity": "1", "currency": self._currency}
         unset: dict[str, Any] = {
             name: None for name, usual in defaults.items() if name not in said and getattr(new, name) == usual

@@ -18,6 +18,7 @@ from datapool.provisions.attribute_changes import save_attribute
 from datapool.records.attributes import Attribute
 from tests.exports.exporting import changes_by, export, records
 from tests.sheets import xlsx
+from tests.support import CONSUMER
 
 LONG = "A long story. " * 3000 + "The end."
 TERMS = {"currency": "EUR", "tax": "0.21", "valid_from": "2025-01-01", "territories": ["BE", "NL"]}
@@ -131,6 +132,21 @@ def test_csv_keeps_them_too_and_loses_no_list(acme, book):
 @pytest.mark.parametrize("format", ["xlsx", "csv"])
 def test_unedited_it_changes_nothing(acme, book, format):
     assert changes_by(acme, export(acme, format).file) == {}
+
+
+@pytest.mark.parametrize("format", ["xlsx", "csv"])
+def test_one_without_restricted_values_does_not_clear_them(acme, book, format):
+    assert changes_by(acme, export(acme, format, CONSUMER).file) == {}
+
+
+def test_a_typed_currency_counts_and_a_deleted_column_does_not(acme):
+    acme.publish("number,texts.en.short,price,price.currency\nA,Pipe,10,USD\n")
+    for content, currency in (
+        ("number,price\nA,11\n", "USD"),
+        ("number,price,price.currency\nA,12,EUR\n", "EUR"),
+    ):
+        acme.publish(content)
+        assert [one["currency"] for one in acme.articles()["A"]["prices"]] == [currency]
 
 
 def test_each_edited_cell_changes_just_that(acme, book):
