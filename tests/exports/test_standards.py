@@ -137,12 +137,15 @@ def test_a_relation_names_what_its_format_expects(acme):
 
 
 @both_standards
-@pytest.mark.parametrize("status", ["84E", "125", "130"])
-def test_a_status_reaches_another_pool(acme, rival, format, status):
-    acme.publish(records(made(status_code=status), sold(status_code=status)))
+def test_a_status_reaches_another_pool(acme, rival, format):
+    statuses = ["84E", "125", "130"]
+    products = [made(one, status_code=one) for one in statuses]
+    acme.publish(records(*products, *(sold(one, one, status_code=one) for one in statuses)))
     rival.publish(export(acme, format).file)
 
-    assert [one["status_code"] for one in rival.records()] == [status, status]
+    assert sorted((one["number"], one["status_code"]) for one in rival.records()) == sorted(
+        (one, one) for one in statuses * 2
+    )
 
 
 @both_standards
