@@ -16,6 +16,8 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 MIGRATION_LOCK, LANE_LOCK, PUBLICATION_LOCK = 4701, 4702, 4703
 AGREEMENT_LOCK = 4780  # and the next few
 SCHEDULE_LOCK, WEBHOOK_LOCK = 4761, 4762
+# Whoever holds FILES_LOCK shared keeps pruning from deleting any file.
+PRUNING_LOCK, FILES_LOCK = 4791, 4792
 
 # Codes compare byte by byte, whatever the database's locale.
 Code = Text(collation="C")

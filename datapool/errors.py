@@ -34,6 +34,10 @@ class CursorGone(PoolError):
     """A cursor of the change feed that can no longer be served."""
 
 
+class Pruned(PoolError):
+    """It is older than what the pool keeps."""
+
+
 class TooLarge(PoolError):
     """A file or a request past a stated limit."""
 

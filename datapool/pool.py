@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 # Connections kept for look-ups: one for each thread of a web process.
 READERS = 8
-QueueName = Literal["lanes", "mail", "schedules", "webhooks"]
+QueueName = Literal["lanes", "mail", "schedules", "webhooks", "pruning"]
 
 
 class Pool:
@@ -44,6 +44,8 @@ class Pool:
             "postgresql+psycopg://",
             creator=lambda: psycopg.connect(self.addresses.database_url, client_encoding="utf8"),
             pool_pre_ping=True,
+            # Or an error would carry hashes, seeds and sealed secrets into the log.
+            hide_parameters=True,
             **options,
         )
 

@@ -15,6 +15,7 @@ from datapool.errors import PoolError
 PREFIX = "DATAPOOL_"
 Port = Annotated[int, msgspec.Meta(ge=1, le=65535)]
 Positive = Annotated[int, msgspec.Meta(ge=1)]
+Days = Annotated[int, msgspec.Meta(ge=1, le=36_500)]
 Network = IPv4Network | IPv6Network
 
 
@@ -57,6 +58,14 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=lambda name: PR
     cores: Positive = os.cpu_count() or 1
     grace_seconds: Annotated[int, msgspec.Meta(ge=2)] = 5
     skip_unchanged: bool = True
+
+    log_format: Literal["text", "json"] = "text"
+    metrics_token: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9._~+/-]{16,}=*$")] | None = None
+
+    keep_history_days: Days = 730
+    keep_uploads_days: Days = 730
+    keep_rejected_days: Days = 90
+    keep_mail_days: Days = 90
 
     max_upload_bytes: Positive = 2 * 1024**3
     max_drop_bytes: Positive = 20 * 1024**3

@@ -17,6 +17,7 @@ from datapool.accounts import password_links
 from datapool.accounts.actors import Actor
 from datapool.database import MAX_ID, now
 from datapool.errors import NotFound
+from datapool.logs import about
 from datapool.pool import Pool
 from datapool.provisions.models import Mail, Provision, State
 from datapool.provisions.notices import NOTICE
@@ -57,17 +58,23 @@ def send_due(pool: Pool) -> None:
             mail = session.scalar(due.with_for_update(skip_locked=True))
             if not mail:
                 return
-            mail.attempts += 1
-            try:
-                if not mail.subject:
-                    emails.write(pool, mail, session.get_one(Provision, mail.provision_id))
-                mail.error = _send(pool.settings, mail, _body(pool.settings, session, mail))
-                mail.due_at = None
-            except Exception as error:  # Whatever is wrong with one mail, the others must go.
-                log.warning("Could not send mail %s", mail.id, exc_info=not isinstance(error, OSError))
-                mail.error = str(error) or type(error).__name__
-                wait = timedelta(minutes=2 ** (mail.attempts - 1))
-                mail.due_at = now() + wait if mail.attempts < MAX_ATTEMPTS else None
+            provision = session.get(Provision, mail.provision_id) if mail.provision_id else None
+            with about(mail=mail.id, **(provision.in_log if provision else {})):
+                _attempt(pool, session, mail, provision)
+
+
+def _attempt(pool: Pool, session: Session, mail: Mail, provision: Provision | None) -> None:
+    mail.attempts += 1
+    try:
+        if provision and not mail.subject:
+            emails.write(pool, mail, provision)
+        mail.error = _send(pool.settings, mail, _body(pool.settings, session, mail))
+        mail.due_at = None
+    except Exception as error:  # Whatever is wrong with one mail, the others must go.
+        log.warning("Could not send mail %s: %s", mail.id, error, exc_info=not isinstance(error, OSError))
+        mail.error = str(error) or type(error).__name__
+        wait = timedelta(minutes=2 ** (mail.attempts - 1))
+        mail.due_at = now() + wait if mail.attempts < MAX_ATTEMPTS else None
 
 
 def _body(settings: Settings, session: Session, mail: Mail) -> Body:

@@ -39,6 +39,8 @@ class Asked(NamedTuple):
 
 
 def questions(pool: Pool, provision: Provision, shown: int | None) -> list[Asked]:
+    if provision.pruned_at:
+        return []
     summary = provision.summary
     answers = summary.answers | given_answers(provision)
     unanswered = open_questions(summary, provision.answers)

@@ -43,6 +43,8 @@ class FindingsPage(NamedTuple):
 
 def reviews(pool: Pool, provision: Provision, shown: int | None = SHOWN_MESSAGES) -> list[Review]:
     """Checks with new findings come first, and then the gravest."""
+    if provision.what_is_pruned:
+        return []
     summary = provision.summary
     with in_index_order(pool) as connection:
         found = [

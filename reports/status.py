@@ -49,6 +49,7 @@ class ProvisionStatus(TypedDict):
     created_at: datetime
     state_since: datetime
     publish_at: datetime | None
+    pruned_at: datetime | None
     url: str
 
 
@@ -81,6 +82,7 @@ def provision_status(pool: Pool, provision: Provision) -> ProvisionStatus:
         "created_at": provision.created_at,
         "state_since": provision.state_since,
         "publish_at": provision.publish_at,
+        "pruned_at": provision.pruned_at,
         "url": report_url(pool, provision),
     }
 

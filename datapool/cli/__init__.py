@@ -7,7 +7,7 @@ import gc
 
 import click
 
-from datapool.cli import accounts, channels, checks, provisions, records, reference, service
+from datapool.cli import accounts, channels, checks, maintenance, provisions, records, reference, service
 from datapool.cli.common import Commands
 
 
@@ -28,5 +28,6 @@ for command in (
     *checks.COMMANDS,
     *reference.COMMANDS,
     *records.COMMANDS,
+    *maintenance.COMMANDS,
 ):
     main.add_command(command)

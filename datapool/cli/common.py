@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from datapool.errors import PoolError
+from datapool.logs import log_to
 from datapool.settings import Settings, load_settings
 
 if TYPE_CHECKING:
     from datapool.pool import Pool
 
-LOG_FORMAT = "%(asctime)s %(levelname)s %(name)s: %(message)s"
 log = logging.getLogger(__name__)
 
 
@@ -42,7 +42,7 @@ def the_pool(settings: Settings | None = None, log_to_terminal: bool = False) ->
         if log_to_terminal
         else logging.FileHandler(settings.home / "datapool.log", delay=True)
     )
-    logging.basicConfig(format=LOG_FORMAT, handlers=[handler])
+    log_to(handler, settings)
     return click.get_current_context().with_resource(open_pool(settings))
 
 

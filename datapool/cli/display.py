@@ -67,6 +67,8 @@ def show_provision(pool: Pool, provision: Provision, as_json: bool) -> None:
         _show_question(console, provision, asked)
     for review in reviews(pool, provision, SHOWN_MESSAGES):
         _show_review(console, review)
+    if provision.what_is_pruned:
+        console.print(str(provision.what_is_pruned))
     _show_not_run(console, provision.summary.not_run)
     if provision.summary.held_because:
         console.print(f"It is not published automatically. {provision.summary.held_because}")

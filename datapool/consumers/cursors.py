@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 from datapool.accounts.actors import Actor
 from datapool.database import MAX_ID
 from datapool.errors import CursorGone, PoolError
-from datapool.master.positions import ORIGIN, TICK, Position, horizon, positions
+from datapool.master.positions import ORIGIN, TICK, Position, horizon, last_position, positions
 
 _CURSOR = re.compile(r"([a-z][0-9]{0,10})((?:-[0-9]{1,18}){6})")
 _START_AGAIN = (
@@ -21,7 +21,7 @@ class Place(NamedTuple):
     """Where reading goes on. Places sort in the feed's order."""
 
     position: int
-    # At the horizon, the supplier whose records are being given. Else 0.
+    # While a new reader gets MASTER as it was at this position, the supplier that it is at. Else 0.
     supplier_id: int = 0
     # Of a reset: 0 is the item itself, 1 the products and 2 the articles.
     step: int = 0
@@ -34,10 +34,11 @@ def cursor_at(actor: Actor, place: Place, end: Position) -> str:
 
 
 def place_of(connection: Connection, actor: Actor, cursor: str | None) -> Place:
-    """Without a cursor, reading starts with what MASTER held at the horizon."""
+    """Without a cursor, reading starts with the first publication or, once that is pruned, with MASTER."""
     start = Place(horizon(connection), supplier_id=1)
     if cursor is None:
-        return start
+        # Not at the horizon, which would move on under a reader that takes more than a day.
+        return start._replace(position=last_position(connection).id) if start.position else start
     parts = _CURSOR.fullmatch(cursor)
     numbers = [int(one) for one in parts[2].split("-")[1:]] if parts else []
     if not parts or max(*numbers[:3], numbers[4]) > MAX_ID:
@@ -52,6 +53,11 @@ def place_of(connection: Connection, actor: Actor, cursor: str | None) -> Place:
     if place < start:
         raise CursorGone(f"The changes since this cursor are no longer kept. {_START_AGAIN}")
     return place
+
+
+def position_in(cursor: str) -> int:
+    """Of the first change that its reader lacks."""
+    return int(cursor.split("-")[1])
 
 
 def _mark(position: Position) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """A record's history: its events as an actor may see them, the newest first."""
 
+from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import CTE, Integer, cast, literal, select
@@ -10,6 +11,7 @@ from datapool.consumers import access
 from datapool.consumers.catalogue import get_record
 from datapool.consumers.events import Change, as_changes, event_columns
 from datapool.database import MAX_ID
+from datapool.master.positions import horizon, positions
 from datapool.master.tables import records, versions
 from datapool.pool import Pool
 from datapool.provisions.models import Publication
@@ -51,6 +53,12 @@ def history_of(
         rows = connection.execute(query).all()
     items = as_changes((row[1:] for row in rows[:limit]), now.pool_url, now.supplier, now.supplier_name)
     return HistoryPage(items, rows[limit].id if len(rows) > limit else None)
+
+
+def pruned_until(pool: Pool) -> datetime | None:
+    """Up to here, a record may have only the last of its events."""
+    with pool.engine.connect() as connection:
+        return connection.scalar(select(positions.c.at).filter_by(id=horizon(connection)))
 
 
 def _version(back: CTE, record_id: int) -> LateralFromClause:

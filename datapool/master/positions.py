@@ -18,7 +18,10 @@ positions = Table(
     Column("at", DateTime(timezone=True), nullable=False),
     # History may have been pruned up to here, but for the version that each record had at this position.
     Column("horizon", Boolean, nullable=False, server_default="false"),
+    # The pool was restored from a backup here, so readers may hold what it has lost.
+    Column("restored", Boolean, nullable=False, server_default="false"),
     Index(None, "id", postgresql_where=text("horizon")),
+    Index(None, "at", postgresql_where=text("restored")),
 )
 
 

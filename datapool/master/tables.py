@@ -92,6 +92,7 @@ records = Table(
 )
 
 # The stored files of each version, so that a product can name one that came with another.
+# A file that no row names is pruned.
 stored_files = Table(
     "stored_files",
     Base.metadata,
@@ -103,6 +104,7 @@ stored_files = Table(
     Column("type", Code, nullable=False),
     Column("size", BigInteger, nullable=False),
     Index(None, "supplier_id", "name", "run_id", "record_id"),
+    Index(None, "sha256"),
 )
 
 
@@ -123,7 +125,12 @@ def _mapping_columns() -> list[Column]:  # type: ignore[type-arg]
 
 # The lasting link from a source's key to its records, and the versions that it last produced.
 mappings = Table(
-    "channel_mappings", Base.metadata, Column("channel_id", Integer, primary_key=True), *_mapping_columns()
+    "channel_mappings",
+    Base.metadata,
+    Column("channel_id", Integer, primary_key=True),
+    *_mapping_columns(),
+    # Of the trace that this is a copy of.
+    Column("run_id", Integer),
 )
 
 # What a run did with each record that it read. Publishing copies these to the channel mappings.

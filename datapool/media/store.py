@@ -7,6 +7,7 @@ from pathlib import Path
 from datapool.records.model import StoredFile
 from datapool.storage import Store
 
+MEDIA = "media"
 UNKNOWN_TYPE = "application/octet-stream"
 # A browser shows these, and runs nothing in them.
 _SHOWN = {
@@ -26,7 +27,7 @@ def is_picture(file: StoredFile) -> bool:
 
 
 def media_key(sha256: str) -> str:
-    return f"media/{sha256[:2]}/{sha256}"
+    return f"{MEDIA}/{sha256[:2]}/{sha256}"
 
 
 def digest_of(source: Path) -> str:

@@ -13,13 +13,13 @@ from datapool.accounts.actors import Actor
 from datapool.accounts.channels import channels_of, find_channel
 from datapool.accounts.companies import find_supplier, require_active
 from datapool.accounts.models import DEFAULT_CHANNEL, Channel, Supplier
-from datapool.errors import Conflict, PoolError, QueueFull
+from datapool.errors import Conflict, PoolError, Pruned, QueueFull
 from datapool.formats.delivery import ProvisionType
 from datapool.phrases import say
 from datapool.pool import Pool
 from datapool.provisions.models import UNDECIDED, Provision, State
 from datapool.provisions.queries import load
-from datapool.provisions.states import move
+from datapool.provisions.states import move, note_state
 from datapool.storage.identity import require_own_store
 from datapool.storage.store import INCOMING
 from datapool.storage.uploads import Arrival, Upload, upload_key
@@ -99,7 +99,8 @@ def submit(
 def restore(pool: Pool, actor: Actor, provision_id: int) -> Provision:
     actor.require_uploader()
     with pool.transaction() as session:
-        published = load(session, actor, provision_id)
+        # Locked, so that pruning either sees this restore or has been seen.
+        published = load(session, actor, provision_id, lock=True)
         if published.state != State.published:
             raise Conflict(
                 say(
@@ -107,6 +108,10 @@ def restore(pool: Pool, actor: Actor, provision_id: int) -> Provision:
                     id=provision_id,
                     state=say(published.state),
                 )
+            )
+        if published.pruned_at:
+            raise Pruned(
+                say("Provision {id} cannot be restored: what it replaced is no longer kept.", id=provision_id)
             )
         provision = Provision(supplier_id=published.supplier_id, channel_id=published.channel_id)
         provision.type, provision.format, provision.restores_id = "mutation", "restore", published.id
@@ -166,6 +171,11 @@ def _sent_before(session: Session, supplier_id: int, key: str | None) -> Provisi
 def _if_same(
     pool: Pool, earlier: Provision, upload: Arrival, channel: str, chosen: ProvisionType | None
 ) -> Provision:
+    if earlier.file_pruned_at:
+        raise KeyReused(
+            f"This idempotency key made provision {earlier.id}, whose file is no longer kept. "
+            "Give each delivery a key of its own."
+        )
     same_choices = (earlier.channel.name, earlier.chosen_type) == (channel, chosen)
     if not (same_choices and earlier.file_key and upload.equals(earlier.file_key)):
         raise KeyReused(
@@ -197,7 +207,7 @@ def _enqueue(pool: Pool, session: Session, actor: Actor, provision: Provision) -
     session.refresh(provision)
     if provision.file_key:
         provision.stored_parameters = provision.channel.parameters
-    actor.audit(session, State.queued, provision.title, provision.supplier_id, provision.id)
+    note_state(session, actor, provision, State.queued, provision.title)
 
 
 def plain_name(name: str) -> str:

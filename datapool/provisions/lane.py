@@ -5,7 +5,7 @@ from contextlib import closing
 from datetime import datetime, timedelta
 from functools import cache
 
-from sqlalchemy import ColumnElement, DateTime, Select, bindparam, exists, or_, select
+from sqlalchemy import ColumnElement, DateTime, Select, bindparam, case, exists, func, or_, select
 from sqlalchemy.orm import Session, aliased
 
 from datapool.accounts.actors import THE_POOL
@@ -14,10 +14,12 @@ from datapool.accounts.models import Supplier
 from datapool.database import LANE_LOCK, now
 from datapool.errors import Conflict
 from datapool.leases import lease, leased
+from datapool.logs import about
 from datapool.outages import is_outage
 from datapool.pool import Connections, Pool
+from datapool.provisions.durations import timed
 from datapool.provisions.interruptions import excusing
-from datapool.provisions.models import HOLDS_LANE, STALLED, UNDECIDED, Provision, State
+from datapool.provisions.models import ENDED, HOLDS_LANE, STALLED, UNDECIDED, Provision, State
 from datapool.provisions.opening import Fatal, opened, read_through
 from datapool.provisions.processing import Watcher, fail, process
 from datapool.provisions.publishing import publish
@@ -42,8 +44,9 @@ def advance(pool: Pool, supplier_id: int, watch: Watcher = lambda _: None, patie
                 return
             while provision := _next_due(session, supplier_id):
                 try:
-                    _step(pool, session, provision, watch, patient)
-                    session.commit()
+                    with about(**provision.in_log):
+                        _step(pool, session, provision, watch, patient)
+                        session.commit()
                 except Conflict:
                     session.rollback()  # A person was quicker.
                 pool.wake("mail")
@@ -57,7 +60,8 @@ def _step(pool: Pool, session: Session, provision: Provision, watch: Watcher, pa
         return
     if provision.state == State.approved:
         watch(provision)
-        publish(session, provision)
+        with timed(session, "publishing"):
+            publish(session, provision)
         pool.wake("webhooks")
     elif provision.state in UNDECIDED and provision.state_since <= now() - LAPSE_AFTER:
         drop(session, THE_POOL, provision, "lapsed")
@@ -78,7 +82,8 @@ def _step(pool: Pool, session: Session, provision: Provision, watch: Watcher, pa
 def _attempt(pool: Pool, session: Session, provision: Provision, watch: Watcher) -> None:
     attempts = provision.attempts
     try:
-        process(pool, session, provision, watch)
+        with timed(session, "staging"):
+            process(pool, session, provision, watch)
     except Exception as error:
         if isinstance(error, Conflict) or is_outage(error):
             raise
@@ -172,6 +177,24 @@ def unattended_lanes(pool: Pool) -> set[int]:
     with pool.transaction() as session:
         due = set(session.scalars(_due().with_only_columns(Provision.supplier_id)))
         return due and due - leased_lanes(session)
+
+
+def due_since(session: Session) -> dict[int, datetime]:
+    """By supplier with work that is due. Time spent behind another provision does not count."""
+    since = case(
+        (Provision.state == State.approved, Provision.publish_at),
+        (Provision.state.in_(UNDECIDED) & Provision.reminded, Provision.state_since + LAPSE_AFTER),
+        (Provision.state.in_(UNDECIDED), Provision.state_since + REMIND_AFTER),
+        else_=Provision.state_since,
+    )
+    ended = aliased(Provision)
+    freed = select(func.max(ended.state_since)).where(
+        ended.supplier_id == Provision.supplier_id, ended.state.in_(ENDED), ended.run_id.is_not(None)
+    )
+    lanes = _due().with_only_columns(
+        Provision.supplier_id, func.greatest(func.min(since), freed.scalar_subquery())
+    )
+    return dict(session.execute(lanes.group_by(Provision.supplier_id)).all())
 
 
 def leased_lanes(session: Session) -> set[int]:

@@ -106,6 +106,12 @@ class Provision(Base):
     # Rejected without a reviewer's judgement: withdrawn, lapsed or superseded.
     dropped: Mapped[bool] = mapped_column(default=False)
 
+    file_pruned_at: Mapped[datetime | None]
+    # Since then its findings and changes are not shown, and it cannot be restored.
+    pruned_at: Mapped[datetime | None]
+    # Their rows are still being deleted.
+    pruning: Mapped[bool] = mapped_column(default=False, server_default="false")
+
     supplier: Mapped[Supplier] = relationship(lazy="joined", innerjoin=True)
     channel: Mapped[Channel] = relationship(lazy="joined", innerjoin=True)
     run: Mapped["Run | None"] = relationship(foreign_keys=[run_id], lazy="joined", viewonly=True)
@@ -117,6 +123,19 @@ class Provision(Base):
     @property
     def is_stalled(self) -> bool:
         return self.state == State.processing and self.progress == STALLED
+
+    @property
+    def what_is_pruned(self) -> Phrase | None:
+        """A failed provision loses nothing that its report shows."""
+        if not self.pruned_at or self.state == State.failed:
+            return None
+        return say(
+            "The messages and changes of provision {id} are no longer kept. Its counts are.", id=self.id
+        )
+
+    @property
+    def in_log(self) -> dict[str, object]:
+        return {"provision": self.id, "supplier": self.supplier.code}
 
     @property
     def title(self) -> str:
@@ -189,6 +208,8 @@ class Publication(Base):
     # Whether it changed anything public and, if not, which restricted fields it did change.
     public: Mapped[bool] = mapped_column(server_default="true")
     changed_fields: Mapped[list[str] | None]
+    # Whether any of its versions named a stored picture or document.
+    has_files: Mapped[bool] = mapped_column(server_default="false")
 
 
 class RememberedChoice(Base):

@@ -12,7 +12,7 @@ from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import THE_POOL
-from datapool.database import now
+from datapool.database import FILES_LOCK, now
 from datapool.phrases import say
 from datapool.pool import Connections, Pool
 from datapool.provisions import earlier
@@ -86,6 +86,9 @@ def _stage(job: Job, session: Session, provision: Provision) -> Summary:
     with opened(
         job.pool, session, provision, job.connections.own, {**job.rules.answers, **given}
     ) as delivery:
+        if delivery.enclosures:
+            # Held until the run's connections close, by when its versions name what it has stored.
+            job.connection.execute("SELECT pg_advisory_lock_shared(%s, 0)", [FILES_LOCK])
         choices = delivery.parameters.choices
         answers = {**job.rules.answers, **presets(choices), **given}
         summary = stage(replace(job, rules=replace(job.rules, answers=answers)), delivery)

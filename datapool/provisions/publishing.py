@@ -53,13 +53,13 @@ _ADD_NEW_RECORDS = text(f"""
 """)
 _UPDATE_MAPPINGS = text("""
     INSERT INTO channel_mappings (
-        channel_id, key, digest, article_id, article_run_id, product_id, product_run_id, replay
+        channel_id, key, digest, article_id, article_run_id, product_id, product_run_id, replay, run_id
     )
-    SELECT :channel, key, digest, article_id, article_run_id, product_id, product_run_id, replay
+    SELECT :channel, key, digest, article_id, article_run_id, product_id, product_run_id, replay, run_id
     FROM traces
     WHERE run_id = :run AND NOT refused
     ON CONFLICT (channel_id, key) DO UPDATE
-    SET digest = excluded.digest, replay = excluded.replay,
+    SET digest = excluded.digest, replay = excluded.replay, run_id = excluded.run_id,
         article_id = excluded.article_id, article_run_id = excluded.article_run_id,
         product_id = excluded.product_id, product_run_id = excluded.product_run_id
 """)
@@ -89,7 +89,7 @@ _ADOPT = text("""
 _WHAT_CHANGES = text("""
     SELECT :run AS run_id, public, CASE WHEN NOT public THEN array(
         SELECT DISTINCT unnest(changed_fields) FROM versions WHERE run_id = :run
-    ) END AS changed_fields
+    ) END AS changed_fields, EXISTS (SELECT FROM stored_files WHERE run_id = :run) AS has_files
     FROM (SELECT EXISTS (SELECT FROM versions WHERE run_id = :run AND public)) AS found (public)
 """)
 # The next delivery is then read and not skipped, so that its trace shows that the refusal is over.

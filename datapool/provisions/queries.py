@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from datapool.accounts.actors import Actor
 from datapool.accounts.models import AuditEvent, Supplier
 from datapool.database import MAX_ID
-from datapool.errors import NotFound
+from datapool.errors import NotFound, Pruned
 from datapool.phrases import say
 from datapool.pool import Pool
 from datapool.provisions.models import HOLDS_LANE, Provision, State
@@ -82,8 +82,16 @@ def history(pool: Pool, provision: Provision) -> Sequence[AuditEvent]:
         ).all()
 
 
+def with_details(provision: Provision) -> Provision:
+    if provision.what_is_pruned:
+        raise Pruned(provision.what_is_pruned)
+    return provision
+
+
 def uploaded_file(provision: Provision) -> str:
     """Its key in the store."""
     if not provision.file_key:
         raise NotFound(say("Provision {id} has no file.", id=provision.id))
+    if provision.file_pruned_at:
+        raise Pruned(say("The file of provision {id} is no longer kept.", id=provision.id))
     return upload_key(provision.file_key)

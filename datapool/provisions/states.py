@@ -1,16 +1,20 @@
-"""Every change of state goes through here, with its line in the audit log and its e-mail."""
+"""Every change of state goes through here, with its line in the audit log, in the log, and its e-mail."""
 
+import logging
 from typing import Any
 
-from sqlalchemy import select, update
+from sqlalchemy import event, select, update
 from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import REVIEWING_ROLES, Actor
 from datapool.accounts.models import User
 from datapool.database import now
 from datapool.errors import Conflict
+from datapool.logs import about
 from datapool.phrases import say
 from datapool.provisions.models import Mail, Provision, State
+
+log = logging.getLogger(__name__)
 
 _COMES_FROM = {
     # From itself, when a run takes over from one that died.
@@ -55,9 +59,26 @@ def move(
     if not moved:
         raise Conflict(say("Provision {id} has just changed. Look at it again.", id=provision.id))
     session.expire(provision, ["run"])
-    actor.audit(session, to, detail, provision.supplier_id, provision.id)
+    note_state(session, actor, provision, to, detail)
     if mail and to in _MAILED:
         notify(session, provision, to)
+
+
+def note_state(session: Session, actor: Actor, provision: Provision, state: State, detail: str) -> None:
+    actor.audit(session, state, detail, provision.supplier_id, provision.id)
+    session.info.setdefault("states", []).append({**provision.in_log, "state": state, "by": actor.name})
+
+
+@event.listens_for(Session, "after_commit")
+def _log_states(session: Session) -> None:
+    for fields in session.info.pop("states", ()):
+        with about(**fields):
+            log.info("Provision %(provision)s is %(state)s", fields)
+
+
+@event.listens_for(Session, "after_rollback")
+def _forget_states(session: Session) -> None:
+    session.info.pop("states", None)
 
 
 def notify(session: Session, provision: Provision, event: str) -> None:

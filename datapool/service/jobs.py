@@ -14,6 +14,7 @@ from datapool.pool import Pool, QueueName
 from datapool.provisions import fetching, lane
 from datapool.provisions.notices import send_notice
 from datapool.reports import outbox
+from datapool.retention import pruning
 from datapool.service.crew import Crew
 from datapool.webhooks import sending
 
@@ -27,6 +28,7 @@ CREWS: dict[QueueName, Crew] = {
         8, scheduler.unattended, partial(scheduler.run, jobs=SCHEDULED, send_notice=send_notice)
     ),
     "webhooks": Crew(16, sending.unattended, sending.send_due),
+    "pruning": Crew(1, pruning.unattended, pruning.prune_if_due),
 }
 
 _pool: ContextVar[Pool] = ContextVar("pool")
@@ -55,6 +57,10 @@ def work_schedules() -> None:
 
 def work_webhooks() -> None:
     _start_crew("webhooks")
+
+
+def work_pruning() -> None:
+    _start_crew("pruning")
 
 
 def _start_crew(name: QueueName) -> None:

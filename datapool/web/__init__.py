@@ -30,6 +30,7 @@ from datapool.web import (
     links,
     machines,
     media,
+    metrics,
     operating,
     passwords,
     people,
@@ -75,7 +76,7 @@ def create_app(pool: Pool) -> Flask:
     for subject in (
         *(account, api, catalogue, checks, decisions, dry_run, health, media, operating, provisions),
         *(api_docs, consumers, grants, machines, passwords, people, suppliers),
-        *(attributes, editor, pages, traces),
+        *(attributes, metrics, editor, pages, traces),
         *(exports, fetching, selections, webhooks),
         *(faults, record_pages),
         *(questions, reference, report, sign_in, supplier_settings, uploads),

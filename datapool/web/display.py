@@ -8,6 +8,7 @@ from flask import Flask, g, request
 
 from datapool.accounts.users import MIN_PASSWORD_LENGTH
 from datapool.consumers import faults
+from datapool.consumers.history import pruned_until
 from datapool.records.model import PUBLIC_PRICE_TYPES, STATUS_NAMES, kind_of, title_of
 from datapool.reports import labels
 from datapool.translations import figure, language
@@ -36,6 +37,7 @@ def install(app: Flask) -> None:
     app.jinja_env.globals.update(
         actor=lambda: g.get("actor"),
         settings=lambda: the_pool().settings,
+        pruned_until=lambda: pruned_until(the_pool()),
         url_with=url_with,
         zip=zip,
         PUBLIC_PRICE_TYPES=PUBLIC_PRICE_TYPES,

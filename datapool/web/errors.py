@@ -18,11 +18,13 @@ from datapool.errors import (
     Forbidden,
     NotFound,
     PoolError,
+    Pruned,
     QueueFull,
     Suspended,
     TooLarge,
     TooOften,
 )
+from datapool.logs import about
 from datapool.outages import is_outage
 from datapool.phrases import phrase_of
 from datapool.translations import tell, translated
@@ -37,6 +39,7 @@ _STATUSES: dict[type[PoolError], int] = {
     Suspended: 403,
     Conflict: 409,
     CursorGone: 410,
+    Pruned: 410,
     TooLarge: 413,
     QueueFull: 429,
     TooOften: 429,
@@ -71,7 +74,9 @@ def flashing(success: str | None = None) -> Iterator[None]:
 
 
 def _respond(error: Exception) -> Response:
-    code, detail = _explain(error)
+    provision_id = (request.view_args or {}).get("provision_id")
+    with about(**({"provision": provision_id} if provision_id else {})):
+        code, detail = _explain(error)
     problem = Problem("about:blank", HTTPStatus(code).phrase, code, detail)
     # These carry Allow and WWW-Authenticate.
     headers = error.get_headers() if isinstance(error, HTTPException) else []

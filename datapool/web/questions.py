@@ -10,6 +10,7 @@ from datapool.errors import Conflict, Forbidden, NotFound, PoolError
 from datapool.phrases import phrase_of, say
 from datapool.provisions import answers
 from datapool.provisions.models import Provision
+from datapool.provisions.queries import with_details
 from datapool.provisions.review import require_current
 from datapool.reports.questions import affected_numbers
 from datapool.translations import translated
@@ -38,7 +39,7 @@ class Answering(msgspec.Struct):
 @blueprint.get("")
 def show(provision_id: int, problem: str | None = None) -> str:
     """The parameters `check` and `choice` preselect a choice, and do no more."""
-    provision = the_provision(provision_id)
+    provision = with_details(the_provision(provision_id))
     if not has_report(provision):
         return render_tab("history", provision)
     return render_tab("questions", provision, problem=problem, longest_typed=MAX_TYPED_LENGTH)

@@ -78,7 +78,7 @@ def statistics(provision_id: int) -> str:
 
 @blueprint.get("/review")
 def review(provision_id: int) -> ResponseReturnValue:
-    provision, options = the_provision(provision_id), read(ReviewOptions, request.args)
+    provision, options = queries.with_details(the_provision(provision_id)), read(ReviewOptions, request.args)
     if not has_report(provision):
         return redirect(url_for(".show", provision_id=provision_id))
     if options.check not in provision.summary.findings:
@@ -91,7 +91,7 @@ def review(provision_id: int) -> ResponseReturnValue:
 
 @blueprint.get("/findings.xlsx")
 def workbook(provision_id: int) -> Response:
-    provision = the_provision(provision_id)
+    provision = queries.with_details(the_provision(provision_id))
     if not (provision.run and provision.run.finished_at):
         raise Conflict(say("Provision {id} has no report yet.", id=provision_id))
     file = TemporaryFile()  # noqa: SIM115 (the response closes it)
@@ -103,7 +103,7 @@ def workbook(provision_id: int) -> Response:
 
 @blueprint.get("/changes")
 def changes(provision_id: int) -> ResponseReturnValue:
-    provision, filters = the_provision(provision_id), read(ChangeFilters, request.args)
+    provision, filters = queries.with_details(the_provision(provision_id)), read(ChangeFilters, request.args)
     if not has_report(provision):
         return redirect(url_for(".show", provision_id=provision_id))
     page = changed_records(

@@ -17,7 +17,7 @@ from datapool.web.parameters import next_page
 
 blueprint = Blueprint("sign_in", __name__)
 
-_WITHOUT_SESSION = ("static", "bootstrap.static", "health.check")
+_WITHOUT_SESSION = ("static", "bootstrap.static", "health.check", "metrics.show")
 _FOR_STRANGERS = (
     *("sign_in.form", "sign_in.attempt", "passwords.forgotten", "passwords.ask"),
     *("passwords.form", "passwords.choose", "passwords.set_up", "passwords.claim"),

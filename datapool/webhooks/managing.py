@@ -165,9 +165,10 @@ def _new_secret(pool: Pool, webhook: Webhook) -> str:
     return secret
 
 
-def _cursor_for(pool: Pool, webhook: Webhook, start: str) -> str | None:
+def _cursor_for(pool: Pool, webhook: Webhook, start: str) -> str:
     if start == "everything":
-        return None
+        # A place and not None: a retry must begin where a batch that may have arrived did.
+        return read_changes(pool, webhook.reader, None, 0).next_cursor
     if start == "now":
         return current_cursor(pool, webhook.reader)
     read_changes(pool, webhook.reader, start, 1)  # Refuses one that the feed cannot serve.

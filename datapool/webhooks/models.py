@@ -26,8 +26,8 @@ class Webhook(Owned, Base):
     kinds: Mapped[list[str]]
     fields: Mapped[list[str]]
 
-    # The receiver has taken all before it. Null is the start of the feed.
-    cursor: Mapped[str | None]
+    # The receiver has taken all before it.
+    cursor: Mapped[str]
     # The feed's last position when the cursor was last at its end.
     caught_up_to: Mapped[int] = mapped_column(default=0)
     # Of the batch that was sent and not yet taken, so that a retry is the same message.

@@ -41,9 +41,13 @@ class Batch(NamedTuple):
     caught_up_to: int
 
 
-def _due() -> ColumnElement[bool]:
+def is_behind() -> ColumnElement[bool]:
     behind = Webhook.caught_up_to < select(func.max(positions.c.id)).scalar_subquery()
-    return behind & (Webhook.due_at <= now()) & Webhook.suspended_at.is_(None) & Webhook.owner_is_active()
+    return behind & Webhook.suspended_at.is_(None) & Webhook.owner_is_active()
+
+
+def _due() -> ColumnElement[bool]:
+    return is_behind() & (Webhook.due_at <= now())
 
 
 def unattended(pool: Pool) -> list[int]:
@@ -110,7 +114,7 @@ def _next_batch(pool: Pool, webhook: Webhook) -> Batch:
     return Batch(items[:fitting], page.next_cursor, reached)
 
 
-def _held_at(session: Session, webhook: Webhook, cursor: str | None) -> bool:
+def _held_at(session: Session, webhook: Webhook, cursor: str) -> bool:
     """Locks and reloads it. False if its owner has deleted it or moved its cursor meanwhile."""
     query = select(Webhook).filter_by(id=webhook.id, cursor=cursor).with_for_update(of=Webhook)
     return session.scalar(query.execution_options(populate_existing=True)) is not None

@@ -46,7 +46,7 @@ def upgrade() -> None:
         sa.Column("suppliers", ARRAY(sa.Text()), nullable=False),
         sa.Column("kinds", ARRAY(sa.Text()), nullable=False),
         sa.Column("fields", ARRAY(sa.Text()), nullable=False),
-        sa.Column("cursor", sa.Text()),
+        sa.Column("cursor", sa.Text(), nullable=False),
         sa.Column("caught_up_to", sa.Integer(), nullable=False),
         sa.Column("pending_items", sa.Integer()),
         sa.Column("pending_since", sa.DateTime(timezone=True)),

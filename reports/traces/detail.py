@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 from zstandard import ZstdDecompressor
 
 from datapool.accounts.actors import Actor
-from datapool.errors import NotFound
+from datapool.errors import NotFound, Pruned
 from datapool.master.tables import sources, traces
 from datapool.pool import Pool
 from datapool.provisions.models import Provision
@@ -56,9 +56,13 @@ def trace_detail(
         if not trace and row and row.refused:
             published = origins_of(connection, actor, [row.run_id]).values()
             trace = next((of_refusal(connection, origin, row) for origin in published), None)
+        if not trace and provision.pruned_at:
+            raise Pruned(f"This trace of provision {provision_id} is no longer kept.")
         if not trace:
             raise NotFound(f"Provision {provision_id} has published no such trace.")
         source = _source(connection, provision, row) if row and row.source_batch else None
+    if provision.pruned_at:
+        return Detail(trace, provision, None, source, [])
     change = changes_of(pool, provision, [record_id])[0] if record_id and not key else None
     numbers = list(filter(None, (number_of(trace.key), trace.number)))
     return Detail(

@@ -50,6 +50,7 @@ PAGES = {
     "/": (302,) * 7,
     "/sign-in": (302, 302, 302, 302, 302, 302, 200),
     "/healthz": STRANGERS_TOO,
+    "/metrics": (404,) * 7,
     "/docs/api": STRANGERS_TOO,
     "/api/v1/openapi.json": STRANGERS_TOO,
     "/forgot-password": STRANGERS_TOO,

@@ -20,6 +20,13 @@ def pool_name(media: Media) -> str:
     return folded(name_of(media))[-500:]
 
 
+def stored_by_name(media: list[Media]) -> dict[str, StoredFile]:
+    """Every file. Where `a.png` and `A.png` differ, one goes by a name that no folded one can be."""
+    named = {pool_name(one): one.stored for one in media if one.stored}
+    hidden = (one.stored for one in media if one.stored and one.stored != named[pool_name(one)])
+    return named | {f"SHA-256 {file.sha256}": file for file in hidden}
+
+
 def missing_names(media: Iterable[Media]) -> list[str]:
     return [name for one in media if not one.stored and (name := name_of(one)) and not is_url(name)]
 

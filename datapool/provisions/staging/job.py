@@ -43,10 +43,7 @@ class Job:
     @cached_property
     def has_files(self) -> bool:
         """Whether pictures or documents of the supplier's have ever been published."""
-        query = """
-            SELECT FROM publications p, LATERAL (SELECT FROM stored_files WHERE run_id = p.run_id LIMIT 1) f
-            WHERE p.supplier_id = %s LIMIT 1
-        """
+        query = "SELECT FROM publications WHERE supplier_id = %s AND has_files LIMIT 1"
         return self.has_master and bool(self.connection.execute(query, [self.supplier_id]).rowcount)
 
     @cached_property

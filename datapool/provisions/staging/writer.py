@@ -15,7 +15,7 @@ from datapool.master import tables
 from datapool.master.stored import Stored
 from datapool.phrases import say
 from datapool.provisions import models
-from datapool.provisions.staging.attaching import missing_names, pool_name
+from datapool.provisions.staging.attaching import missing_names, stored_by_name
 from datapool.provisions.staging.job import Job
 from datapool.provisions.summary import Summary
 from datapool.records import documents
@@ -128,7 +128,7 @@ class Writer:
 
     def _note_files(self, record_id: int, product: Product) -> int:
         """Returns how many are missing."""
-        for name, file in {pool_name(one): one.stored for one in product.media if one.stored}.items():
+        for name, file in stored_by_name(product.media).items():
             self._files.append((self.run_id, record_id, name, self.job.supplier_id, *astuple(file)[:3]))
         return len(missing_names(product.media))
 

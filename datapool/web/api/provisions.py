@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from werkzeug.exceptions import BadRequest
 
 from datapool.provisions.models import Provision
-from datapool.provisions.queries import get_provision
+from datapool.provisions.queries import get_provision, with_details
 from datapool.provisions.review import require_current
 from datapool.reports.questions import questions as asked_questions
 from datapool.reports.reviews import CURSOR_PATTERN, findings_page
@@ -84,7 +84,7 @@ def provision(provision_id: int) -> Response:
 @operation(Listing[ListedFinding])
 def findings(provision_id: int, query: FindingFilters) -> Response:
     """What the checks found in a provision."""
-    found = get_provision(the_pool(), the_actor(), provision_id)
+    found = with_details(get_provision(the_pool(), the_actor(), provision_id))
     if query.check and query.check not in CHECKS:
         raise BadRequest(f"There is no check {query.check}.")
     run, first, start = (query.cursor or "..").split(".")
@@ -109,7 +109,7 @@ def findings(provision_id: int, query: FindingFilters) -> Response:
 @operation(Listing[Question])
 def questions(provision_id: int) -> Response:
     """What a provision asks its uploader. The records that a question affects are its findings."""
-    found = get_provision(the_pool(), the_actor(), provision_id)
+    found = with_details(get_provision(the_pool(), the_actor(), provision_id))
     items = (
         Question(
             check=asked.check.code,
