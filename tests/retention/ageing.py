@@ -31,3 +31,8 @@ def prune_all(pool):
 def rows(pool, table):
     with pool.engine.connect() as connection:
         return connection.scalar(text(f"SELECT count(*) FROM {table}"))
+
+
+def timeless(records):
+    """Letting time pass changes when they were modified."""
+    return {key: record | {"modified_at": None} for key, record in records.items()}

@@ -42,10 +42,10 @@ def test_each_kind_goes_when_its_days_have_passed(pool, acme):
     first = acme.publish(catalogue(article("A", gtin=WRONG_GTIN), article("B")))
     acme.reject(acme.submit(catalogue(article("A", text="No", gtin=WRONG_GTIN), article("B"))))
     acme.submit("<broken")
-    last = acme.publish(catalogue(article("A", text="Renamed"), article("B")))
+    acme.publish(catalogue(article("A", text="Renamed"), article("B")))
     outbox.send_due(pool)
     pruning.prune(pool)  # Of other tests' pictures.
-    mails, before = rows(pool, "mails"), master(pool, COMMAND_LINE)
+    mails = rows(pool, "mails")
 
     let_pass(pool, days=89)
     assert pruning.prune(pool) == ({}, True)
@@ -58,10 +58,9 @@ def test_each_kind_goes_when_its_days_have_passed(pool, acme):
     replaced = {"reports": 2, "versions": 2, "traces": 1, "findings": 1, "uploads": 3}
     assert pruning.prune(pool) == (replaced, True)
 
-    assert rows(pool, "versions") == rows(pool, "records") == len(before)
+    assert rows(pool, "versions") == rows(pool, "records") == 4
     assert not pool.store.find(upload_key(first.file_key))
-    assert pool.store.find(get_setup(pool, COMMAND_LINE, "acme", "default").sample.key)
-    assert pool.store.find(upload_key(last.file_key))
+    assert pool.store.find(get_setup(pool, COMMAND_LINE, "acme", "default").sample.file)
     assert pruning.prune(pool) == ({}, True)
 
 

@@ -27,7 +27,7 @@ def test_an_old_report_keeps_its_counts_and_says_what_is_gone(pool, acme, operat
     for provision in (old["first"], old["rejected"]):
         path = f"/provisions/{provision.id}"
         assert NOT_KEPT in operator.texts(path, "//*[@id='pruned']")[0]
-        assert operator.texts(path, "//nav[@class='tabs']/a") == ["Statistics", "History"]
+        assert operator.texts(path, "//nav[@aria-label='Report']/a") == ["Statistics", "History"]
         assert f"The file of provision {provision.id} is {NOT_KEPT}" in operator.text(f"{path}/history")
         for part in ("review", "changes", "questions", "findings.xlsx", "file"):
             response = operator.get(f"{path}/{part}")
