@@ -49,24 +49,31 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
-def migrate(engine: Engine) -> None:
+def revisions() -> list[str]:
     """Importing Alembic takes longer than most commands, so file names tell whether it is needed."""
-    revisions = sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+    return sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+
+
+def migrate(engine: Engine) -> None:
     with engine.begin() as connection:
         if (encoding := connection.scalar(text("SHOW server_encoding"))) != "UTF8":
             raise PoolError(f"The database's encoding is {encoding}. Create it with ENCODING 'UTF8'.")
         current = _revision(connection)
-        if current == revisions[-1]:
+        if current == revisions()[-1]:
             return
-        if current and current not in revisions:
+        if current and current not in revisions():
             raise PoolError("This database was written by a newer datapool. Upgrade datapool to open it.")
-        from alembic import command
-        from alembic.config import Config
-
         connection.execute(text("SELECT pg_advisory_xact_lock(:lock, 0)"), {"lock": MIGRATION_LOCK})
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        command.upgrade(config, "head")
+        upgrade(connection, "head")
+
+
+def upgrade(connection: Connection, revision: str) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, revision)
 
 
 def _revision(connection: Connection) -> str | None:

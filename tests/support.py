@@ -60,6 +60,18 @@ class Supplier:
             pool, COMMAND_LINE, code, f"{code.title()} Ltd", glns, [f"data@{code}.example"]
         ).id
 
+    @classmethod
+    def of(cls, pool, code):
+        """One that the pool has already."""
+        found = cls.__new__(cls)
+        with pool.transaction() as session:
+            found.pool, found.code, found.id = (
+                pool,
+                code,
+                companies.find_supplier(session, COMMAND_LINE, code).id,
+            )
+        return found
+
     def configure(self, **settings):
         companies.change_supplier(self.pool, COMMAND_LINE, self.code, **settings)
 

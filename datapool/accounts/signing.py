@@ -11,6 +11,7 @@ from datapool.errors import BadLink
 from datapool.settings import Settings
 from datapool.storage import Store, made_once, store_of
 
+SECRET_KEY_FILE = "secret-key"
 # As long as a provision can wait for an answer.
 LINK_LIFETIME = timedelta(days=14)
 
@@ -21,7 +22,7 @@ def secret_key(settings: Settings) -> str:
 
 @cache
 def _generated_key(store: Store) -> str:
-    return made_once(store, "secret-key", lambda: secrets.token_hex(32).encode()).decode()
+    return made_once(store, SECRET_KEY_FILE, lambda: secrets.token_hex(32).encode()).decode()
 
 
 def sign_link(settings: Settings, provision_id: int, mail_id: int) -> str:

@@ -22,6 +22,7 @@ from sqlalchemy import (
     or_,
     select,
     true,
+    union_all,
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
@@ -29,7 +30,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from datapool.accounts.actors import Actor
 from datapool.accounts.models import Supplier
 from datapool.database import Base
-from datapool.master.positions import positions
+from datapool.master.positions import last_restore, positions
 from datapool.master.tables import records, versions
 from datapool.provisions.models import Publication
 
@@ -114,8 +115,10 @@ def concerning(actor: Actor) -> list[ColumnElement[bool]]:
 
 
 def reset_since(actor: Actor, moment: datetime) -> Select[int]:
-    """The suppliers of which the actor has come to see more or less."""
-    return select(Grant.supplier_id).where(grants_to(actor), Grant.changed_at >= moment).correlate(None)
+    """The suppliers of which the actor has come to see more or less. After a restore, that may be any."""
+    granted = select(Grant.supplier_id).where(grants_to(actor), Grant.changed_at >= moment).correlate(None)
+    restored = select(Supplier.id).where(last_restore() >= moment, *visible(actor, Supplier.id))
+    return select(union_all(granted, restored.correlate(None)).subquery())
 
 
 def last_visible_run(actor: Actor) -> ColumnElement[int]:

@@ -14,7 +14,7 @@ from datapool.accounts.models import Supplier
 from datapool.consumers import access
 from datapool.consumers.access import Grant
 from datapool.consumers.catalogue import Query, supplier_named
-from datapool.master.positions import ORIGIN, TICK
+from datapool.master.positions import ORIGIN, TICK, last_restore
 from datapool.pool import Pool
 from datapool.provisions.models import Publication
 
@@ -48,7 +48,7 @@ def _last_event(actor: Actor) -> Select[datetime]:
     seen = select(Publication.published_at).where(*access.concerning(actor))
     published = seen.order_by(Publication.id.desc()).limit(1).scalar_subquery()
     reset = select(func.max(Grant.changed_at)).where(access.grants_to(actor)).scalar_subquery()
-    return select(func.greatest(published, reset, ORIGIN.at))
+    return select(func.greatest(published, reset, last_restore(), ORIGIN.at))
 
 
 def _resets(connection: Connection, actor: Actor, query: Query) -> list[str]:

@@ -3,7 +3,19 @@
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import Boolean, Column, Connection, DateTime, Index, Integer, Table, func, select, text
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Connection,
+    DateTime,
+    Index,
+    Integer,
+    ScalarSelect,
+    Table,
+    func,
+    select,
+    text,
+)
 from sqlalchemy.orm import Session
 
 from datapool.database import PUBLICATION_LOCK, Base
@@ -54,3 +66,7 @@ def last_position(connection: Connection) -> Position:
 
 def horizon(connection: Connection) -> int:
     return connection.scalar(select(func.max(positions.c.id)).where(positions.c.horizon)) or 0
+
+
+def last_restore() -> ScalarSelect[datetime]:
+    return select(func.max(positions.c.at)).where(positions.c.restored).correlate(None).scalar_subquery()

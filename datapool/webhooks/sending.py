@@ -125,10 +125,15 @@ def _fail(settings: Settings, session: Session, webhook: Webhook, error: str, fi
     if not final and webhook.failures <= len(RETRY_WAITS):
         webhook.due_at = now() + RETRY_WAITS[webhook.failures - 1]
     elif not webhook.suspended_at:
-        webhook.suspended_at = now()
-        text = (
-            f"{webhook.title} is suspended:\n\n{error}\n\n"
-            "When you resume it, it goes on with the first change that was not taken. Do so on its page, "
-            f"or by POST /api/v1/webhooks/{webhook.id}/resume.\n{settings.url}/webhooks/{webhook.id}\n"
-        )
-        send_notice(session, recipients(session, webhook), f"{webhook.title} is suspended", text)
+        stop_sending(settings, session, webhook, error)
+
+
+def stop_sending(settings: Settings, session: Session, webhook: Webhook, reason: str) -> None:
+    """Suspends it, and tells its owner."""
+    webhook.suspended_at, webhook.error = now(), reason
+    text = (
+        f"{webhook.title} is suspended:\n\n{reason}\n\n"
+        "When you resume it, it goes on with the first change that was not taken. Do so on its page, "
+        f"or by POST /api/v1/webhooks/{webhook.id}/resume.\n{settings.url}/webhooks/{webhook.id}\n"
+    )
+    send_notice(session, recipients(session, webhook), f"{webhook.title} is suspended", text)

@@ -1,41 +1,23 @@
-import psycopg
-from alembic import command
-from alembic.config import Config
 from msgspec.structs import replace
-from sqlalchemy import create_engine
 
 from datapool.consumers.criteria import Criteria, FeatureFilter
 from datapool.consumers.search import search_catalogue
-from datapool.database import MIGRATIONS
 from datapool.pool import open_pool
 from datapool.provisions.models import Provision, State
 from datapool.provisions.publishing import publish
 from tests.catalogues import article, catalogue, features
 from tests.consumers.following import Follower, Poller, master, priced
+from tests.databases import of_first_schema
 from tests.support import CONSUMER
 
 TABLES = ("suppliers", "channels", "provisions", "runs", "publications", "versions", "records")
 
 
-def as_first_released(pool, name):
-    """A new database of the first schema, with the pool's rows in the columns that it had."""
-    with psycopg.connect(pool.addresses.database_url, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    url = psycopg.conninfo.make_conninfo(pool.addresses.database_url, dbname=name)
-    engine = create_engine("postgresql+psycopg://", creator=lambda: psycopg.connect(url))
-    with engine.begin() as connection:
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(MIGRATIONS))
-        command.upgrade(config, "0001")
-    engine.dispose()
-    with psycopg.connect(url) as old, pool.connect() as new:
-        old.execute("SET session_replication_role = replica")
-        for table in TABLES:
-            ((rows,),) = new.execute(f"SELECT json_agg(t)::text FROM {table} t")
-            old.execute(
-                f"INSERT INTO {table} SELECT * FROM json_populate_recordset(null::{table}, %s)", [rows]
-            )
-    return url
+def as_first_released(pool):
+    """A new database of the first schema, with the pool's rows."""
+    with pool.connect() as new:
+        rows = {table: new.execute(f"SELECT json_agg(t) FROM {table} t").fetchone()[0] for table in TABLES}
+    return of_first_schema(pool, rows)
 
 
 def test_a_pool_from_before_grants_has_its_whole_feed(pool, acme):
@@ -53,7 +35,7 @@ def test_a_pool_from_before_grants_has_its_whole_feed(pool, acme):
         assert shop.copy == poller.copy == master(pool, shop.actor)
         return items, poller.watermarks
 
-    with open_pool(replace(pool.settings, database_url=as_first_released(pool, "before_grants"))) as upgraded:
+    with open_pool(replace(pool.settings, database_url=as_first_released(pool))) as upgraded:
         items, watermarks = followed(upgraded)
 
     assert [one["changed_fields"] for one in items] == [[], [], ["prices"]]
@@ -70,7 +52,7 @@ def test_a_pool_from_before_facets_is_searched_whole_and_so_is_what_it_had_stage
         connection.exec_driver_sql("UPDATE records SET words = ''; UPDATE versions SET words = ''")
     criteria = Criteria("bra", "acme", "maker", "EC000001", (FeatureFilter.parse("EF000001:1..9"),))
 
-    with open_pool(replace(pool.settings, database_url=as_first_released(pool, "before_facets"))) as upgraded:
+    with open_pool(replace(pool.settings, database_url=as_first_released(pool))) as upgraded:
         assert [
             one.record.number for one in search_catalogue(upgraded, CONSUMER, criteria, None, 9).items
         ] == ["P-A-1"]

@@ -7,14 +7,14 @@ from flask import Response
 
 from datapool.consumers.batches import find_batch
 from datapool.consumers.catalogue import Query, find_records, get_record
-from datapool.consumers.history import history_of
+from datapool.consumers.history import history_of, pruned_until
 from datapool.consumers.walks import CURSOR_PATTERN, walk_at
 from datapool.errors import NotFound
 from datapool.records.model import Kind
 from datapool.web.api.base import DEFAULT_LIMIT, Limit, blueprint, json_list, json_response
 from datapool.web.api.operations import Listing, operation
 from datapool.web.api.selection import PagedSelection, Selection, record_writer
-from datapool.web.api.shapes import ArticleJson, Change, ProductJson, RecordListing
+from datapool.web.api.shapes import ArticleJson, History, ProductJson, RecordListing
 from datapool.web.context import the_actor, the_pool
 from datapool.web.parameters import PoolId, Text, described, moment
 from datapool.web.search_parameters import SupplierCode, Words
@@ -96,14 +96,14 @@ def article_batch(query: PagedSelection, body: Batch) -> Response:
 
 
 @blueprint.get("/products/<int:record_id>/history")
-@operation(Listing[Change], etag=True)
+@operation(History, etag=True)
 def product_history(record_id: int, query: PagedSelection) -> Response:
     """A product's changes, the newest first, each with the record as it then was."""
     return _history("product", record_id, query)
 
 
 @blueprint.get("/articles/<int:record_id>/history")
-@operation(Listing[Change], etag=True)
+@operation(History, etag=True)
 def article_history(record_id: int, query: PagedSelection) -> Response:
     """An article's changes, the newest first, each with the record as it then was."""
     return _history("article", record_id, query)
@@ -152,4 +152,6 @@ def _batch(kind: Kind, query: PagedSelection, keys: Batch) -> Response:
 def _history(kind: Kind, record_id: int, query: PagedSelection) -> Response:
     write = record_writer(query.fields, query.language)
     page = history_of(the_pool(), the_actor(), record_id, query.cursor, query.limit, kind)
-    return json_list((change.json(write) for change in page.items), page.next)
+    return json_list(
+        (change.json(write) for change in page.items), page.next, pruned_until=pruned_until(the_pool())
+    )

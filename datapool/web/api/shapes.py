@@ -44,3 +44,9 @@ class Change(msgspec.Struct):
     changed_fields: list[str]
     changed_languages: list[str]
     record: RecordJson | None
+
+
+class History(Listing[Change]):
+    pruned_until: Annotated[
+        datetime | None, msgspec.Meta(description="Up to then, only a record's last change is kept.")
+    ]

@@ -1,0 +1,1 @@
+"""The whole pool in one file, and back."""
