@@ -39,7 +39,7 @@ def about(**fields: object) -> Iterator[None]:
     token = _about.set({**_about.get({}), **fields})
     try:
         yield
-    except Exception as error:
+    except BaseException as error:
         vars(error).setdefault("about", _about.get())
         raise
     finally:

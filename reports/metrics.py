@@ -7,7 +7,6 @@ from typing import get_args
 from prometheus_client import Metric
 from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
-from prometheus_client.utils import floatToGoString
 from redis import RedisError
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -66,7 +65,10 @@ def _durations(session: Session) -> Iterator[Metric]:
     )
     for step in get_args(Step):
         rows = session.execute(select(durations).filter_by(step=step)).all()
-        buckets = [(floatToGoString(most), sum(r.times for r in rows if r.bound <= most)) for most in BOUNDS]
+        buckets = [
+            (str(float(most)).replace("inf", "+Inf"), sum(row.times for row in rows if row.bound <= most))
+            for most in BOUNDS
+        ]
         family.add_metric([step], buckets, sum(row.seconds for row in rows))
     yield family
 

@@ -35,8 +35,8 @@ def settle(pool: Pool, connection: Connection, made_at: datetime) -> None:
         for saved in session.scalars(select(SavedSelection).filter_by(changes=True)).all():
             if saved.schedule:
                 text = (
-                    f"{what}\n\nThe next file of {saved.name} has everything. It names no removal of a record "
-                    "that was first sent after that moment, so empty your copy before you load it.\n"
+                    f"{what}\n\nThe next file of {saved.name} has everything. It names no removal of a "
+                    "record that was first sent after that moment, so empty your copy before you load it.\n"
                 )
                 subject = f"The scheduled export {saved.name} starts again"
                 send_notice(session, recipients(session, saved.schedule), subject, text)

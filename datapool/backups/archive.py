@@ -26,7 +26,7 @@ _BLOCK_BYTES = 1024**2
 _SKIPPED_FRAME = struct.pack("<II", 0x184D2A50, hashlib.sha256().digest_size)
 _SEAL_BYTES = len(_SKIPPED_FRAME) + hashlib.sha256().digest_size
 
-Chunks: TypeAlias = Iterable[bytes | memoryview]
+Chunks: TypeAlias = Iterable[bytes | bytearray | memoryview]
 Add: TypeAlias = Callable[[str, Chunks], None]
 
 

@@ -18,6 +18,7 @@ from datapool.database import FILES_LOCK, MIGRATION_LOCK
 from datapool.media.store import media_key
 from datapool.pool import Pool
 from datapool.storage import Store
+from datapool.storage.identity import require_own_store
 from datapool.storage.uploads import upload_key
 
 # These are taken as they lie there.
@@ -31,6 +32,7 @@ _UPLOADS_AND_MEDIA = """
 
 
 def back_up(pool: Pool, path: Path) -> Totals:
+    require_own_store(pool)
     with archive.writing(path) as add, pool.connect() as connection:
         connection.execute(tables.PLAIN_SESSION)
         for lock in (MIGRATION_LOCK, FILES_LOCK):

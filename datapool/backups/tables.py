@@ -34,13 +34,14 @@ _KEYS_AND_INDEXES = """
     FROM pg_index WHERE indrelid = ANY(%(tables)s::regclass[]) AND NOT indisunique
     UNION ALL
     SELECT format('ALTER TABLE %%s DROP CONSTRAINT %%I', conrelid::regclass, conname),
-        format('ALTER TABLE %%s ADD CONSTRAINT %%I %%s', conrelid::regclass, conname, pg_get_constraintdef(oid))
+        format('ALTER TABLE %%s ADD CONSTRAINT %%I %%s',
+            conrelid::regclass, conname, pg_get_constraintdef(oid))
     FROM pg_constraint WHERE conrelid = ANY(%(tables)s::regclass[]) AND contype = 'f'
 """
 
 
 def plain(connection: Connection) -> psycopg.Connection[Any]:
-    return cast(psycopg.Connection[Any], connection.connection.driver_connection)
+    return cast(psycopg.Connection[Any], connection.connection.dbapi_connection)
 
 
 def columns(connection: psycopg.Connection[Any]) -> dict[str, list[str]]:

@@ -58,7 +58,8 @@ def history_of(
 def pruned_until(pool: Pool) -> datetime | None:
     """Up to here, a record may have only the last of its events."""
     with pool.engine.connect() as connection:
-        return connection.scalar(select(positions.c.at).filter_by(id=horizon(connection)))
+        at: datetime | None = connection.scalar(select(positions.c.at).filter_by(id=horizon(connection)))
+    return at
 
 
 def _version(back: CTE, record_id: int) -> LateralFromClause:

@@ -92,7 +92,6 @@ records = Table(
 )
 
 # The stored files of each version, so that a product can name one that came with another.
-# A file that no row names is pruned.
 stored_files = Table(
     "stored_files",
     Base.metadata,
@@ -106,6 +105,23 @@ stored_files = Table(
     Index(None, "supplier_id", "name", "run_id", "record_id"),
     Index(None, "sha256"),
 )
+
+# The hash of each row that was deleted from there. Pruning deletes no other files, so a pool that is
+# started on another's store does it no harm.
+released_files = Table(
+    "released_files",
+    Base.metadata,
+    Column("id", BigInteger, primary_key=True),
+    Column("sha256", Code, nullable=False),
+)
+
+
+def deleting(table: str, rest: str) -> str:
+    """The statement that deletes rows, known as `t`, of one of a run's tables."""
+    statement = f"DELETE FROM {table} t {rest}"
+    if table != stored_files.name:
+        return statement
+    return f"WITH gone AS ({statement} RETURNING t.sha256) INSERT INTO released_files (sha256) TABLE gone"
 
 
 def _mapping_columns() -> list[Column]:  # type: ignore[type-arg]

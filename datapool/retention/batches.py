@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 from sqlalchemy import text
 from sqlalchemy.orm import Session
 
+from datapool.master.tables import deleting
+
 BATCH_ROWS = 5_000
 
 # What was deleted, and how many. Whoever iterates commits after each.
@@ -38,5 +40,5 @@ def delete_of_run(session: Session, table: str, key: str, run_id: int, condition
     # A row's address is quicker than any index, and `+ 0` tells the planner so.
     run = "run_id + 0" if key == "ctid" else "run_id"
     for batch in batches(session, found, run=run_id):
-        statement = f"DELETE FROM {table} WHERE {run} = :run AND {key} = ANY(:batch)"
+        statement = deleting(table, f"WHERE {run} = :run AND {key} = ANY(:batch)")
         yield table, delete(session, statement, run=run_id, batch=batch)

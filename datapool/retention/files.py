@@ -1,14 +1,14 @@
 """Old uploads, and the pictures and documents that no version names."""
 
 from datetime import datetime
-from itertools import islice
 
-from sqlalchemy import func, select, text, update
+from sqlalchemy import delete, func, select, text, update
 from sqlalchemy.orm import Session
 
 from datapool.accounts.models import Channel
 from datapool.database import FILES_LOCK, now
-from datapool.media.store import MEDIA, media_key
+from datapool.master.tables import released_files
+from datapool.media.store import media_key
 from datapool.media.thumbnails import thumbnail_key
 from datapool.provisions.models import ENDED, Provision
 from datapool.retention.batches import Deleted
@@ -43,14 +43,16 @@ def prune_uploads(session: Session, store: Store, before: datetime) -> Deleted:
 
 
 def prune_media(session: Session, store: Store) -> Deleted:
-    listed = (stored.key.rpartition("/")[2] for stored in store.list(MEDIA))
-    while hashes := list(islice(listed, BATCH_FILES)):
-        if unnamed := _unnamed(session, hashes):
+    following, last = select(released_files).order_by(released_files.c.id).limit(BATCH_FILES), 0
+    while batch := session.execute(following.where(released_files.c.id > last)).all():
+        if unnamed := _unnamed(session, list({row.sha256 for row in batch})):
             _hold_files(session)
-            unnamed = _unnamed(session, unnamed)
+            unnamed = [sha256 for sha256 in _unnamed(session, unnamed) if store.find(media_key(sha256))]
         for sha256 in unnamed:
             store.delete(thumbnail_key(sha256))
             store.delete(media_key(sha256))
+        session.execute(delete(released_files).where(released_files.c.id.in_(row.id for row in batch)))
+        last = batch[-1].id
         yield "media", len(unnamed)
 
 

@@ -11,15 +11,16 @@ from sqlalchemy.orm import Session
 
 from datapool.database import now
 from datapool.master.positions import positions
+from datapool.master.tables import deleting
 from datapool.provisions.earlier import recent_reports
 from datapool.provisions.models import ENDED, Provision, Publication, findings
 from datapool.retention.batches import Deleted, batches, delete, delete_of_run
 
 _REPLACING = "SELECT record_id FROM versions WHERE run_id = :run AND previous_run_id IS NOT NULL"
-_DELETE_REPLACED = """
-    DELETE FROM {table} replaced USING versions v
+_REPLACED = """
+    USING versions v
     WHERE v.run_id = :run AND v.record_id = ANY(:batch)
-        AND (replaced.run_id, replaced.record_id) = (v.previous_run_id, v.record_id)
+        AND (t.run_id, t.record_id) = (v.previous_run_id, v.record_id)
 """
 _EARLIER_RUNS = text(
     "SELECT DISTINCT previous_run_id FROM versions WHERE run_id = :run AND previous_run_id IS NOT NULL"
@@ -65,7 +66,7 @@ def _prune_in_order(session: Session, publications: list[Publication]) -> Delete
         thinned |= {run_id, *session.scalars(_EARLIER_RUNS, {"run": run_id})}
         for batch in batches(session, _REPLACING, run=run_id):
             for table in ("stored_files", "versions"):
-                yield table, delete(session, _DELETE_REPLACED.format(table=table), run=run_id, batch=batch)
+                yield table, delete(session, deleting(table, _REPLACED), run=run_id, batch=batch)
     for run_id in sorted(thinned):
         yield from delete_of_run(session, "traces", "key", run_id, _SPENT_TRACE)
         yield from delete_of_run(session, "sources", "batch", run_id, _SPENT_SOURCE)

@@ -14,6 +14,7 @@ from datapool.pool import Pool
 from datapool.retention import files, history, messages, staging
 from datapool.retention.batches import Deleted
 from datapool.retention.models import THE_PRUNING, Pruning
+from datapool.storage.identity import require_own_store
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +49,7 @@ def described(counts: Counter[str]) -> str:
 def _prune(pool: Pool, session: Session) -> tuple[Counter[str], bool]:
     pruning = session.merge(Pruning(id=THE_PRUNING, due_at=now() + RETRY_AFTER))
     session.commit()
+    require_own_store(pool)
     counts: Counter[str] = Counter()
     try:
         for kind, count in _steps(pool, session):

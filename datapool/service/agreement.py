@@ -57,8 +57,16 @@ class Agreement:
         self._connection = None
 
 
+def any_service_runs(connection: Connection) -> bool:
+    return bool(connection.scalars(leased(_lock_of("SECRET_KEY"))).first())
+
+
+def _lock_of(setting: str) -> int:
+    return AGREEMENT_LOCK + 1 + _SETTINGS.index(setting)
+
+
 def _join(connection: Connection, secret: Secret) -> None:
-    lock = AGREEMENT_LOCK + 1 + _SETTINGS.index(secret.setting)
+    lock = _lock_of(secret.setting)
     fingerprint = int.from_bytes(hashlib.sha256(secret.content).digest()[:4]) >> 1
     if set(connection.scalars(leased(lock))) - {fingerprint}:
         raise PoolError(

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
 from redis import RedisError
 from sqlalchemy.exc import OperationalError
 
@@ -92,6 +93,15 @@ def _listen(host: str, port: int, setting: str) -> socket.socket:
         ) from None
 
 
+class _IntoThePoolsLog(Logger):  # type: ignore[misc]
+    """Gunicorn's own handler would write other lines, and a failed request's signed link in them."""
+
+    def setup(self, cfg: object) -> None:
+        super().setup(cfg)
+        self.error_log.handlers.clear()
+        self.error_log.propagate = True
+
+
 def _run_gunicorn(app: Flask, listener: socket.socket, settings: Settings) -> None:
     class Web(BaseApplication):  # type: ignore[misc]
         def load_config(self) -> None:
@@ -102,6 +112,7 @@ def _run_gunicorn(app: Flask, listener: socket.socket, settings: Settings) -> No
             self.cfg.set("threads", WEB_THREADS)
             self.cfg.set("graceful_timeout", settings.grace_seconds)
             self.cfg.set("loglevel", "warning")
+            self.cfg.set("logger_class", _IntoThePoolsLog)
             self.cfg.set("control_socket_disable", True)
 
         def load(self) -> Flask:

@@ -22,6 +22,11 @@ def upgrade() -> None:
         sa.Column("due_at", moment, nullable=False),
         sa.Column("finished_at", moment),
     )
+    op.create_table(
+        "released_files",
+        sa.Column("id", sa.BigInteger(), primary_key=True),
+        sa.Column("sha256", sa.Text(collation="C"), nullable=False),
+    )
     op.add_column("provisions", sa.Column("file_pruned_at", moment))
     op.add_column("provisions", sa.Column("pruned_at", moment))
     op.add_column("provisions", sa.Column("pruning", sa.Boolean(), nullable=False, server_default="false"))

@@ -5,8 +5,6 @@ import tracemalloc
 import msgspec
 import psycopg
 import pytest
-from datapool.service.agreement import Agreement, Secret
-from datapool.storage.identity import claim_store, require_own_store
 
 from datapool import samples
 from datapool.accounts.actors import COMMAND_LINE
@@ -24,7 +22,9 @@ from datapool.outbound.vault import unseal
 from datapool.provisions.reference_data import add_reference
 from datapool.reports import outbox
 from datapool.retention import pruning
+from datapool.service.agreement import Agreement, Secret
 from datapool.storage import content_of
+from datapool.storage.identity import claim_store, require_own_store
 from datapool.storage.uploads import upload_key
 from datapool.webhooks import managing
 from tests.catalogues import article, catalogue, media, update

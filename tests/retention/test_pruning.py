@@ -44,7 +44,6 @@ def test_each_kind_goes_when_its_days_have_passed(pool, acme):
     acme.submit("<broken")
     acme.publish(catalogue(article("A", text="Renamed"), article("B")))
     outbox.send_due(pool)
-    pruning.prune(pool)  # Of other tests' pictures.
     mails = rows(pool, "mails")
 
     let_pass(pool, days=89)
@@ -98,6 +97,8 @@ def test_pictures_whose_names_differ_in_case_both_stay(pool, acme):
 
 
 def test_a_picture_stays_that_a_run_has_stored_and_not_yet_named(pool, acme, monkeypatch):
+    acme.reject(acme.submit(with_pictures(a=RED)))
+    let_pass(pool, days=91)
     finish, outcomes = pipeline.Writer.finish, []
 
     def prune_and_finish(writer):
@@ -105,8 +106,16 @@ def test_a_picture_stays_that_a_run_has_stored_and_not_yet_named(pool, acme, mon
         return finish(writer)
 
     monkeypatch.setattr(pipeline.Writer, "finish", prune_and_finish)
-    acme.publish(with_pictures(a=(fresh := picture("orchid"))))
-    assert is_stored(pool, fresh) and not outcomes[0]
+    acme.publish(with_pictures(a=RED))
+    assert is_stored(pool, RED) and not outcomes[0]
+
+
+def test_a_failed_provision_leaves_no_picture_and_a_file_of_another_pool_stays(pool, acme, monkeypatch):
+    pool.store.put(media_key(sha256(BLUE).hexdigest()), BLUE)
+    monkeypatch.setattr(pipeline, "stage_files", None)
+    assert acme.submit(with_pictures(a=RED)).state == "failed" and is_stored(pool, RED)
+    pruning.prune(pool)
+    assert (is_stored(pool, RED), is_stored(pool, BLUE)) == (False, True)
 
 
 def test_an_open_restore_keeps_what_it_reverses(pool, acme, rival):
@@ -163,7 +172,7 @@ def test_a_new_reader_is_not_overtaken_by_the_horizon(pool, acme, configure):
     assert slow.copy == master(pool, slow.actor)
 
 
-def test_one_process_prunes_once_a_day_and_sooner_if_files_were_in_use(pool):
+def test_one_process_prunes_once_a_day_and_sooner_if_files_were_in_use(pool, acme):
     def due_in():
         with pool.engine.connect() as connection:
             return round(connection.scalar(text("SELECT due_at - now() FROM prunings")) / timedelta(hours=1))
@@ -172,7 +181,8 @@ def test_one_process_prunes_once_a_day_and_sooner_if_files_were_in_use(pool):
         assert pruning.unattended(pool) == []
         with pytest.raises(Conflict, match="Another process"):
             pruning.prune(pool)
-    pool.store.put(media_key(sha256(RED).hexdigest()), RED)
+    acme.reject(acme.submit(with_pictures(a=RED)))
+    let_pass(pool, days=91)
     with pool.connect() as backup:
         backup.execute("SELECT pg_advisory_xact_lock_shared(%s, 0)", [FILES_LOCK])
         run_due(pool, "pruning")

@@ -53,7 +53,7 @@ def test_it_gives_the_same_records_and_goes_on_where_it_was(upgraded):
     assert acme.records() == FIRST_RELEASE["export"]
     assert acme.records(clean_set=True) == FIRST_RELEASE["clean_set"]
     assert (found("copp"), found("brass valve"), found("zinc"), pictures("P-A")) == (["A"], ["B"], [], 2)
-    assert {"new C", "removed C", "expired P-C", "changed A texts.en"} < set(shop.news())
+    assert {"new C", "removed C", "expired P-C status_code", "changed A texts.en"} < set(shop.news())
     assert shop.copy == master(upgraded, shop.actor)
 
     record = acme.articles()["A"]["id"]

@@ -204,9 +204,7 @@ def _finding_row(run_id: int, finding: Finding, known: bool) -> tuple[Any, ...]:
 
 def discard(connection: Connection[Any], run_id: int) -> None:
     for table in (tables.versions, tables.stored_files, tables.traces, tables.sources, models.findings):
-        connection.execute(
-            sql.SQL("DELETE FROM {} WHERE run_id = %s").format(sql.Identifier(table.name)), [run_id]
-        )
+        connection.execute(tables.deleting(table.name, "WHERE run_id = %s"), [run_id])
 
 
 def shifted(finding: Finding, lines: int) -> Finding:
