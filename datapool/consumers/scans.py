@@ -66,7 +66,7 @@ class Scan(NamedTuple):
 
 def scan_of(stretch: Stretch, actor: Actor, only: ChangeFilter) -> Scan:
     if stretch.kind:
-        return _of_holdings(actor, at_horizon=bool(stretch.start.supplier_id))
+        return _of_holdings(actor, for_a_new_reader=bool(stretch.start.supplier_id))
     return _of_a_run(actor, tuple(only.kinds), tuple(only.fields))
 
 
@@ -87,10 +87,10 @@ def _of_a_run(actor: Actor, kinds: tuple[Kind, ...], fields: tuple[str, ...]) ->
 
 
 @lru_cache(maxsize=256)
-def _of_holdings(actor: Actor, at_horizon: bool) -> Scan:
+def _of_holdings(actor: Actor, for_a_new_reader: bool) -> Scan:
     last_event = func.least(access.last_visible_run(actor), _RUN)
     modified = select(Publication.published_at).filter_by(run_id=last_event).correlate(records)
-    at = func.greatest(_AT, modified.scalar_subquery()) if at_horizon else _AT
+    at = func.greatest(_AT, modified.scalar_subquery()) if for_a_new_reader else _AT
     scanned = (
         select(records.c.supplier_id, records.c.id.label("record_id"), records.c.run_id)
         .add_columns(_RUN.label("wanted"), at.label("at"))

@@ -52,7 +52,7 @@ def stretches_from(
     if actor.consumer_id:
         found += _resets(connection, actor, suppliers, kinds, place.position, last)
     if place.supplier_id and place.position:
-        found += _at_horizon(connection, actor, suppliers, kinds, place.position)
+        found += _for_a_new_reader(connection, actor, suppliers, kinds, place.position)
     return sorted(one for one in found if one.start >= place._replace(record_id=0)), Place(last + 1)
 
 
@@ -81,13 +81,15 @@ def _resets(
     return found
 
 
-def _at_horizon(
-    connection: Connection, actor: Actor, suppliers: Any, kinds: list[Kind], horizon: int
+def _for_a_new_reader(
+    connection: Connection, actor: Actor, suppliers: Any, kinds: list[Kind], position: int
 ) -> list[Stretch]:
-    query = suppliers.add_columns(Grant.changed_at, _last_run(actor, horizon))
+    query = suppliers.add_columns(Grant.changed_at, _last_run(actor, position))
     found = []
-    for *supplier, run_id in connection.execute(query.where(func.coalesce(Grant.position, 0) <= horizon)):
-        found += _holdings(Stretch._make((Place(horizon, supplier[0]), *supplier, None, None)), run_id, kinds)
+    for *supplier, run_id in connection.execute(query.where(func.coalesce(Grant.position, 0) <= position)):
+        found += _holdings(
+            Stretch._make((Place(position, supplier[0]), *supplier, None, None)), run_id, kinds
+        )
     return found
 
 

@@ -175,7 +175,7 @@ def test_after_pruning_old_cursors_are_gone_and_a_new_start_is_whole(pool, acme,
     with pytest.raises(CursorGone, match=r"no longer kept.*without a cursor"):
         read_changes(pool, shop.actor, stale)
     again = Follower(pool, actor=shop.actor)
-    assert again.news(limit=1)[:5] == ["new P-A", "new P-B", "new A", "new P-R", "new R"]
+    assert again.news(limit=1) == ["new P-A", "new P-B", "new A", "new B", "new P-R", "new R"]
     shop.catch_up()
     assert shop.copy == again.copy == master(pool, shop.actor)
 
