@@ -5,6 +5,7 @@ from alembic.migration import MigrationContext
 from msgspec.structs import replace
 from sqlalchemy import text
 
+import datapool.service.serve  # noqa: F401 (it declares every table)
 from datapool.database import Base, migrate
 from datapool.errors import PoolError
 from datapool.pool import open_pool
