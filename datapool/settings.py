@@ -20,7 +20,7 @@ Network = IPv4Network | IPv6Network
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=lambda name: PREFIX + name.upper()):
-    home: Path = platformdirs.user_data_path("datapool")
+    home: Path = msgspec.field(default_factory=lambda: platformdirs.user_data_path("datapool"))
     database_url: str | None = None
     redis_url: str | None = None
 

@@ -38,8 +38,10 @@ def add(name: str, supplier: str, path: Path, accept_suggestions: bool, chosen: 
     from datapool.accounts.actors import COMMAND_LINE
     from datapool.channels import lifecycle, suggesting
     from datapool.channels.setups import Sample, attributes_for
+    from datapool.storage.identity import require_own_store
 
     pool, sample = the_pool(), Sample(path, path.name)
+    require_own_store(pool)
     attributes = attributes_for(pool, COMMAND_LINE, supplier)
     transfer_plan, suggested = lifecycle.first_plan(pool.settings, sample), None
     if accept_suggestions or chosen:

@@ -35,6 +35,7 @@ from datapool.web import (
     passwords,
     people,
     provisions,
+    proxies,
     questions,
     record_pages,
     reference,
@@ -65,6 +66,7 @@ def create_app(pool: Pool) -> Flask:
     errors.install(app)
     language.install(app)
     links.install(app)
+    proxies.install(app, pool.settings)
     security.install(app, pool.settings)
 
     # The order matters: the CSRF check reads the body, so who may send how much is settled before it.

@@ -1,7 +1,6 @@
-"""Cookies, proxies, and the headers that tell a browser what a page may do."""
+"""Cookies, and the headers that tell a browser what a page may do."""
 
 from flask import Flask, Response, request
-from werkzeug.middleware.proxy_fix import ProxyFix
 
 from datapool.accounts.signing import secret_key
 from datapool.settings import Settings
@@ -27,9 +26,6 @@ def install(app: Flask, settings: Settings) -> None:
         WTF_CSRF_TIME_LIMIT=None,
     )
     app.after_request(_add_headers)
-    if settings.trusted_proxies:
-        proxied = ProxyFix(app.wsgi_app, x_for=settings.trusted_proxies, x_proto=1, x_host=1)
-        app.wsgi_app = proxied  # type: ignore[method-assign]
 
 
 def allow(response: Response, directives: dict[str, str]) -> Response:
