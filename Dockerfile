@@ -5,7 +5,8 @@ RUN python -m venv /opt/datapool \
 
 FROM python:3.11-slim
 COPY --from=build /opt/datapool /opt/datapool
-RUN useradd --uid 10001 --create-home --home-dir /var/lib/datapool datapool
+RUN useradd --uid 10001 --create-home --home-dir /var/lib/datapool datapool \
+    && install --directory --owner datapool --mode 700 /srv/datapool
 USER 10001
 ENV PATH=/opt/datapool/bin:$PATH DATAPOOL_HOME=/var/lib/datapool DATAPOOL_HOST=0.0.0.0
 VOLUME /var/lib/datapool

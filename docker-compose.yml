@@ -1,4 +1,4 @@
-# Each service in a container of its own, sharing only PostgreSQL, Valkey and a bucket.
+# Each service in a container of its own, sharing only PostgreSQL, Valkey and the file store.
 # The secrets come from .env, which docs/deploying.md shows how to write.
 name: datapool
 
@@ -12,18 +12,17 @@ x-datapool: &datapool
     DATAPOOL_SECRET_KEY: ${DATAPOOL_SECRET_KEY:?set it in .env}
     DATAPOOL_DATABASE_URL: postgresql://datapool:${POSTGRES_PASSWORD:?set it in .env}@postgres/datapool
     DATAPOOL_REDIS_URL: redis://:${VALKEY_PASSWORD:?set it in .env}@valkey
-    DATAPOOL_S3_URL: http://files:8333/datapool
-    DATAPOOL_S3_ACCESS_KEY: datapool
-    DATAPOOL_S3_SECRET_KEY: ${DATAPOOL_S3_SECRET_KEY:?set it in .env}
+    DATAPOOL_STORE_FOLDER: ${DATAPOOL_STORE_FOLDER-/srv/datapool}
     DATAPOOL_PUBLIC_URL: ${DATAPOOL_PUBLIC_URL:-http://127.0.0.1:8000}
     DATAPOOL_SMTP_URL: ${DATAPOOL_SMTP_URL:-smtp://mail:1025}
     DATAPOOL_FTP_PASSIVE_PORTS: 30000-30019
     DATAPOOL_FTP_PUBLIC_ADDRESS: ${DATAPOOL_FTP_PUBLIC_ADDRESS:-127.0.0.1}
     DATAPOOL_GRACE_SECONDS: 25
+  volumes: [files:/srv/datapool]
   depends_on:
     postgres: {condition: service_healthy}
     valkey: {condition: service_healthy}
-    bucket: {condition: service_completed_successfully}
+    bucket: {condition: service_completed_successfully, required: false}
 
 x-health: &health
   interval: 10s
@@ -78,9 +77,12 @@ services:
       REDISCLI_AUTH: ${VALKEY_PASSWORD:?set it in .env}
     healthcheck: {<<: *health, test: [CMD-SHELL, valkey-cli ping | grep PONG]}
 
-  files:
+  # For trying a bucket. It answers before a file is on disk, so a power cut can lose the latest.
+  s3:
+    profiles: [s3]
     image: &seaweedfs chrislusf/seaweedfs:4.18
     restart: unless-stopped
+    stop_grace_period: 1m
     # Only its S3 server asks for keys, so the rest listens on the container's loopback.
     command: >-
       server -dir=/data -ip=127.0.0.1 -ip.bind=127.0.0.1 -s3 -s3.ip.bind=0.0.0.0 -s3.port.iceberg=0
@@ -89,23 +91,16 @@ services:
     environment:
       AWS_ACCESS_KEY_ID: datapool
       AWS_SECRET_ACCESS_KEY: ${DATAPOOL_S3_SECRET_KEY:?set it in .env}
-    volumes: [files:/data]
+    volumes: [s3:/data]
     healthcheck: {<<: *health, test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]}
 
-  # Makes the bucket, and has SeaweedFS write each file to disk before it answers.
   bucket:
+    profiles: [s3]
     image: *seaweedfs
-    network_mode: service:files
+    network_mode: service:s3
     depends_on:
-      files: {condition: service_healthy}
-    entrypoint:
-      - sh
-      - -c
-      - |
-        weed shell -master=127.0.0.1:9333 <<END
-        s3.bucket.create -name datapool
-        fs.configure -locationPrefix=/buckets/datapool/ -fsync -apply
-        END
+      s3: {condition: service_healthy}
+    entrypoint: [sh, -c, "echo s3.bucket.create -name datapool | weed shell -master=127.0.0.1:9333"]
 
   # Catches all mail, until DATAPOOL_SMTP_URL names a real server. The image has its own health check.
   mail:
@@ -118,4 +113,5 @@ services:
 volumes:
   postgres:
   files:
+  s3:
   mail:

@@ -44,8 +44,9 @@ def demo_settings(settings: Settings) -> Settings:
     return replace(
         settings,
         home=home,
-        store_folder=None,
-        s3_url=None,
+        # A store goes with its database.
+        store_folder=settings.store_folder if settings.database_url else None,
+        s3_url=settings.s3_url if settings.database_url else None,
         host="127.0.0.1",
         drop_host=None,
         ftp_public_address=None,

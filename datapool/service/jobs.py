@@ -71,6 +71,9 @@ def _start_crew(name: QueueName) -> None:
 class _Worker(SimpleWorker):
     """Does not fork for each job, which keeps its connections and caches. One that dies is replaced."""
 
+    # Between attempts to reach Redis again. RQ's own minute would keep lanes waiting after an outage.
+    max_connection_wait_time = 2.0
+
     def subscribe(self) -> None:
         """The pool sends workers no commands, and the thread that listens for them holds up each stop."""
 

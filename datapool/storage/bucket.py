@@ -1,6 +1,7 @@
 """The store as a bucket on an S3-compatible server. Whatever needs a real file gets a copy in the home."""
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -31,6 +32,8 @@ _CONFIG = Config(
 )
 # Loading the description of S3 takes a session a tenth of a second, and forked processes inherit it.
 _session = cache(boto3.Session)
+# Its clients are thread-safe, but it is not.
+_using_session = threading.Lock()
 
 
 class BucketStore:
@@ -108,14 +111,15 @@ class BucketStore:
 
     def _connect(self) -> Any:
         """With the keys given, boto3 does not ask the machine or its cloud for any."""
-        return _session().client(
-            "s3",
-            endpoint_url=self._endpoint,
-            region_name=self._settings.s3_region,
-            aws_access_key_id=self._settings.s3_access_key,
-            aws_secret_access_key=self._settings.s3_secret_key,
-            config=_CONFIG,
-        )
+        with _using_session:
+            return _session().client(
+                "s3",
+                endpoint_url=self._endpoint,
+                region_name=self._settings.s3_region,
+                aws_access_key_id=self._settings.s3_access_key,
+                aws_secret_access_key=self._settings.s3_secret_key,
+                config=_CONFIG,
+            )
 
     @contextmanager
     def _client(self, key: str) -> Iterator[Any]:
