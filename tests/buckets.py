@@ -33,7 +33,9 @@ def seaweed(folder):
     client = boto3.client(
         "s3", "us-east-1", endpoint_url=endpoint, config=Config(retries={"total_max_attempts": 1}), **keys
     )
-    environment = {"HOME": str(folder), "TMPDIR": str(folder)} | {name.upper(): value for name, value in keys.items()}
+    environment = {"HOME": str(folder), "TMPDIR": str(folder)} | {
+        name.upper(): value for name, value in keys.items()
+    }
 
     def takes_files():
         assert server.poll() is None, (folder / "log").read_text()[-2000:]
