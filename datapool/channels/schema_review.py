@@ -11,7 +11,7 @@ from datapool.formats.tables import schema
 from datapool.formats.tables.layout import Layout
 from datapool.formats.tables.schema import NEW, REMOVED, RETYPED, SchemaChange
 from datapool.plans.checking import problems
-from datapool.plans.model import Plan, TransferPlan
+from datapool.plans.model import Items, Plan, TransferPlan
 from datapool.plans.places import Place, Use
 from datapool.plans.suggestions.renames import proposed_renames
 from datapool.plans.uses import renamed, uses
@@ -101,17 +101,24 @@ def _apply(transfer_plan: TransferPlan, changes: list[SchemaChange], attributes:
     assert transfer_plan.layout
     used = uses(transfer_plan, attributes)
     for change in (one for one in changes if one.marker == REMOVED):
-        for place in places_using(used, change.record_set, change.column):
-            _let_go(transfer_plan.plans[place.plan], place, change.column or "")
+        if places := places_using(used, change.record_set, change.column):
+            _let_go(transfer_plan, places, change.record_set, change.column)
     transfer_plan.layout = schema.apply(transfer_plan.layout, changes)
     return transfer_plan.layout
 
 
-def _let_go(plan: Plan, place: Place, column: str) -> None:
-    items = None if place.items is None else plan.items[place.items]
-    if items and column in items.replicate and items.replicate[1:]:
-        items.replicate.remove(column)
-    for one in (items or plan).assignments:
-        # Of several that fill a list, those of other columns stay. An outer record set's have a prefix.
-        if one.target == place.target and (one.script or (one.column or "").endswith(column)):
-            one.on = False
+def _let_go(transfer_plan: TransferPlan, places: list[Place], record_set: str, column: str | None) -> None:
+    # Several assignments can fill one list. Those that read the column are those that follow its renaming.
+    probe = renamed(transfer_plan, record_set, column, f"former {column}") if column else transfer_plan
+    for place in places:
+        owner, probed = _owner(transfer_plan, place), _owner(probe, place)
+        for one, after in zip(owner.assignments, probed.assignments, strict=True):
+            if one.target == place.target and (one != after or not column):
+                one.on = False
+        if isinstance(owner, Items) and column in owner.replicate and owner.replicate[1:]:
+            owner.replicate.remove(column)
+
+
+def _owner(transfer_plan: TransferPlan, place: Place) -> Plan | Items:
+    plan = transfer_plan.plans[place.plan]
+    return plan if place.items is None else plan.items[place.items]

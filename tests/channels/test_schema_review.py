@@ -4,7 +4,8 @@ from datapool.channels import schema_review
 from datapool.channels.drafts import Draft, refusals
 from datapool.errors import PoolError
 from datapool.formats.tables.layout import Column, Layout, RecordSet
-from datapool.plans.model import EACH_VALUE, Items, Rows, TransferPlan
+from datapool.formats.tables.schema import REMOVED
+from datapool.plans.model import EACH_VALUE, Assignment, Items, Rows, TransferPlan
 from tests.planning import column, plan, price, script
 
 
@@ -90,3 +91,20 @@ def test_a_purchase_price_is_not_proposed_in_the_place_of_a_public_one():
         return next(iter(review(draft(), **found).values())).likely
 
     assert (proposed("Verkoopprijs"), proposed("Inkoopprijs")) == ("Verkoopprijs", None)
+
+
+@pytest.mark.parametrize(
+    "name", ["Kostprijs", "Aankoopprijs", "PA HT", "Bezugspreis", "Voorraad", "Adviesprijs"]
+)
+def test_what_is_plainly_something_else_is_not_proposed_as_the_prices_new_name(name):
+    found = {name if column == "price" else column: type for column, type in STORED.items()}
+    assert review(draft(), **found)[f"{REMOVED}price"].likely is None
+
+
+def test_of_the_assignments_that_fill_one_list_only_those_that_read_a_removed_column_go():
+    sources = [{"column": "group"}, {"column": "subgroup"}, {"script": "lower(group)"}, {"script": "maker"}]
+    one = draft(group="text", subgroup="text")
+    keywords = [Assignment("texts.keywords", on=True, accumulate=True, **source) for source in sources]
+    one.transfer_plan.plans[0].assignments += keywords
+    schema_review.remove(one.transfer_plan, "Rows", "group", [])
+    assert [each.on for each in keywords] == [False, True, False, True]
