@@ -80,7 +80,9 @@ def _keys(transfer_plan: TransferPlan) -> Iterator[tuple[object, ...]]:
     for plan in transfer_plan.plans if transfer_plan.layout else ():
         chosen = plan.selection
         sought = chosen.existing_item_script or chosen.existing_item.replace("never", "number")
-        yield plan.makes, plan.rows.record_set, tuple(plan.key) or sought
+        target = "manufacturer_number" if (plan.makes, sought) == ("product", "number") else sought
+        sources = ((one.column, one.script) for one in plan.assignments if one.on and one.target == target)
+        yield plan.makes, plan.rows.record_set, tuple(plan.key) or (sought, *sources)
 
 
 def _discard_mappings(session: Session, actor: Actor, setup: Setup, confirmed: bool) -> None:

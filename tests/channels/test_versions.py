@@ -137,3 +137,12 @@ def test_the_manuals_plan_can_run():
     manual = (Path(__file__).parents[2] / "docs" / "channels.md").read_text()
     example = manual.partition("```toml")[2].partition("```")[0]
     assert refusals(plan_file.parsed(io.BytesIO(example.encode())), []) == []
+
+
+def test_without_a_key_another_column_for_the_number_warns_as_another_key_does(acme):
+    erp = add(acme)
+    erp.publish()
+    draft = erp.draft()
+    draft.transfer_plan.plans[0].assignments[0].column = "id"
+    with pytest.raises(versions.KeyChanges):
+        erp.save(draft)
