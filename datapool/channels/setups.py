@@ -17,7 +17,7 @@ from datapool.errors import NotFound
 from datapool.plans.model import Plan, TransferPlan
 from datapool.pool import Pool
 from datapool.provisions.attributes import attributes_of
-from datapool.provisions.models import Provision
+from datapool.provisions.models import Provision, State
 from datapool.provisions.plans import PlanVersion, version_in_force
 from datapool.provisions.queries import load, uploaded_file
 from datapool.records.attributes import Attribute
@@ -42,8 +42,10 @@ class Setup:
     attributes: list[Attribute]
     # The latest provision with a file.
     latest: Provision | None
-    # The channel's own, else that file.
+    # The channel's own, else the latest file that could be read.
     sample: Sample | None
+    # Whether it has a provision that did not fail and was not rejected.
+    in_use: bool
 
     @property
     def number(self) -> int:
@@ -68,7 +70,7 @@ class Setup:
 
     @property
     def awaits_first_delivery(self) -> bool:
-        return bool(self.is_custom and self.has_assignments and self.sample and not self.latest)
+        return bool(self.is_custom and self.has_assignments and self.sample and not self.in_use)
 
 
 def get_setup(pool: Pool, actor: Actor, supplier: str, name: str) -> Setup:
@@ -93,16 +95,20 @@ def further_channels(pool: Pool, suppliers: Iterable[Supplier]) -> list[tuple[st
 
 
 def setup_of(session: Session, channel: Channel) -> Setup:
-    deliveries = select(Provision).filter_by(supplier_id=channel.supplier_id, channel_id=channel.id)
-    latest = session.scalar(
-        deliveries.where(Provision.file_key.is_not(None)).order_by(Provision.id.desc()).limit(1)
-    )
-    sample = _file_of(latest) if latest else None
+    def latest(*but: State) -> Provision | None:
+        query = select(Provision).filter_by(supplier_id=channel.supplier_id, channel_id=channel.id)
+        query = query.where(Provision.file_key.is_not(None), Provision.state.not_in(but))
+        return session.scalar(query.order_by(Provision.id.desc()).limit(1))
+
+    sample = None
     if channel.sample_key:
         sample = Sample(upload_key(channel.sample_key), channel.sample_name or "")
+    elif readable := latest(State.failed):
+        sample = _file_of(readable)
+    in_use = latest(State.failed, State.rejected) is not None
     supplier = session.get_one(Supplier, channel.supplier_id)
     version = version_in_force(session, channel.id)
-    return Setup(supplier, channel, version, attributes_of(session, supplier.id), latest, sample)
+    return Setup(supplier, channel, version, attributes_of(session, supplier.id), latest(), sample, in_use)
 
 
 def attributes_for(pool: Pool, actor: Actor, supplier: str) -> list[Attribute]:

@@ -28,4 +28,7 @@ def accepted(present: TransferPlan, suggested: Suggested, answers: Sequence[str 
     chosen = suggested.transfer_plan
     for question, column in zip(suggested.questions, answers, strict=True):
         chosen = choose(chosen, question, column) if column else chosen
-    return replace(chosen, type=present.type, value_mappings=present.value_mappings | chosen.value_mappings)
+    mappings = chosen.value_mappings | {
+        name: chosen.value_mappings.get(name, {}) | own for name, own in present.value_mappings.items()
+    }
+    return replace(chosen, type=present.type, value_mappings=mappings)

@@ -62,6 +62,9 @@ def answer(
     """An answer that changes the result stages the provision again. It can be changed until approval."""
     if remember and not (actor.user_id or actor.is_operator):
         raise Forbidden(say("Sign in to have a choice remembered."))
+    # It would hold for all of the supplier's channels.
+    if remember and code == MISSING_COLUMN.code:
+        raise PoolError(say("This answer is not remembered. Change the channel in its schema review."))
     with pool.transaction() as session:
         provision = load(session, actor, provision_id, lock=True, by_link=True)
         if provision.state not in UNDECIDED:

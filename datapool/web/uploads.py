@@ -99,12 +99,12 @@ def received() -> tuple[Upload, str]:
 
 
 @blueprint.get("/upload")
-def form() -> str:
+def form(dry_run: bool = False) -> str:
     the_actor().require_uploader()
     suppliers = list_suppliers(the_pool(), the_actor())
     channels = further_channels(the_pool(), suppliers)
     return render_template(
-        "upload.html", suppliers=suppliers, channels=channels, limit=limit(), dry_run=False
+        "upload.html", suppliers=suppliers, channels=channels, limit=limit(), dry_run=dry_run
     )
 
 

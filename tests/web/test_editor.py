@@ -2,10 +2,12 @@
 
 import io
 
+import pytest
 from lxml import html
 from werkzeug.datastructures import MultiDict
 
-from datapool.channels import plan_file
+from datapool.channels import drafts, plan_file
+from datapool.errors import PoolError
 from datapool.plans.model import EACH_VALUE, Assignment, Items, Plan, Rows, Selection
 from tests.catalogues import article, catalogue
 from tests.channels.samples import LIST, Erp, add
@@ -181,10 +183,13 @@ def test_a_key_that_is_renamed_keeps_its_mappings_and_another_key_warns(acme, re
 
 def test_a_missing_column_is_mapped_for_one_provision(acme, uploader):
     erp = add(acme)
-    waiting = erp.submit(LIST.replace("price", "cost"))
+    waiting = erp.submit(LIST.replace("price", "prijs"))
     questions = f"/provisions/{waiting.id}/questions"
-    assert uploader.texts(questions, "//select[@name='code-0']/option[@selected]") == ["cost"]
-    uploader.act(questions, run=1, check="missing-column", choice="map", **{"code-0": "cost"})
+    assert uploader.texts(questions, "//select[@name='code-0']/option[@selected]") == ["prijs"]
+    assert "later provisions" not in uploader.text(questions)
+    with pytest.raises(PoolError, match="schema review"):
+        acme.answer(waiting, "missing-column", "keep", remember=True)
+    uploader.act(questions, run=1, check="missing-column", choice="map", **{"code-0": "prijs"})
     acme.approve(acme.settle(waiting))
     assert acme.articles()["A"]["prices"][0]["amount"] == "10.5"
     assert "The latest delivery lacks price" in uploader.text(erp.url)
@@ -235,3 +240,53 @@ def test_a_file_that_the_default_channel_cannot_read_becomes_a_channels_sample(a
     page = reviewer.act("/channels/new", supplier="acme", delivery=failed.id)
     assert ("Channel lijst" in page, "Omschrijving Kraan Short description" in page) == (True, True)
     assert "Channel lijst is deleted" in reviewer.act("/suppliers/acme/channels/lijst/delete")
+
+
+def test_a_dry_run_reads_a_file_through_the_chosen_channel(acme, uploader):
+    add(acme, key=["id"]).publish()
+    assert uploader.texts("/dry-run?supplier=acme&channel=erp", "//option[@selected]") == ["erp"]
+
+    def tried(content):
+        file = io.BytesIO(content.encode()), "list.csv"
+        return uploader.post("/dry-run", supplier="acme", channel="erp", file=file).text
+
+    assert "This file passes the checks" in tried(LIST)
+    assert "section Prices, assignment amount, row 3" in tried(LIST.replace("4.25", "ask"))
+    assert "The file has no column price" in tried(LIST.replace("price", "prijs"))
+
+
+def test_a_file_that_failed_is_not_what_a_plan_is_tried_on(acme, reviewer):
+    acme.publish(catalogue(article("A")))
+    assert acme.submit(LIST).state == "failed"
+    assert "Price · net_list" in Editor(reviewer, Erp(acme, "default").url).preview()
+
+
+def test_the_sample_can_be_delivered_until_a_delivery_is_kept(acme, reviewer):
+    erp = add(acme)
+    acme.reject(erp.submit())
+    assert "Deliver the sample" in reviewer.text(erp.url)
+    erp.publish()
+    acme.reject(erp.submit(LIST.replace("4.25", "4.50")))
+    assert "Deliver the sample" not in reviewer.text(erp.url)
+
+
+def test_suggestions_follow_the_answers_and_keep_the_value_mappings_that_were_made(acme, reviewer):
+    content = "Code;Naam;Herkomst;Colloprijs;Stukprijs;BTW\nA1;Peer;Holland;9,50;0,95;9\n"
+    erp = add(acme, content=content + "A2;Kiwi;Italie;8,50;0,85;9\n" * 9, assigned=False)
+    editor = Editor(reviewer, erp.url).go("Value mappings").press("Add a value mapping")
+    mine = {"mapping0/name": "Countries", "mapping0/given": ["Holland"], "mapping0/meant": ["BE"]}
+    editor.fill(mine).go("Transfer plan").go("Suggest assignments").fill({"question0": "Colloprijs"}).redraw()
+    assert "Not assigned: Stukprijs." in editor.text()
+    editor.press("Accept the suggestions")
+    assert erp.setup.transfer_plan.value_mappings == {"Countries": {"Holland": "BE", "Italie": "IT"}}
+
+
+def test_edits_outlast_a_button_that_is_refused(acme, reviewer, monkeypatch):
+    monkeypatch.setattr(drafts, "MAX_PLANS", 1)
+    erp = add(acme)
+    editor = Editor(reviewer, erp.url).assign("brand/0", "fixed", "Mine").press("Add a plan")
+    assert "A channel has 1 to 1 plans" in editor.text()
+    editor.go("Texts").assign("texts.long/0", "fixed", "\0").press("Save")
+    assert "cannot hold a NUL" in editor.text()
+    editor.press("Save")
+    assert "Mine" in [one.fixed for one in erp.setup.transfer_plan.plans[0].assignments]

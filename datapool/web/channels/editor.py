@@ -30,6 +30,7 @@ blueprint = Blueprint("editor", __name__, url_prefix=CHANNEL)
 
 # A draft and its inputs, percent-encoded.
 MAX_FORM_BYTES = 6 * plan_file.MAX_PLAN_BYTES
+SAVES = ("save", "save new key")
 T = TypeVar("T")
 
 
@@ -54,18 +55,18 @@ def show(code: str, name: str) -> str:
 @blueprint.post("")
 def change(code: str, name: str) -> ResponseReturnValue:
     view, action = _posted(the_setup(code, name)), request.form.get("do", "")
-    if action.startswith("save"):
-        return _save(view, action)
-    where, trouble = read(Where, request.args), None
+    sound = view.copy()
     try:
         _take_in(view)
-        if action:
+        sound = view.copy()
+        if action and action not in SAVES:
             act(view, action)
-            where = view.where
-        require_well_formed(view.transfer_plan)
+            require_well_formed(view.transfer_plan)
     except PoolError as error:
-        view, where, trouble = _posted(view.setup), view.where, str(error)
-    return _page(View(view.setup, view.draft, where), trouble=trouble)
+        return _page(sound, trouble=str(error))
+    if action in SAVES:
+        return _save(view, action)
+    return _page(View(view.setup, view.draft, view.where if action else read(Where, request.args)))
 
 
 @blueprint.post("/preview")
@@ -117,7 +118,6 @@ def _save(view: View, action: str) -> ResponseReturnValue:
     the_actor().require_reviewer()
     setup, note = view.setup, read(Noted, request.form).note
     named = setup.supplier.code, setup.channel.name
-    _take_in(view)
     try:
         note = proposals.settle(view, request.form) or note
         number = versions.save(the_pool(), the_actor(), *named, view.draft, note, action == "save new key")
@@ -148,5 +148,5 @@ def _page(view: View, trouble: str | None = None, refusal: PoolError | None = No
         key_changes=isinstance(refusal, versions.KeyChanges),
         newer=refusal.number if isinstance(refusal, versions.Overtaken) else None,
         choices=choices,
-        file=proposals.about_the_file(view),
+        file=proposals.about_the_file(view, request.form),
     )

@@ -9,6 +9,7 @@ from datapool.channels.captions import Captions
 from datapool.channels.schema_review import Decided, Decision, Reviewed
 from datapool.channels.setups import Sample, delivered_file
 from datapool.errors import Conflict, PoolError
+from datapool.plans.model import TransferPlan
 from datapool.plans.suggestions import Question, Suggested
 from datapool.web.channels.edits import Form
 from datapool.web.channels.view import View, Where
@@ -38,7 +39,7 @@ class AboutTheFile:
         return self.values.get(record_set, {}).get(column) or self.values.get(outer, {}).get(inner, [])
 
 
-def about_the_file(view: View) -> AboutTheFile:
+def about_the_file(view: View, form: Form) -> AboutTheFile:
     about, layout = AboutTheFile(), view.transfer_plan.layout
     if not layout:
         return about
@@ -50,9 +51,10 @@ def about_the_file(view: View) -> AboutTheFile:
             about.changes = schema_review.review(view.transfer_plan, found, view.setup.attributes)
         if view.where.tab == "suggestions":
             suggested = _suggested(view)
-            proposed, about.questions = suggested.transfer_plan, suggested.questions
+            proposed, about.questions = _answered(view, suggested, form), suggested.questions
             about.suggested = Captions(proposed, view.setup.attributes).by_column(assigned_only=True)
-            asked = {one.column for question in about.questions for one in question.candidates}
+            unanswered = (one for at, one in enumerate(about.questions) if f"question{at}" not in form)
+            asked = {one.column for question in unanswered for one in question.candidates}
             named = asked | {column for _, column in about.suggested}
             columns = (column.name for one in layout.record_sets for column in one.columns)
             about.unassigned = [name for name in columns if name not in named]
@@ -76,9 +78,12 @@ def settle(view: View, form: Form) -> str:
 
 
 def accept(view: View, form: Form) -> None:
-    suggested = _suggested(view)
+    view.draft.transfer_plan = _answered(view, _suggested(view), form)
+
+
+def _answered(view: View, suggested: Suggested, form: Form) -> TransferPlan:
     answers = [form.get(f"question{position}") for position in range(len(suggested.questions))]
-    view.draft.transfer_plan = suggesting.accepted(view.transfer_plan, suggested, answers)
+    return suggesting.accepted(view.transfer_plan, suggested, answers)
 
 
 def _suggested(view: View) -> Suggested:

@@ -1,6 +1,7 @@
 """The part of a draft that the editor shows: a tab, and in a plan one section."""
 
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Literal, NamedTuple
@@ -63,6 +64,9 @@ class View:
             where.section = "general"
         if where.tab in ("layout", "schema", "suggestions") and not self.transfer_plan.layout:
             where.tab = "plan"
+
+    def copy(self) -> "View":
+        return View(self.setup, deepcopy(self.draft), replace(self.where))
 
     @property
     def transfer_plan(self) -> TransferPlan:
