@@ -14,10 +14,12 @@ from benchmarks.interfaces import time_commands, time_requests
 from benchmarks.large_pool import build_large_pool
 from benchmarks.loads import time_loads
 from benchmarks.running_pool import running_pool
+from benchmarks.scale import time_scale
+from benchmarks.tables import time_tables
 from benchmarks.ways_in import time_ways_in
 
 SMALL = 100
-PARTS = ("loads", "interfaces", "formats", "ways-in", "consumers")
+PARTS = ("loads", "interfaces", "formats", "ways-in", "tables", "consumers", "scale")
 
 
 @click.command()
@@ -37,7 +39,7 @@ def main(parts: tuple[str, ...], products: int, seed: int, references: tuple[Pat
         TemporaryDirectory(prefix="datapool-benchmark-") as scratch,
         running_pool(Path(scratch, "home")) as running,
     ):
-        counts = (SMALL, products) if parts != ("consumers",) else ()
+        counts = (SMALL, products) if set(parts or PARTS) - {"tables", "consumers"} else ()
         sizes = [write_catalogues(Path(scratch), count, seed) for count in counts]
         for part in parts or PARTS:
             match part:
@@ -50,6 +52,10 @@ def main(parts: tuple[str, ...], products: int, seed: int, references: tuple[Pat
                     time_formats(running, sizes)
                 case "ways-in":
                     time_ways_in(running, sizes)
+                case "tables":
+                    time_tables(running, [SMALL, 2 * products], seed)
+                case "scale":
+                    time_scale(running, *sizes)
                 case "consumers":
                     with running_pool(Path(scratch, "large")) as other:
                         print(f"\n{(large := build_large_pool(other, products, seed))}")
@@ -58,4 +64,5 @@ def main(parts: tuple[str, ...], products: int, seed: int, references: tuple[Pat
                         time_exports(other)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -60,9 +60,10 @@ class RunningPool:
         assert second.provision.summary.skipped and second.provision.summary.changes
         return first, second
 
-    def deliver(self, supplier: str, path: Path, channel: str = "default") -> Timing:
+    def deliver(self, supplier: str, path: Path, channel: str = "default", settling: bool = True) -> Timing:
         """From the acknowledged upload to published, with an approval as soon as it is staged."""
-        self.settle()
+        if settling:
+            self.settle()
         with path.open("rb") as file:
             provision = intake.submit_file(self.pool, COMMAND_LINE, supplier, file, path.name, None, channel)
         acknowledged = time.perf_counter()

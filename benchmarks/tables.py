@@ -17,6 +17,7 @@ from benchmarks.catalogues import COMPANY
 from benchmarks.running_pool import RunningPool, Timing
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.accounts.companies import add_supplier
+from datapool.channels import lifecycle
 from datapool.formats.tables import find_layout
 from datapool.plans.model import Assignment, Items, Plan, Rows, TransferPlan
 from datapool.samples import products
@@ -47,7 +48,7 @@ COLUMNS = {
 }
 
 
-def time_tables(running: RunningPool, counts: list[int], seed: int, with_peer: bool = True) -> None:
+def time_tables(running: RunningPool, counts: list[int], seed: int) -> None:
     print("\n| Rows | File | Loaded by | First load | Re-delivery | Largest process |\n" + "|---" * 6 + "|")
     for count in counts:
         for suffix in ("csv", "xlsx"):
@@ -60,7 +61,7 @@ def time_tables(running: RunningPool, counts: list[int], seed: int, with_peer: b
                 most = max(one.megabytes for one in timings)
                 print(f"| {count:,} | {suffix} | datapool | {times} | {most:.0f} MB |", flush=True)
                 # Reading a workbook only adds to the peer's time.
-                if suffix == "csv" and with_peer:
+                if suffix == "csv":
                     times = " | ".join(f"{seconds:.2f} s" for seconds in _time_peer(running, paths, count))
                     print(f"| {count:,} | {suffix} | django-import-export | {times} | |", flush=True)
 
@@ -103,7 +104,7 @@ def _write(path: Path, rows: Iterator[list[object]]) -> None:
             sheet.write_row(index, 0, row)
 
 
-def transfer_plan(running: RunningPool, sample: Path) -> TransferPlan:
+def _transfer_plan(running: RunningPool, sample: Path) -> TransferPlan:
     layout = find_layout(sample, running.pool.settings)
     assignments = [Assignment(target, True, column) for column, target in COLUMNS.items() if target]
     assignments += [
@@ -133,25 +134,7 @@ def _time_pool(running: RunningPool, paths: list[Path], count: int) -> list[Timi
 
 
 def _add_channel(running: RunningPool, code: str, sample: Path) -> None:
-    import msgspec
-    from sqlalchemy import select
-
-    from datapool.accounts.models import Channel, Supplier
-    from datapool.provisions.plans import PlanVersion
-
-    with running.pool.transaction() as session:
-        session.add(
-            c := Channel(supplier_id=session.scalar(select(Supplier.id).filter_by(code=code)), name="table")
-        )
-        session.flush()
-        session.add(
-            PlanVersion(
-                channel_id=c.id,
-                number=1,
-                saved_by="x",
-                document=msgspec.to_builtins(transfer_plan(running, sample)),
-            )
-        )
+    lifecycle.add_channel(running.pool, COMMAND_LINE, code, "table", None, _transfer_plan(running, sample))
 
 
 def _time_peer(running: RunningPool, paths: list[Path], count: int) -> Iterator[float]:
