@@ -41,6 +41,13 @@ def empty(pool):
     shutil.rmtree(pool.settings.home / "reference", ignore_errors=True)
 
 
+def let_the_pause_pass(pool):
+    """The one after an outage."""
+    with pool.engine.begin() as connection:
+        earlier = text("UPDATE provisions SET state_since = state_since - :pause")
+        connection.execute(earlier, {"pause": lane.RETRY_AFTER})
+
+
 def reserve_port():
     """A closed connection lingers on it for a minute: a server can take it, but no other test is given it."""
     with socket.create_server(("127.0.0.1", 0)) as probe, socket.create_connection(probe.getsockname()):

@@ -9,7 +9,6 @@ from contextlib import closing
 
 import psycopg
 import pytest
-from sqlalchemy import text
 
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.errors import Conflict
@@ -22,6 +21,7 @@ from datapool.webhooks import sending
 from tests.catalogues import article, catalogue
 from tests.faults.traps import TableTrap
 from tests.service.serving import eventually
+from tests.support import let_the_pause_pass
 from tests.webhooks.receiving import Subscriber
 
 ONE = catalogue(article("A"))
@@ -53,13 +53,6 @@ def test_outages_do_not_use_up_a_provisions_tries(acme, fault):
         let_the_pause_pass(acme.pool)
 
     assert acme.settle(provision).state == "staged"
-
-
-def let_the_pause_pass(pool):
-    with pool.transaction() as session:
-        session.execute(
-            text("UPDATE provisions SET state_since = state_since - :pause"), {"pause": lane.RETRY_AFTER}
-        )
 
 
 def test_a_stalled_provision_pauses_and_can_be_withdrawn(acme, pool):

@@ -4,6 +4,7 @@ import errno
 import os
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 
 import psutil
@@ -31,10 +32,12 @@ def victim_in(folder, certificate):
         pool = stack.enter_context(open_pool(settings))
         (scratch := folder / "scratch").mkdir()
         environment = as_environment(port=settings.port, cores=2, **trust) | {"TMPDIR": str(scratch)}
-        services = {
-            name: stack.enter_context(started(name, settings.home, environment))[0]
-            for name in ("worker", "scheduler", "web")
-        }
+
+        def start(name):
+            return name, stack.enter_context(started(name, settings.home, environment))[0]
+
+        with ThreadPoolExecutor() as threads:
+            services = dict(threads.map(start, ("worker", "scheduler", "web")))
         yield Victim(pool, folder, services, mount.stderr.strip())
 
 

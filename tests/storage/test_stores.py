@@ -11,7 +11,7 @@ from datapool.database import now
 from datapool.drop.folder import open_folder
 from datapool.errors import Conflict, PoolError, StoreError
 from datapool.pool import Pool
-from datapool.provisions import intake, lane, queries
+from datapool.provisions import intake, queries
 from datapool.reference import Reference, adding
 from datapool.service.roles import tidy
 from datapool.settings import Settings, load_settings
@@ -21,6 +21,7 @@ from tests.catalogues import article, catalogue, media
 from tests.parcels import packed, picture
 from tests.reference_files import add, release
 from tests.service.serving import as_environment
+from tests.support import let_the_pause_pass
 
 
 @pytest.fixture(params=["folder", "bucket"])
@@ -160,7 +161,6 @@ def test_a_provision_waits_out_a_store_that_fails(acme, configure, bucket, monke
         acme.settle(provision)
     assert [one.state for one in queries.list_provisions(acme.pool, COMMAND_LINE)] == ["queued"]
 
-    monkeypatch.setattr(lane, "RETRY_AFTER", timedelta())
     refusing = acme.pool.store
     configure(**bucket)
     with monkeypatch.context() as full:
@@ -168,6 +168,7 @@ def test_a_provision_waits_out_a_store_that_fails(acme, configure, bucket, monke
         for _ in range(4):
             with pytest.raises(StoreError):
                 acme.settle(provision)
+            let_the_pause_pass(acme.pool)
     assert acme.settle(provision).state == "staged"
 
 
