@@ -68,6 +68,8 @@ class Matched:
     # What becomes of a record that the file lacks, given its product too. None if all stay.
     removal: Callable[[AnyRecord, Product | None], Removal] | None
     passed: int
+    # Some rows are an article with its product, even if all of them are passed over.
+    joined: bool
     columns: ColumnChanges
 
 
@@ -115,7 +117,7 @@ class Delivery:
     @cached_property
     def has_own_products(self) -> bool:
         """Whether products come and go by themselves, and not with their articles."""
-        return all(piece.kind for piece in self.pieces)
+        return not self.matched.joined if self.matched else all(piece.kind for piece in self.pieces)
 
     @cached_property
     def product_keys(self) -> set[str]:

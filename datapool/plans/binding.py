@@ -103,8 +103,8 @@ class Binder:
             lambda row: ", ".join(as_text(read(row)) for read in readers),
         )
 
-    def key(self, place: Place, columns: Columns, names: list[str]) -> Step | None:
-        bound = [self.reader(place, columns, name, "text", values.code) for name in names]
+    def key(self, place: Place, columns: Columns, names: list[str], spelt: Read = values.code) -> Step | None:
+        bound = [self.reader(place, columns, name, "text", spelt) for name in names]
         readers = [read for read in bound if read]
         if len(readers) < len(bound):
             return None

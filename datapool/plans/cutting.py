@@ -7,9 +7,9 @@ import msgspec
 
 from datapool.phrases import say
 from datapool.plans.binding import KEY_SEPARATOR, Step
-from datapool.plans.compiling import CompiledPlan
-from datapool.plans.drafts import Failed, Row, flaw_at, run
+from datapool.plans.compiled import CompiledPlan
 from datapool.plans.master import Held
+from datapool.plans.running import Failed, Row, flaw_at, run
 from datapool.records.entry import Flaw
 from datapool.records.keys import SEPARATOR, product_key
 
@@ -61,8 +61,13 @@ def cut(plans: list[CompiledPlan], limit: int | None) -> list[Found]:
             records += own
             continue
         earlier = {one.mapping: one for one in reversed(records) if one.key and not one.passed}
+        # One that gives numbers has records of its own, and may take up those that the others pass over.
+        only_adds = not plan.last_fill(plan.number_target)
+        passed = {one.mapping for one in records if one.key and one.passed} if only_adds else ()
         for found in own:
             first = earlier.get(found.mapping)
+            if not first and found.mapping in passed:
+                continue
             if not first or found.passed or found.number not in (None, first.number):
                 records.append(found)
             elif first.later and first.later[-1].plan is plan:
@@ -123,15 +128,15 @@ def _rows(plan: CompiledPlan) -> Iterator[Found]:
                 found.maker = gln, name, own
         except Failed as failed:
             found.flaw = found.flaw or failed.flaw
-        _settle_key(found)
+        _settle_key(found, plan.key or (None if sought is number else sought))
         if plan.condition and not (plan.plan.grouped or found.passed or found.flaw):
             _meet_condition(found, row)
         yield found
 
 
-def _settle_key(found: Found) -> None:
-    step = found.plan.key
-    if not step:
+def _settle_key(found: Found, step: Step | None) -> None:
+    """`step` gives the key, unless that is the number, which has its own checks."""
+    if not found.plan.key:
         found.key = found.sought
     if found.key and len(found.key) > MAX_KEY_LENGTH:
         found.key = None
@@ -156,12 +161,16 @@ def _refuse_shared_keys(records: list[Found]) -> None:
             if (first := first_with.setdefault(found.mapping, found)) is found:
                 continue
             unnumbered = not found.number and found.plan.last_fill(found.plan.number_target)
-            if unnumbered or (first.number, first.maker) != (found.number, found.maker):
+            if unnumbered or _names(first) != _names(found):
                 contested.setdefault(found.mapping, found)
     for found in records if contested else ():
         if found.mapping in contested and not found.passed:
             first = first_with[found.mapping]
             found.flaw = _repeated(found, contested[found.mapping] if found is first else first)
+
+
+def _names(found: Found) -> tuple[object, ...]:
+    return found.number or found.sought, found.maker
 
 
 def _repeated(found: Found, other: Found) -> Flaw:

@@ -1,69 +1,18 @@
-"""A record while its assignments run, and the partial records that it becomes."""
+"""A record while its assignments run."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-from datapool.formats.named_values import distinct
-from datapool.formats.partial_json.canonical import field_types
-from datapool.formats.settling import settle_article, settle_product
-from datapool.phrases import Phrase, phrase_of, say
-from datapool.plans.binding import Fill, Step
+from datapool.phrases import say
+from datapool.plans.binding import Fill
 from datapool.plans.columns import Unusable
-from datapool.plans.compiling import CompiledItems, Steering
+from datapool.plans.compiled import CompiledItems
 from datapool.plans.model import ListSection
-from datapool.plans.targets import CLASS, LISTS, Target
-from datapool.records.entry import Flaw, FlawKind, Partial
-from datapool.records.model import (
-    ETIM,
-    Article,
-    Classification,
-    Kind,
-    Price,
-    Product,
-    Texts,
-    blank_article,
-    blank_product,
-)
+from datapool.plans.running import Failed, Row, counts, flaw_at, flaw_of
+from datapool.plans.targets import LISTS, part_of
+from datapool.records.entry import Flaw, FlawKind
+from datapool.records.model import Kind, Price
 from datapool.scripts import ScriptError
-
-# Its line, and the row as its columns take it.
-Row: TypeAlias = tuple[int, Any]
-Setter: TypeAlias = Callable[[Any, Any], None]
-
-_CLASSIFICATION = f"classifications.{ETIM}"
-
-
-class Failed(Exception):
-    """A step has failed on a row, and its flaw says where and why."""
-
-    def __init__(self, flaw: Flaw) -> None:
-        self.flaw = flaw
-
-
-def run(step: Step, row: Row, field: str = "") -> Any:
-    try:
-        return step.read(row[1])
-    except (Unusable, ScriptError) as error:
-        raise Failed(_flaw_of(error, step, row, field, "plan")) from None
-
-
-def _flaw_of(error: Unusable | ScriptError, step: Step, row: Row, field: str, unreadable: FlawKind) -> Flaw:
-    line, cells = row
-    if isinstance(error, ScriptError):
-        return flaw_at(step, line, "plan", field, step.inputs(cells), phrase_of(error))
-    problem = say('"{value}" {problem}', value=error.value[:100], problem=error.problem)
-    return flaw_at(step, line, unreadable, field, error.value, problem)
-
-
-def flaw_at(step: Step, line: int, kind: FlawKind, field: str, value: str, problem: Phrase) -> Flaw:
-    spelt = say("{place}, row {row}: {problem}", place=step.place, row=line, problem=problem)
-    return Flaw(kind, field, value, spelt, line)
-
-
-def counts(steering: Steering, row: Row) -> bool:
-    return (not steering.selection or run(steering.selection, row)) and not (
-        steering.filter and run(steering.filter, row)
-    )
 
 
 class Draft:
@@ -80,28 +29,32 @@ class Draft:
     def assign(self, fills: Iterable[Fill], rows: Sequence[Row]) -> None:
         """Of a group, a value is the first that is filled, unless it accumulates."""
         values = self.values
+        value: Any
         for name, step, target, only_on_insert, only_if_filled, accumulate in fills:
             if only_on_insert:
                 if self._is_known:
                     continue
                 # A new article may join a product that is not new.
                 for owner in target.owners:
-                    self.held[owner].add(_part_of(target.path))
-            value = values.get(name) if accumulate else None
+                    self.held[owner].add(part_of(target.path))
             try:
-                for row in rows:
-                    if (found := step.read(row[1])) is not None:
-                        value = [*(value or ()), *found] if accumulate else found
-                        if not accumulate:
+                if accumulate:
+                    value = list(values.get(name) or ())
+                    for row in rows:
+                        value += step.read(row[1]) or ()
+                    value = value or None
+                else:
+                    for row in rows:
+                        if (value := step.read(row[1])) is not None:
                             break
             except (Unusable, ScriptError) as error:
-                self.flaws.append(_flaw_of(error, step, row, name, "value"))
+                self.flaws.append(flaw_of(error, step, row, name, "value"))
                 continue
             if value is not None or not only_if_filled:
                 values[name] = value
 
     def add_items(self, items: CompiledItems, rows: Sequence[Row]) -> None:
-        section = items.section
+        section, price_type = items.part
         if items.only_on_insert and self._is_known:
             return
         made = []
@@ -119,13 +72,13 @@ class Draft:
             self.lists.setdefault(section, []).extend(made)
             if section == "prices":
                 delivered = {price.type.lower() for price in made}
-                self.price_types |= delivered if items.only_if_filled else {items.price_type}
+                self.price_types |= delivered if items.only_if_filled else {price_type}
 
     def _hold(self, items: CompiledItems) -> None:
         """An omitted feature stays in any case."""
-        if items.section != "features":
-            part = f"prices.{items.price_type}" if items.price_type else items.section
-            self.held[LISTS[items.section].owner].add(part)
+        section, price_type = items.part
+        if section != "features":
+            self.held[LISTS[section].owner].add(f"prices.{price_type}" if price_type else section)
 
 
 def _item(section: ListSection, fills: list[Fill], row: Row) -> Any:
@@ -137,7 +90,7 @@ def _item(section: ListSection, fills: list[Fill], row: Row) -> Any:
         try:
             value = fill.step.read(row[1])
         except (Unusable, ScriptError) as error:
-            raise Failed(_flaw_of(error, fill.step, row, f"{section}.{fill.name}", unreadable)) from None
+            raise Failed(flaw_of(error, fill.step, row, f"{section}.{fill.name}", unreadable)) from None
         if value is None:
             continue
         path = fill.target.path
@@ -153,102 +106,3 @@ def _item(section: ListSection, fills: list[Fill], row: Row) -> Any:
             step = next(fill.step for fill in fills if fill.name == name)
             raise Failed(flaw_at(step, row[0], unreadable, f"{section}.{name}", "", say("it is empty")))
     return item
-
-
-class _Side(NamedTuple):
-    """What one set of assigned targets means to one kind of record."""
-
-    setters: list[tuple[str, Setter]]
-    covered: frozenset[str]
-    held: frozenset[str]
-
-
-class Builder:
-    """Records mostly fill the same targets, so what a set of them covers is worked out once."""
-
-    def __init__(self, targets: Iterable[Target], currency: str) -> None:
-        self._targets, self._currency = {one.name: one for one in targets}, currency
-        self._sides: dict[tuple[str, ...], _Side] = {}
-
-    def article(self, draft: Draft) -> Partial[Article]:
-        partial = self._partial("article", blank_article(), draft)
-        article = partial.record
-        if "prices" in draft.lists:
-            article.prices = draft.lists["prices"]
-            for price in article.prices:
-                price.currency = price.currency or self._currency or None
-            named = () if None in draft.price_types else (f"prices.{one}" for one in draft.price_types)
-            partial.covered = partial.covered.union(["prices"], named)
-        if "packaging" in draft.lists:
-            article.packaging = draft.lists["packaging"]
-            partial.covered |= {"packaging"}
-        settle_article(article)
-        return partial
-
-    def product(self, draft: Draft) -> Partial[Product]:
-        partial = self._partial("product", blank_product(), draft)
-        product, lists = partial.record, draft.lists
-        if all(name in draft.values for name in CLASS):
-            code, release = map(draft.values.get, CLASS)
-            if code:
-                product.classifications[ETIM] = Classification(release, code, None, lists.get("features", []))
-            partial.covered |= {_CLASSIFICATION}
-        product.media, product.relations = distinct(lists.get("media", [])), lists.get("relations", [])
-        for one in lists.get("categories", ()):
-            product.categories[one.code or " / ".join(one.names)] = one.names
-        if listed := lists.keys() & {"media", "relations", "categories"}:
-            partial.covered |= listed
-        settle_product(product)
-        return partial
-
-    def _partial(self, kind: Kind, record: Any, draft: Draft) -> Partial[Any]:
-        values = draft.values
-        side = self._sides.get(shape := (kind, *values)) or self._side(kind, shape)
-        for name, put in side.setters:
-            if (value := values[name]) is not None:
-                put(record, value)
-        return Partial(record, side.covered, side.held | draft.held[kind] if draft.held[kind] else side.held)
-
-    def _side(self, kind: Kind, shape: tuple[str, ...]) -> _Side:
-        model = Article if kind == "article" else Product
-        targets = [self._targets[name] for name in shape[1:] if name not in CLASS]
-        paths = {one.name: one.path for one in targets if kind in one.owners}
-        covered, held = set(), set()
-        for path in paths.values():
-            # Of a set of values, such as `ordering`, those that are not assigned stay.
-            inner = Texts if path[0] == "texts" else field_types(model)[path[0]]
-            fields = getattr(inner, "__struct_fields__", ())
-            covered.add(_part_of(path[:-1] if fields else path))
-            held |= {_part_of((*path[:-1], name)) for name in fields}
-        held -= set(map(_part_of, paths.values()))
-        setters = [(name, _setter(model, path)) for name, path in paths.items()]
-        # Blank cells can make as many shapes as there are rows.
-        if len(self._sides) > 10_000:
-            self._sides.clear()
-        self._sides[shape] = _Side(setters, frozenset(covered), frozenset(held))
-        return self._sides[shape]
-
-
-def _part_of(path: tuple[str, ...]) -> str:
-    return _CLASSIFICATION if path[0] == "classifications" else ".".join(path)
-
-
-def _setter(model: Any, path: tuple[str, ...]) -> Setter:
-    field, *rest = path
-    kind = field_types(model)[field]
-
-    def put_text(record: Any, value: Any) -> None:
-        setattr(record.texts.get(rest[0]) or record.texts.setdefault(rest[0], Texts()), rest[1], value)
-
-    def put_inner(record: Any, value: Any) -> None:
-        inner = getattr(record, field) or kind()
-        setattr(inner, rest[0], value)
-        setattr(record, field, inner)
-
-    if not rest:
-        return lambda record, value: setattr(record, field, value)
-    if field == "texts":
-        return put_text
-    if isinstance(kind, type):
-        return put_inner
-    return lambda record, value: getattr(record, field).__setitem__(rest[0], value)

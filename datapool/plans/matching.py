@@ -4,10 +4,10 @@ from collections import defaultdict
 from contextlib import suppress
 
 from datapool.phrases import Phrase, say
-from datapool.plans.compiling import CompiledPlan
+from datapool.plans.compiled import CompiledPlan
 from datapool.plans.cutting import Found
-from datapool.plans.drafts import Failed, run
 from datapool.plans.master import Held, Identifier, Master
+from datapool.plans.running import Failed, run
 from datapool.records.entry import Flaw
 from datapool.records.keys import SEPARATOR, maker_of
 
@@ -28,6 +28,7 @@ def match(records: list[Found], master: Master) -> set[int]:
     doubtful: set[int] = set()
     for some in by_plan.values():
         doubtful |= _find_existing([one for one in some if not one.held and one.sought], master, claims)
+        doubtful |= _namesakes([one for one in some if not one.key and not one.held], master)
     for found in records:
         _allow_new(found)
     return doubtful.union(one.held.id for one in records if one.held)
@@ -78,6 +79,13 @@ def _find_existing(records: list[Found], master: Master, claims: dict[int, str |
         elif fitting and claims.setdefault(fitting[0].id, found.mapping) == found.mapping:
             found.held = fitting[0]
     return doubtful
+
+
+def _namesakes(keyless: list[Found], master: Master) -> set[int]:
+    """A row without a key is refused or passed over, and its number tells which record is not missing."""
+    numbers = {one.number for one in keyless if one.number}
+    having = master.having(keyless[0].plan.kind, "number", numbers) if numbers else {}
+    return {held.id for some in having.values() for held in some}
 
 
 def _is_another(found: Found, held: Held) -> bool:

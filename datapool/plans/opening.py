@@ -51,12 +51,11 @@ def open_upload(
     with open_delivery(
         upload, settings, overruled, note, otherwise=_Template(planning, settings)
     ) as delivery:
-        if transfer_plan and transfer_plan.plans:
-            yield overlaid(delivery, transfer_plan, planning)
-        elif delivery.exported:
-            yield sparing_master(delivery, partial(_product_number, planning.world))
-        else:
-            yield delivery
+        if delivery.exported:
+            delivery = sparing_master(delivery, partial(_product_number, planning.world))
+        yield (
+            overlaid(delivery, transfer_plan, planning) if transfer_plan and transfer_plan.plans else delivery
+        )
 
 
 def _product_number(world: World, number: str) -> str:

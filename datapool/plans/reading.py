@@ -9,11 +9,15 @@ from xxhash import xxh3_128_digest
 
 from datapool.formats.delivery import Piece
 from datapool.phrases import say
+from datapool.plans.building import Builder
 from datapool.plans.columns import Sheet
-from datapool.plans.compiling import CompiledItems, CompiledPlan, Compiler
+from datapool.plans.compiled import CompiledItems, CompiledPlan
+from datapool.plans.compiling import Compiler
 from datapool.plans.cutting import Found
-from datapool.plans.drafts import Builder, Draft, Failed, Row, counts, run
-from datapool.plans.targets import LISTS, record_targets
+from datapool.plans.drafts import Draft
+from datapool.plans.linking import link_products
+from datapool.plans.running import Failed, Row, counts, run
+from datapool.plans.targets import LISTS
 from datapool.records.documents import to_json
 from datapool.records.entry import Entry, Flaw
 from datapool.records.keys import SEPARATOR, product_key
@@ -27,9 +31,7 @@ class Reader:
     def __init__(self, compiler: Compiler, plans: list[CompiledPlan], records: list[Found]) -> None:
         transfer_plan, attributes = compiler.transfer_plan, compiler.world.attributes
         self._records, self._is_pure = records, compiler.is_pure
-        self._builder = Builder(
-            record_targets(transfer_plan, "both", attributes).values(), transfer_plan.currency
-        )
+        self._builder = Builder(transfer_plan, attributes)
         self._children = {
             id(items): _children(plan, items) for plan in plans for items in plan.items if items.sheet
         }
@@ -37,13 +39,15 @@ class Reader:
             one.only_on_insert for plan in plans for one in plan.items
         )
         conventions = {name: sheet.conventions for name, sheet in compiler.sheets.items()}
-        self._digest = xxh3_128_digest(to_json([transfer_plan, list(attributes), conventions]))
+        digest = xxh3_128_digest(to_json([transfer_plan, list(attributes), conventions]))
+        # Two plans can read one row.
+        self._digests = {id(plan): digest + b"%d " % index for index, plan in enumerate(compiler.plans)}
         self.kinds: frozenset[Kind] = frozenset(found.plan.kind for found in records)
         if any(plan.plan.makes == "both" and _speaks_of_products(plan) for plan in plans):
             self.kinds |= {"product"}
         self.pieces = [self._piece(position) for position, one in enumerate(records) if not one.passed]
         if any(plan.plan.makes != "both" for plan in plans):
-            self._link_products(plans)
+            link_products(records, self.pieces)
             self.pieces.sort(key=lambda piece: piece.kind != "product")
 
     def _piece(self, position: int) -> Piece:
@@ -52,7 +56,7 @@ class Reader:
         text = "\0".join([f"{sheet.name}\0{sheet.text(row)}" for sheet, row in self._rows(found)])
         marks = b"new" if self._tells_new and not held else b"any"
         digest = (
-            xxh3_128_digest(self._digest + marks + text.encode())
+            xxh3_128_digest(self._digests[id(found.plan)] + marks + text.encode())
             if self._is_pure and not found.flaw
             else None
         )
@@ -60,12 +64,10 @@ class Reader:
         # A refusal's trace has the key too, so only one record may have it.
         piece.mapping = "" if found.flaw and found.flaw.kind == "key" else found.mapping or ""
         piece.record_id = held.id if held else None
-        if kind != "both":
-            gln, piece.manufacturer, number = found.maker or (None, None, None)
-            piece.kind = kind
-            if kind == "article":
-                piece.product_key = product_key(gln, piece.manufacturer, number)
-            elif held and not (gln or piece.manufacturer) and piece.key:
+        piece.kind = None if kind == "both" else kind
+        if kind == "product":
+            gln, piece.manufacturer, _ = found.maker or (None, None, None)
+            if held and not (gln or piece.manufacturer) and piece.key:
                 piece.key = (held.identity or "").partition(SEPARATOR)[0] + SEPARATOR + piece.key
             else:
                 piece.key = product_key(gln, piece.manufacturer, piece.key)
@@ -80,26 +82,6 @@ class Reader:
         if held and (not fill or fill.only_on_insert or (fill.only_if_filled and not found.number)):
             return held.number
         return found.number if fill else found.sought or found.key
-
-    def _link_products(self, plans: list[CompiledPlan]) -> None:
-        """An article's product is the one that it names, else that of its own row or the row around it."""
-        keys = {piece.offset: piece.key for piece in self.pieces if piece.kind == "product"}
-        named: dict[str | None, set[str | None]] = defaultdict(set)
-        by_row: dict[str, dict[int, str | None]] = defaultdict(dict)
-        for position, found in enumerate(self._records):
-            if found.plan.kind == "product" and found.plan.sheet:
-                key = keys.get(position) or (found.held.identity if found.held else None)
-                for name in {found.key, found.number}:
-                    named[name].add(key)
-                by_row[found.plan.sheet.name].update(dict.fromkeys(found.rows, key))
-        for piece in (one for one in self.pieces if one.kind == "article"):
-            found = self._records[piece.offset]
-            sheet, (gln, name, number) = found.plan.sheet, found.maker or (None, None, None)
-            if number and not (gln or name) and len(named.get(number, ())) == 1:
-                [piece.product_key] = named[number]
-            elif not number and sheet and (outer := next(filter(sheet.lies_in, by_row), None)):
-                piece.product_key = by_row[outer].get(sheet.row_in(outer, found.rows[0]))
-            piece.digest = piece.digest and xxh3_128_digest(piece.digest + (piece.product_key or "").encode())
 
     def _rows(self, found: Found) -> list[tuple[Sheet, int]]:
         """All that feed the record."""
@@ -149,7 +131,10 @@ class Reader:
                 # Checks and search words then take them once.
                 product.record.texts = entry.article.record.texts
             entry.product = product if plan.kind == "product" or product.covered - _SHARED else None
-        if not any(texts.describes for _, texts in entry.texts):
+        if not (held or plan.existing or plan.last_fill(plan.number_target)):
+            # It has no number, and neither a key nor a GTIN may become one.
+            entry.intent = "amend"
+        elif not any(texts.describes for _, texts in entry.texts):
             is_live = held is not None and held.live
             has_texts = any(
                 fill.target.path[0] == "texts" for one in (found, *found.later) for fill in one.plan.fills
@@ -196,6 +181,6 @@ def _as_rows(sheet: Sheet, rows: list[int]) -> list[Row]:
 
 
 def _speaks_of_products(plan: CompiledPlan) -> bool:
-    owners: list[Kind] = [LISTS[items.section].owner for items in plan.items]
+    owners: list[Kind] = [LISTS[items.part.section].owner for items in plan.items]
     owners += [owner for fill in plan.fills if fill.name not in _SHARED for owner in fill.target.owners]
     return "product" in owners

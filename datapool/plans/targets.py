@@ -54,7 +54,8 @@ SECTIONS = {
     name: name.capitalize()
     for name in ("general", "texts", "ordering", "dimensions", "classification", "attributes", *LISTS)
 }
-CLASS = (f"classifications.{ETIM}.code", f"classifications.{ETIM}.release")
+CLASSIFICATION = f"classifications.{ETIM}"
+CLASS = (f"{CLASSIFICATION}.code", f"{CLASSIFICATION}.release")
 # All that a plan which makes only articles can say of their products.
 NAMING_A_PRODUCT = ("manufacturer_number", "manufacturer", "manufacturer_gln")
 
@@ -130,6 +131,10 @@ def item_targets(transfer_plan: TransferPlan, section: ListSection) -> dict[str,
 
 def list_sections(makes: Makes) -> list[ListSection]:
     return [section for section, listed in LISTS.items() if makes in ("both", listed.owner)]
+
+
+def part_of(path: tuple[str, ...]) -> str:
+    return CLASSIFICATION if path[0] == "classifications" else ".".join(path)
 
 
 def _of_product(transfer_plan: TransferPlan, attributes: Iterable[Attribute]) -> Iterator[Target]:

@@ -21,6 +21,7 @@ from datapool.validators.across import NothingOutside, Surveyed, facts_of
 from datapool.validators.classification import check_releases
 from datapool.validators.framework import Answer, Finding, Placed, Rules, check_entries, refuses
 from datapool.validators.package import check_package, presets, unreadable
+from datapool.validators.plans import passed_over
 from datapool.validators.questions import CONFLICTING_DUPLICATES
 from datapool.validators.reference_data import checks_not_run
 
@@ -97,11 +98,14 @@ def _check(delivery: Delivery, rules: Rules, cores: int, result: DryRun) -> Iter
     distinct = without_duplicates(delivery, rules)
     yield distinct.findings
     surveyed, result.refused = [], len(distinct.refused)
+    read = 0
     for batch in in_order(work, list(in_batches(distinct.pieces)), cores):
+        read += len(batch)
         for findings, record in batch:
             yield findings
             result.refused += refuses(findings)
             surveyed += [record] if record else []
+    yield passed_over(len(distinct.pieces) - read + (delivery.matched.passed if delivery.matched else 0))
     outside = NothingOutside() if delivery.type == "complete" and not delivery.matched else _Unknowable()
     delivered = {piece.key for piece in delivery.pieces}
     across, refused = check_whole(delivery, surveyed, delivered, lambda _: outside, rules)

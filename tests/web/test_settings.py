@@ -3,10 +3,12 @@
 import io
 
 from datapool.accounts.actors import COMMAND_LINE
+from datapool.plans.model import Rows
 from datapool.provisions import preferences, queries
 from datapool.validators.framework import CHECKS
 from datapool.web import uploads
 from tests.catalogues import article, catalogue, price
+from tests.planning import Custom, column, plan
 
 SETTINGS = "/suppliers/acme/settings"
 
@@ -87,3 +89,15 @@ def test_a_file_too_large_for_a_dry_run_is_sent_to_the_command(uploader, monkeyp
     monkeypatch.setattr(uploads, "MAX_DRY_RUN_BYTES", 100)
     response = dry_run(uploader, costing("1"))
     assert (response.status_code, "datapool check" in response.text) == (413, True)
+
+
+def test_a_dry_run_reads_a_file_as_its_channel_does(acme, uploader):
+    file = "number,text,gtin\nA,One,4006381333932\nB,Heading,\n"
+    Custom(acme).save(file, plan(column("gtin", "gtin"), rows=Rows(filter='number == "B"')))
+
+    page = uploader.post(
+        "/dry-run", supplier="acme", channel="erp", file=(io.BytesIO(file.encode()), "a.csv")
+    )
+
+    assert "The last digit should be 1" in page.text and "stay as they are: 1." in page.text
+    assert ">erp</option>" in uploader.get("/dry-run").text

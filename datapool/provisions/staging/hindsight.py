@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from datapool.formats.delivery import Delivery, Piece
+from datapool.formats.delivery import Piece
 from datapool.phrases import mark, say
 from datapool.provisions.staging.job import Job
 from datapool.records.keys import number_of
 from datapool.records.model import Kind
 from datapool.validators.framework import Finding
-from datapool.validators.plans import NUMBER_TAKEN
 from datapool.validators.questions import RENUMBERING
 
 
@@ -47,28 +46,6 @@ class Hindsight(msgspec.Struct):
     @property
     def earlier_ids(self) -> set[int]:
         return {*self.earlier_articles.values(), *self.earlier_products.values()}
-
-
-def refuse_taken_numbers(
-    delivery: Delivery, pieces: list[Piece], refused: set[str | None], into: Hindsight
-) -> None:
-    """An article gets another's number only if that one gets a new one. A refusal can undo that."""
-    if not delivery.matched or not (holders := delivery.matched.holders):
-        return
-    accepted = [
-        one
-        for one in pieces
-        if one.kind != "product" and one.key not in refused and one.key not in into.refused
-    ]
-    moving = {piece.record_id for piece in accepted}
-    waiting = {holders[piece.key]: piece for piece in accepted if piece.key in holders}
-    staying = [holder for holder in waiting if holder not in moving]
-    while staying:
-        if piece := waiting.pop(staying.pop(), None):
-            into.refused.add(piece.key or "")
-            message = say("Another article has this number in MASTER, and keeps it.")
-            into.findings.append(NUMBER_TAKEN.finding(message, piece.key, "number", piece.key, piece.line))
-            staying.append(piece.record_id or 0)
 
 
 def find_renumbered(job: Job, arrivals: list[Arrival], leaving: set[int], into: Hindsight) -> None:

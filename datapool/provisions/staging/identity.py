@@ -65,7 +65,9 @@ def recognise(
 
     records = list(zip(pieces, entries, known, strict=True))
     if joined := [(entry, one) for piece, entry, one in records if not piece.kind]:
-        _add_products_of_articles(job, [entry for entry, _ in joined], [one for _, one in joined], hindsight)
+        _add_products_of_articles(
+            job, delivery, [entry for entry, _ in joined], [one for _, one in joined], hindsight
+        )
     if delivery.matched:
         return known
     own = [record for record in records if record[0].kind == "product" and not record[2].product]
@@ -85,7 +87,7 @@ def _as_matched(job: Job, pieces: Sequence[Piece]) -> list[Known]:
 
 
 def _add_products_of_articles(
-    job: Job, entries: Sequence[Entry], known: Sequence[Known], hindsight: Hindsight
+    job: Job, delivery: Delivery, entries: Sequence[Entry], known: Sequence[Known], hindsight: Hindsight
 ) -> None:
     mapped = _mapped_products(job, [entry.key for entry in entries if entry.key])
     current_ids = [_current_product(entry, one, mapped) for entry, one in zip(entries, known, strict=True)]
@@ -94,7 +96,7 @@ def _add_products_of_articles(
     for entry, one, product_id in zip(entries, known, current_ids, strict=True):
         if one.product:
             continue
-        if product_id and _keeps(entry, one, current[product_id]):
+        if product_id and _keeps(entry, one, current[product_id], bool(delivery.matched)):
             one.product = current[product_id]
         elif entry.product and shareable_identity(entry.product.record):
             seeking.append((entry.product.record, one, product_id))
@@ -154,7 +156,7 @@ def _current_product(entry: Entry, known: Known, mapped: dict[str, tuple[int, bo
     return None if with_article else product_id
 
 
-def _keeps(entry: Entry, known: Known, current: Stored[Product]) -> bool:
+def _keeps(entry: Entry, known: Known, current: Stored[Product], is_planned: bool) -> bool:
     assert entry.product
     delivered = entry.product.record
     # It has too little to describe another product.
@@ -162,6 +164,9 @@ def _keeps(entry: Entry, known: Known, current: Stored[Product]) -> bool:
         return True
     if differ((current.identity or "").partition(SEPARATOR)[2], delivered.number):
         return False
+    # Another product would lack all that the plan leaves untouched, and nothing names one.
+    if is_planned and not shareable_identity(delivered):
+        return True
     # Articles that share a product, such as a piece and a box, each have their own GTIN.
     earlier = known.article.record if known.article else current.record
     return not (entry.article and differ(earlier.gtin, delivered.gtin))
@@ -193,7 +198,7 @@ class Register:
         # Products whose skipped describer has made way for an earlier article.
         self.taken_over: set[int] = set()
         self._followers: list[tuple[Piece, int]] = []
-        self._by_identity: dict[str, int] = {}
+        self._by_identity: dict[str | None, int] = {}
         self._new_identities: set[str | None] = set()
         # Identities that were taken for new ones before a known product turned out to have them.
         self.late_identities: dict[str, int] = {}
@@ -217,15 +222,17 @@ class Register:
         product_id, describes = None, False
         if claim.piece.kind == "product":
             # Of two that are taken for one MASTER product, the second is a new one.
-            taken = claim.product_id in self.describers
+            taken = (describer := self.describers.get(claim.product_id or 0)) and describer.kind
             product_id = next(fresh) if taken or not claim.product_id else claim.product_id
+            if claim.piece.key:
+                self._by_identity.setdefault(claim.piece.key, product_id)
             describes = self.refer(claim.piece, product_id)
         elif claim.piece.kind == "article":
             product_id = self.products.get(claim.piece.product_key)
         elif claim.needs_product:
             if claim.product_id and claim.identity and claim.identity in self._new_identities:
                 self.late_identities.setdefault(claim.identity, claim.product_id)
-            product_id = claim.product_id or self._by_identity.get(claim.identity or "")
+            product_id = claim.product_id or self._by_identity.get(claim.identity)
             if not product_id:
                 product_id = next(fresh)
                 self._new_identities.add(claim.identity)
@@ -242,7 +249,8 @@ class Register:
         first = self.describers.setdefault(product_id, piece)
         if first is piece:
             return True
-        earlier = piece.offset < first.offset
+        # A product of its own comes before all articles.
+        earlier = (not piece.kind, piece.offset) < (not first.kind, first.offset)
         self._followers.append((first if earlier else piece, product_id))
         if earlier:
             self.describers[product_id] = piece
@@ -253,6 +261,6 @@ class Register:
         for piece, product_id in self._followers:
             message = say(
                 "Article {first} has the same product and comes first, so its product data is used.",
-                first=self.describers[product_id].key,
+                first=number_of(self.describers[product_id].key),
             )
             yield SHARED_PRODUCT.finding(message, piece.key, line=piece.line)

@@ -8,9 +8,10 @@ from datapool.phrases import mark
 from datapool.provisions.staging.batch import Outcome, in_batches, stage_batch
 from datapool.provisions.staging.duplicates import without_duplicates
 from datapool.provisions.staging.files import bar_contested, find_naming, stage_files
-from datapool.provisions.staging.hindsight import Hindsight, find_renumbered, refuse_taken_numbers
+from datapool.provisions.staging.hindsight import Hindsight, find_renumbered
 from datapool.provisions.staging.identity import Register
 from datapool.provisions.staging.job import Job
+from datapool.provisions.staging.numbers import refuse_taken_numbers
 from datapool.provisions.staging.outside import outside_of
 from datapool.provisions.staging.removal import (
     ask_about_removal,
@@ -64,7 +65,7 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
         hindsight.findings, hindsight.refused = check_whole(
             delivery, outcome.surveyed, delivered, outside, job.rules
         )
-        refuse_taken_numbers(delivery, distinct.pieces, outcome.refused, hindsight)
+        refuse_taken_numbers(delivery, distinct.pieces, outcome.refused, leaving.removed, hindsight)
         arrivals = [arrival for arrival in outcome.arrivals if arrival.key not in hindsight.refused]
         find_renumbered(job, arrivals, leaving.ids, hindsight)
         refused = outcome.refused | hindsight.refused
@@ -77,6 +78,13 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
 
     # Take out of MASTER what the supplier means to take out.
     leaving, findings = ask_about_removal(job, leaving, hindsight.earlier_ids, outcome.keyless)
+    if refuse_taken_numbers(delivery, distinct.pieces, outcome.refused, leaving.removed, hindsight):
+        # An answer keeps an article whose number seemed free.
+        hindsight.held_products |= described_behind_refusals(
+            job, delivery, {*hindsight.refused}, register.describers
+        )
+        discard(job.connection, job.run_id)
+        return stage(job, delivery, hindsight)
     writer.report([*findings, *note_staying(job, delivery)])
     for summary in stage_leaving(job, leaving):
         outcome.summary.add(summary)

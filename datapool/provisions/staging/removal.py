@@ -33,6 +33,10 @@ class Leaving(NamedTuple):
     def ids(self) -> set[int]:
         return self.products.union(self.articles)
 
+    @property
+    def removed(self) -> set[int]:
+        return self.articles.keys() - self.expiring
+
 
 def find_leaving(
     job: Job,
@@ -70,7 +74,7 @@ def find_leaving(
     products -= {*described, *refused_products(job, delivery, outcome.refused)}
     products -= _never_in(job, delivery, products - left)
     if not delivery.has_own_products and ("article" in delivery.kinds or not complete):
-        products -= still_sold(job.connection, products, {*articles, *outcome.moved})
+        products -= still_sold(job.connection, products, {*articles, *outcome.moved}, bool(delivery.matched))
     return Leaving(articles, products, expiring)
 
 
@@ -258,11 +262,19 @@ def _products_of(job: Job, keys: set[str | None]) -> dict[str | None, int]:
     return dict(rows.fetchall())
 
 
-def still_sold(connection: Connection[Any], products: Collection[int], leaving: Collection[int]) -> set[int]:
+def still_sold(
+    connection: Connection[Any],
+    products: Collection[int],
+    leaving: Collection[int],
+    expired_have_left: bool = False,
+) -> set[int]:
     """Of these products, those with a live article that is not leaving them."""
     rows = connection.execute(
-        "SELECT id, product_id FROM records WHERE product_id = ANY(%s::bigint[]) AND NOT removed",
-        [list(products)],
+        """
+        SELECT id, product_id FROM records
+        WHERE product_id = ANY(%s::bigint[]) AND NOT removed AND NOT (%s AND status_code = %s)
+        """,
+        [list(products), expired_have_left, EXPIRED],
     )
     return {product_id for article_id, product_id in rows.fetchall() if article_id not in leaving}
 

@@ -15,6 +15,7 @@ from datapool.master.stored import Stored
 from datapool.parallel import in_order
 from datapool.phrases import mark, say
 from datapool.provisions.staging.job import Job
+from datapool.provisions.staging.numbers import kept_numbers
 from datapool.provisions.staging.removal import id_batches, retire, still_sold
 from datapool.provisions.staging.writer import Writer
 from datapool.provisions.summary import Summary
@@ -39,7 +40,7 @@ def stage_reverse(job: Job, reversed_run_id: int) -> Summary:
     done, total = 0, len(articles) + len(products)
 
     batches = id_batches(articles)
-    work = partial(_reverse_articles, job, reversed_run_id)
+    work = partial(_reverse_articles, job, reversed_run_id, _without_number(job, reversed_run_id))
     for (part, more), batch in zip(in_order(work, batches, cores), batches, strict=True):
         summary.add(part)
         links.restored_articles |= more.restored_articles
@@ -53,16 +54,39 @@ def stage_reverse(job: Job, reversed_run_id: int) -> Summary:
     return summary
 
 
-def _reverse_articles(job: Job, run_id: int, ids: list[int], _: object) -> tuple[Summary, _Links]:
+def _without_number(job: Job, run_id: int) -> set[int]:
+    """The articles whose earlier number another one has now, and keeps."""
+    rows = job.connection.execute(
+        """
+        SELECT holder.id, made.record_id
+        FROM versions made, LATERAL (
+            SELECT number FROM versions
+            WHERE (run_id, record_id) = (made.previous_run_id, made.record_id) AND change <> 'removed' LIMIT 1
+        ) before, LATERAL (
+            SELECT id FROM records
+            WHERE number = before.number AND supplier_id + 0 = %s AND kind = 'article' AND NOT removed LIMIT 1
+        ) holder
+        WHERE made.run_id = %s AND made.kind = 'article' AND holder.id <> made.record_id
+        """,
+        [job.supplier_id, run_id],
+    )
+    takers: dict[int, int] = dict(rows.fetchall())
+    restorable: set[int] = set()
+    for ids in id_batches(takers):
+        current, history = stored.by_id(job.connection, ids), _history(job.connection, run_id, ids)
+        restorable.update(one for one, (after, _) in history.items() if _same(current[one], after))
+    return {takers[holder] for holder in kept_numbers(takers, restorable)}
+
+
+def _reverse_articles(
+    job: Job, run_id: int, without_number: set[int], ids: list[int], _: object
+) -> tuple[Summary, _Links]:
     writer, links = Writer(job), _Links()
     current, history = stored.by_id(job.connection, ids), _history(job.connection, run_id, ids)
-    returning = {before.record.number for _, before in history.values() if before and before.live}
-    namesakes = stored.by_number(job.connection, job.supplier_id, "article", returning)
     for now in current.values():
         after, before = history[now.id]
         sold = before.record if before and before.live else None
-        holder = namesakes.get(sold.number, [now])[0] if sold else now
-        if not _same(now, after) or (holder.live and holder.id != now.id):
+        if not _same(now, after) or now.id in without_number:
             _refuse(writer, now)
             links.forgone_products.add(sold and sold.product_id)
             continue
