@@ -8,7 +8,7 @@ from typing import Any
 from xxhash import xxh3_128_digest
 
 from datapool.formats.delivery import Delivery, Piece
-from datapool.plans.building import Builder
+from datapool.plans.building import Builder, note_gtins
 from datapool.plans.compiled import CompiledPlan
 from datapool.plans.deliveries import Planning, compiled
 from datapool.plans.drafts import Draft
@@ -96,6 +96,7 @@ def _apply(plan: CompiledPlan, builder: Builder, family: _Family, piece: Piece, 
         entry.article = _laid_over(article, builder.article(draft), draft.held["article"])
     if product and draft.values and plan.plan.makes != "article":
         entry.product = _laid_over(product, builder.product(draft), draft.held["product"])
+    note_gtins(entry)
 
 
 def _laid_over(read: Partial[Any], own: Partial[Any], initial: set[str]) -> Partial[Any]:

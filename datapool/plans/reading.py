@@ -9,7 +9,7 @@ from xxhash import xxh3_128_digest
 
 from datapool.formats.delivery import Piece
 from datapool.phrases import say
-from datapool.plans.building import Builder
+from datapool.plans.building import Builder, note_gtins
 from datapool.plans.columns import Sheet
 from datapool.plans.compiled import CompiledItems, CompiledPlan
 from datapool.plans.compiling import Compiler
@@ -131,6 +131,7 @@ class Reader:
                 # Checks and search words then take them once.
                 product.record.texts = entry.article.record.texts
             entry.product = product if plan.kind == "product" or product.covered - _SHARED else None
+        note_gtins(entry)
         if not (held or plan.existing or plan.last_fill(plan.number_target)):
             # It has no number, and neither a key nor a GTIN may become one.
             entry.intent = "amend"

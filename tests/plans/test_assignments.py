@@ -270,3 +270,13 @@ def test_a_plan_over_a_standard_reader_adds_a_value_and_skips_a_range(acme):
     assert "brand" not in products["P-X1"] and products["P-X1"]["status_code"] == "126"
     assert [one["short"] for one in articles["X1"]["texts"].values()] == ["Old"]
     assert provision.summary.findings["passed-over"] == 1
+
+
+def test_a_gtin_that_is_not_valid_is_left_out(acme, erp):
+    file = "number,text,gtin,box\nA,One,4006381333931,\n"
+    erp.save(file, plan(column("gtin", "gtin"), Items("packaging", [column("gtin", "box")]))).publish(file)
+
+    provision = erp.publish(file.replace("931,", "932,n/a"))
+
+    assert provision.summary.findings["gtin-check-digit"] == 2
+    assert {one["gtin"] for one in acme.records()} == {"04006381333931"}
