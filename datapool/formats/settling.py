@@ -2,6 +2,7 @@
 
 from datapool.formats.named_values import distinct, unordered
 from datapool.records import values
+from datapool.records.entry import Entry
 from datapool.records.model import Article, Product, is_etim
 
 
@@ -23,6 +24,15 @@ def settle_product(product: Product) -> None:
             for feature in classification.features:
                 feature.values = list(filter(None, map(values.etim_value, feature.values)))
     _settle_texts(product)
+
+
+def note_gtins(entry: Entry) -> None:
+    """The GTIN check looks only at those that a reader has noted."""
+    article, product = entry.article, entry.product
+    packages = article.record.packaging if article else ()
+    for holder in (article and article.record, product and product.record, *packages):
+        if holder and holder.gtin:
+            entry.spellings.setdefault(holder.gtin, (holder.gtin, entry.line))
 
 
 def _settle_texts(record: Article | Product) -> None:

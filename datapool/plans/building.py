@@ -10,7 +10,7 @@ from datapool.plans.drafts import Draft
 from datapool.plans.model import TransferPlan
 from datapool.plans.targets import CLASS, CLASSIFICATION, part_of, record_targets
 from datapool.records.attributes import Attribute
-from datapool.records.entry import Entry, Partial
+from datapool.records.entry import Partial
 from datapool.records.model import (
     ETIM,
     Article,
@@ -98,15 +98,6 @@ class Builder:
             self._sides.clear()
         self._sides[shape] = _Side(setters, frozenset(covered), frozenset(held))
         return self._sides[shape]
-
-
-def note_gtins(entry: Entry) -> None:
-    """The GTIN check looks only at those that a reader has noted."""
-    article, product = entry.article, entry.product
-    packages = article.record.packaging if article else ()
-    for holder in (article and article.record, product and product.record, *packages):
-        if holder and holder.gtin:
-            entry.spellings.setdefault(holder.gtin, (holder.gtin, entry.line))
 
 
 def _setter(model: Any, path: tuple[str, ...]) -> Setter:

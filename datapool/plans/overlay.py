@@ -8,7 +8,8 @@ from typing import Any
 from xxhash import xxh3_128_digest
 
 from datapool.formats.delivery import Delivery, Piece
-from datapool.plans.building import Builder, note_gtins
+from datapool.formats.settling import note_gtins
+from datapool.plans.building import Builder
 from datapool.plans.compiled import CompiledPlan
 from datapool.plans.deliveries import Planning, compiled
 from datapool.plans.drafts import Draft

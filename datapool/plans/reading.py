@@ -8,8 +8,9 @@ import msgspec
 from xxhash import xxh3_128_digest
 
 from datapool.formats.delivery import Piece
+from datapool.formats.settling import note_gtins
 from datapool.phrases import say
-from datapool.plans.building import Builder, note_gtins
+from datapool.plans.building import Builder
 from datapool.plans.columns import Sheet
 from datapool.plans.compiled import CompiledItems, CompiledPlan
 from datapool.plans.compiling import Compiler

@@ -147,3 +147,10 @@ def test_an_error_names_its_place(change, message):
 def test_what_is_no_list_of_records_is_refused(body):
     with pytest.raises(UnreadableFile, match="items"):
         read_records(body, 16)
+
+
+def test_a_gtin_that_is_not_valid_is_left_out(acme):
+    provision = acme.publish(listed(ARTICLE | {"gtin": "4006381333932"}, PRODUCT | {"gtin": "n/a"}))
+
+    assert provision.summary.findings["gtin-check-digit"] == 2
+    assert not any(one["gtin"] for one in acme.records())

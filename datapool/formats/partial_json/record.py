@@ -12,7 +12,7 @@ from datapool.formats.partial_json.canonical import (
     filled,
     is_model,
 )
-from datapool.formats.settling import settle_article, settle_product
+from datapool.formats.settling import note_gtins, settle_article, settle_product
 from datapool.phrases import say
 from datapool.records.entry import Entry, Partial
 from datapool.records.keys import product_key
@@ -47,6 +47,7 @@ def read_record(given: Any, place: str, line: int) -> tuple[Entry, Product | Non
     if not entry.key:
         raise Misfit(f"{place}.number", say("is missing"))
 
+    note_gtins(entry)
     if delete:
         entry.intent = "delete"
     elif not any(texts.short for _, texts in entry.texts):
