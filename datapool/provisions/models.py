@@ -130,7 +130,7 @@ class Provision(Base):
         if not self.pruned_at or self.state == State.failed:
             return None
         return say(
-            "The messages and changes of provision {id} are no longer kept. Its counts are.", id=self.id
+            "The messages and changes of provision {id} are no longer kept, only its counts.", id=self.id
         )
 
     @property

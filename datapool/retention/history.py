@@ -43,7 +43,9 @@ _SPENT_TRACE = """
             )
     )
 """
-_SPENT_SOURCE = "batch NOT IN (SELECT source_batch FROM traces WHERE run_id = :run AND source_batch > 0)"
+_SPENT_SOURCE = """
+    batch NOT IN (SELECT DISTINCT source_batch FROM traces WHERE run_id = :run AND source_batch IS NOT NULL)
+"""
 
 
 def prune(session: Session, before: datetime) -> Deleted:

@@ -31,6 +31,7 @@ from tests.catalogues import article, catalogue, media, update
 from tests.cli.running import run
 from tests.consumers.following import Follower, Poller, master
 from tests.databases import FIRST_RELEASE, first_release
+from tests.exports.test_sending import FileFollower
 from tests.parcels import packed, picture
 from tests.retention.ageing import let_pass
 from tests.support import Supplier, counts
@@ -125,12 +126,14 @@ def test_a_backup_is_of_one_moment_whatever_is_published_and_pruned_meanwhile(
     assert picture("red") in files_of(new).values() and upload_key(first.file_key) in files_of(new)
 
 
-def test_no_reader_keeps_what_the_pool_has_lost_unawares(pool, acme, new_pool, tmp_path):
-    early, late = Follower(pool), Follower(pool, "A late shop")
+def test_no_reader_keeps_what_the_pool_has_lost_unawares(pool, acme, new_pool, tmp_path, start_server):
+    files, late = FileFollower(pool, start_server("ftp")), Follower(pool, "A late shop")
+    early = Follower(pool, actor=late.actor)
     poller = Poller(pool, late.actor)
     webhook, secret = managing.add_webhook(pool, late.actor, "https://shop.invalid/", ChangeFilter())
     acme.publish(catalogue(article("A"), article("B")))
     early.catch_up()
+    files.follow()
     back_up(pool, tmp_path / "backup")
     acme.publish(update(article("A", text="Lost"), article("Lost")))
     late.catch_up()
@@ -138,7 +141,8 @@ def test_no_reader_keeps_what_the_pool_has_lost_unawares(pool, acme, new_pool, t
 
     restore(new := new_pool(), tmp_path / "backup")
 
-    early.pool = late.pool = poller.pool = new
+    early.pool = late.pool = poller.pool = files.pool = new
+    assert (len(files.follow()), files.follow()) == (4, [])
     for number in "CD":
         with pytest.raises(CursorGone, match="newer than this pool's data"):
             late.read()
@@ -151,7 +155,8 @@ def test_no_reader_keeps_what_the_pool_has_lost_unawares(pool, acme, new_pool, t
         Supplier.of(new, "acme").publish(update(article(number)))
     webhook = managing.get_webhook(new, late.actor, webhook.id)
     assert (webhook.state, unseal(new.settings, webhook.sealed_secret)) == ("suspended", secret)
-    assert any("restored from a backup" in mail.text for mail in outbox.mailbox(new, COMMAND_LINE))
+    told = [mail for mail in outbox.mailbox(new, COMMAND_LINE) if "restored from a backup" in mail.text]
+    assert len(told) == 2
 
 
 def test_an_older_backup_is_migrated(pool, new_pool, tmp_path):

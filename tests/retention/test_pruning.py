@@ -8,7 +8,7 @@ from sqlalchemy import text
 
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.channels.setups import get_setup
-from datapool.database import FILES_LOCK, PRUNING_LOCK
+from datapool.database import FILES_LOCK, PRUNING_LOCK, now
 from datapool.errors import Conflict, CursorGone, Pruned
 from datapool.leases import lease
 from datapool.media.store import media_key
@@ -19,7 +19,8 @@ from datapool.retention import batches, history, pruning
 from datapool.storage import content_of
 from datapool.storage.uploads import upload_key
 from tests.catalogues import article, catalogue, media, update
-from tests.consumers.following import Follower, master
+from tests.consumers.following import Follower, Poller, master
+from tests.exports.test_sending import FileFollower
 from tests.parcels import packed, picture
 from tests.provisions.histories import WRONG_GTIN
 from tests.remotes import run_due
@@ -170,6 +171,22 @@ def test_a_new_reader_is_not_overtaken_by_the_horizon(pool, acme, configure):
     assert pruning.prune(pool)[0]["reports"] == 1
     slow.catch_up()
     assert slow.copy == master(pool, slow.actor)
+
+
+def test_polling_and_scheduled_exports_need_no_history(pool, acme, start_server, monkeypatch):
+    shop = FileFollower(pool, start_server("ftp"))
+    poller = Poller(pool, shop.actor)
+    acme.publish(catalogue(article("A"), article("B")))
+    shop.follow()
+    poller.catch_up()
+    acme.publish(catalogue(article("A", text="Second")))
+    acme.publish(catalogue(article("A", text="Third"), article("C")))
+    monkeypatch.setattr(pruning, "_ago", lambda days: now())
+
+    assert pruning.prune(pool)[0]["reports"] == 3
+
+    poller.catch_up()
+    assert shop.is_exact(acme) and poller.copy == master(pool, shop.actor)
 
 
 def test_one_process_prunes_once_a_day_and_sooner_if_files_were_in_use(pool, acme):
