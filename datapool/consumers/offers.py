@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 from decimal import ROUND_HALF_UP, Context, Decimal
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from sqlalchemy import BigInteger, any_, func, literal, select, true
@@ -16,9 +16,8 @@ from datapool.master.tables import records
 from datapool.pool import Pool
 from datapool.records import values
 from datapool.records.model import PUBLIC_PRICE_TYPES, Article, DecimalText, Ordering, Price
+from datapool.records.prices import Validity, rank, validity
 
-Validity = Literal["valid", "lapsed", "future"]
-_PREFERRED: tuple[Validity, ...] = ("valid", "lapsed", "future")
 DECIMALS = 8
 _WIDE = Context(prec=500, rounding=ROUND_HALF_UP)
 
@@ -90,40 +89,25 @@ def offers_for(
 
 
 def unit_prices(article: Article, today: date) -> list[UnitPrice]:
-    """Of each type and currency the one for the smallest order: valid today, else the latest that was.
-
-    Valid ones come first, and among them the list price.
-    """
+    """The leading one of each type and currency. Valid ones come first, and among them the list price."""
     kinds: dict[tuple[str | None, ...], list[Price]] = {}
     for price in article.prices:
         kinds.setdefault((price.type, price.currency, *price.territories), []).append(price)
-    chosen = [min(prices, key=lambda one: _nearness(one, today)) for prices in kinds.values()]
+    chosen = [min(prices, key=lambda one: rank(one, today)) for prices in kinds.values()]
     chosen.sort(
-        key=lambda one: (_nearness(one, today)[0], one.type != "net_list", one.type not in PUBLIC_PRICE_TYPES)
+        key=lambda one: (rank(one, today)[0], one.type != "net_list", one.type not in PUBLIC_PRICE_TYPES)
     )
-    return [
-        _per_unit(one, article.ordering or Ordering(), _PREFERRED[_nearness(one, today)[0]]) for one in chosen
-    ]
+    return [_per_unit(one, article.ordering or Ordering(), today) for one in chosen]
 
 
-def _nearness(price: Price, today: date) -> tuple[int, int, Decimal]:
-    """The lowest is the best. It starts with the price's place in `_PREFERRED`."""
-    scale = Decimal(price.from_quantity or 0)
-    if price.valid_to and price.valid_to < today:
-        return 1, (today - price.valid_to).days, scale
-    if price.valid_from and price.valid_from > today:
-        return 2, (price.valid_from - today).days, scale
-    return 0, 0, scale
-
-
-def _per_unit(price: Price, ordering: Ordering, validity: Validity) -> UnitPrice:
+def _per_unit(price: Price, ordering: Ordering, today: date) -> UnitPrice:
     is_pack = price.unit == ordering.unit and ordering.content_quantity not in (None, "0", "1")
     return UnitPrice(
         _divided(price.amount, price.quantity),
         price.unit,
         _divided(price.amount, price.quantity, ordering.content_quantity) if is_pack else None,
         ordering.content_unit if is_pack else None,
-        validity,
+        validity(price, today),
         price,
     )
 

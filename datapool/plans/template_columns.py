@@ -1,14 +1,12 @@
 """The columns of the template, and so of CSV and XLSX exports, and how values stand in their cells."""
 
 from collections.abc import Iterable, Sequence
-from datetime import date
-from decimal import Decimal
 
 from datapool.plans.model import ListSection, TransferPlan
 from datapool.plans.targets import LISTS, Target, item_targets, record_targets
 from datapool.records import values
 from datapool.records.attributes import Attribute
-from datapool.records.model import Language, Price, price_role
+from datapool.records.model import Language
 
 # An article's row has the leading price of these types, and the sheet of prices has the rest.
 PRICES = {"price": "net_list", "net_price": "net_customer", "retail_price": "nrp"}
@@ -78,16 +76,6 @@ def _in(languages: Iterable[Language]) -> TransferPlan:
 def _naming_their_language(targets: Iterable[Target]) -> dict[str, Target]:
     """There is no channel whose default language could stand in."""
     return {one.name: one for one in targets if not one.path[-1].endswith("?") and "?" not in one.path}
-
-
-def leading_price(prices: Iterable[Price], role: str, today: date) -> Price | None:
-    """Today's for the smallest order. With none valid, the next to start, and else the last that ended."""
-
-    def rank(price: Price) -> tuple[int, int, Decimal]:
-        waits, lapsed = ((price.valid_from or today) - today).days, (today - (price.valid_to or today)).days
-        return max(lapsed, 0), max(waits, 0), Decimal(price.from_quantity or 1)
-
-    return min((one for one in prices if price_role(one.type) == role), key=rank, default=None)
 
 
 def joined(items: Sequence[str]) -> str:

@@ -15,7 +15,7 @@ from msgspec.structs import astuple, replace
 
 from datapool.formats.named_values import unordered
 from datapool.plans.model import Items, ListSection, TransferPlan
-from datapool.plans.template_columns import leading_price, within_a_cell
+from datapool.plans.template_columns import within_a_cell
 from datapool.records.documents import to_json
 from datapool.records.entry import Entry, Partial
 from datapool.records.model import (
@@ -29,6 +29,7 @@ from datapool.records.model import (
     blank_product,
     price_role,
 )
+from datapool.records.prices import leading_price
 
 # The fields of a list's items that have a column, such as `amount` and `captions.nl`.
 Said: TypeAlias = frozenset[str]

@@ -23,6 +23,7 @@ from datapool.records.model import (
     kind_of,
     price_role,
 )
+from datapool.records.prices import rank
 from datapool.scripts.values import ScriptError, Value, is_empty
 
 _PRICE_TYPES = (*sorted(PUBLIC_PRICE_TYPES), "net_customer")
@@ -162,12 +163,18 @@ def _price(prices: list[Price], name: str, today: date | None) -> Value:
     """That for the smallest order."""
     price_type, _, leaf = name.partition(".")
     prices = [price for price in prices if price_role(price.type) == price_role(price_type)]
-    prices = [price for price in prices if today and price.valid_on(today)] or prices
+    current = [price for price in prices if today and price.valid_on(today)]
+    prices = current or prices
     if len({price.currency for price in prices}) > 1:
         raise ScriptError(say("the record has {type} prices in several currencies", type=price_type))
     if not prices or leaf not in ("", *_PRICE_FIELDS):
         return None
-    first = min(prices, key=lambda price: (price.valid_from or date.min, Decimal(price.from_quantity or 0)))
+    if today and current:
+        first = min(current, key=lambda price: rank(price, today))
+    else:
+        first = min(
+            prices, key=lambda price: (price.valid_from or date.min, Decimal(price.from_quantity or 0))
+        )
     leaf = leaf or "amount"
     return _follow(first, (leaf,), field_types(Price)[leaf] == DecimalText, None)
 

@@ -26,6 +26,8 @@ def offered(*prices, ordering=None):
             [("3", "valid")],
         ),
         ([price("1", end=2020), price("2", end=2029), price("4", start=2031)], [("2", "lapsed")]),
+        ([price("1"), price("2", start=2028), price("3", start=2029)], [("3", "valid")]),
+        ([price("2", start=2028), price("1", start=2029, scale="50")], [("2", "valid")]),
         ([price("5", start=2032), price("4", start=2031)], [("4", "future")]),
         (
             [price("1", "net_customer"), price("2", "nrp"), price("3")],

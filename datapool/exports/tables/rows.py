@@ -18,6 +18,7 @@ from datapool.records.attributes import Attribute
 from datapool.records.documents import to_json
 from datapool.records.fields import SHARED_FIELDS
 from datapool.records.model import Article, Language, Price, Product
+from datapool.records.prices import leading_price
 
 _FLAT = [
     *(name + term for name in template.PRICES for term in ("", ".currency", ".quantity", ".unit")),
@@ -83,9 +84,7 @@ def _about(own: Published, kind: str, product: Published | None) -> dict[str, An
 
 
 def _leading(article: Article, today: date) -> dict[str, Price | None]:
-    return {
-        name: template.leading_price(article.prices, role, today) for name, role in template.PRICES.items()
-    }
+    return {name: leading_price(article.prices, role, today) for name, role in template.PRICES.items()}
 
 
 def _note_own_values(article: Article, product: Product, losses: Losses) -> None:
