@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 from sqlalchemy import (
@@ -39,6 +41,7 @@ Pattern = ColumnElement[str]
 
 found = records.alias("found")
 _linked = records.alias("linked")
+_numbered, _its_product = records.alias("numbered"), records.alias("its_product")
 _BITS: ColumnElement[int] = literal_column(str(BLOCK_BITS))
 _START = literal(0, BigInteger)
 _LAST_ID = select(func.max(records.c.id)).correlate(None).scalar_subquery()
@@ -47,16 +50,20 @@ _LAST_ID = select(func.max(records.c.id)).correlate(None).scalar_subquery()
 def typed_values(text: str) -> dict[str, str]:
     """For a `Typed`. With no letter or digit in the text, its patterns find nothing."""
     # Words hold letters and digits only, so none of them is an operator.
-    terms = [f"{BLOCK}{term}:*" for term in words(text)[:MAX_WORDS]]
+    typed_words = words(text)[:MAX_WORDS]
+    terms = [f"{BLOCK}{word}:*" for word in typed_words]
     whole = f"{BLOCK}{compact(text)}"
     pattern = (
         terms[0] if len(terms) == 1 else f"({' & '.join(terms) or whole} | {whole} | {whole}{IDENTIFIER})"
     )
+    runs = [run for run in combinations(range(len(terms) + 1), 2) if run != (0, len(terms))]
     return {
         "typed": text,
         "typed_gtin": values.gtin(text) or "",
         "pattern": pattern,
         "identifier": whole + IDENTIFIER,
+        "numbers": "|".join(BLOCK + "".join(typed_words[start:end]) + IDENTIFIER for start, end in runs),
+        "remainders": "|".join("&".join(terms[:start] + terms[end:]) for start, end in runs),
     }
 
 
@@ -69,13 +76,38 @@ class Typed:
     pattern: Pattern
     # The pattern for records whose number it is.
     identifier: Pattern
+    # With `|` between them: each run of its words as a number, and the words that each of those leaves.
+    numbers: Pattern
+    remainders: ColumnElement[str]
 
     @classmethod
     def of(cls, text: str) -> "Typed":
         return cls(**{name: literal(value) for name, value in typed_values(text).items()})
 
     def is_literally(self, record: FromClause) -> Condition:
-        return (record.c.gtin == self.typed_gtin) | (record.c.number == self.typed)
+        """Whether the text is its GTIN or its number, or an article's number and words of its product."""
+        by_key = (record.c.gtin == self.typed_gtin) | (record.c.number == self.typed)
+        return by_key | is_in(record.c.id, self._numbered_articles)
+
+    @cached_property
+    def _numbered_articles(self) -> Select[*tuple[Any, ...]]:
+        """The index cannot find these at once: it leaves out the words that an article shares with its product."""
+        split = (
+            func.unnest(func.string_to_array(self.numbers, "|"), func.string_to_array(self.remainders, "|"))
+            .table_valued("number", "remainder")
+            .render_derived()
+        )
+        fits = (
+            select(_its_product.c.id)
+            .select_from(_its_product.join(split, true()))
+            .where(
+                _its_product.c.id == _numbered.c.product_id,
+                has_words(_numbered, split.c.number),
+                has_words(_its_product, split.c.remainder),
+            )
+        )
+        articles = by_blocks(_numbered, self.numbers, [fits.correlate(_numbered).offset(0).exists()])
+        return articles.where(self.numbers != "").correlate(None)
 
     def finds(self, record: FromClause) -> Condition:
         """For a few rows, since it uses no index."""

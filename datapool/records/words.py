@@ -15,6 +15,10 @@ IDENTIFIER = "#"
 _WORD = re.compile(r"[^\W_]+")
 _SPACED = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(256))
 _ACCENTS = re.compile("[\u0300-\u036f]")
+# Unicode does not take these apart.
+_PLAIN = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "\N{LATIN SMALL LETTER DOTLESS I}": "i", "æ": "ae", "œ": "oe"}
+)
 
 
 def words(text: str) -> list[str]:
@@ -23,6 +27,8 @@ def words(text: str) -> list[str]:
     if not text.isascii():
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
     text = text.casefold()
+    if not text.isascii():
+        text = text.translate(_PLAIN)
     # Most text is ASCII by now, and splitting that is five times as fast as the pattern.
     found = text.encode().translate(_SPACED).decode().split() if text.isascii() else _WORD.findall(text)
     return (

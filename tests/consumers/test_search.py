@@ -58,6 +58,21 @@ def test_exact_identifiers_come_first_however_they_are_typed(pool, acme):
     assert {q: numbers(pool, q) for q in expected} == expected
 
 
+def test_an_article_is_found_by_its_number_and_words_together(pool, acme):
+    acme.publish(catalogue(article("A", text="Rør tap", part="X"), article("B", text="Pipe", part="Y")))
+    go_to_next_block(pool)
+    acme.publish(
+        catalogue(*(article(number, text="Rør tap", part="X") for number in ("A", "ZX-77", "ZX-78")))
+    )
+    for q in ("ZX-77 tap", "ror zx77", "ta ZX 77 maker"):
+        assert [one["number"] for one in acme.records(q=q)] == ["ZX-77"], q
+        assert [one.record.number for one in find_records(pool, CONSUMER, Query("article", q=q)).items] == [
+            "ZX-77"
+        ]
+        assert numbers(pool, q) == ["X"]
+    assert numbers(pool, "ZX-77 pipe") == acme.records(q="ZX-77 pipe") == []
+
+
 def test_a_gtin_is_one_result_and_its_manufacturer_leads_unless_filtered_out(pool, rival, acme):
     by_gln = Supplier(pool, "works", [gln(7)])
     rival.publish(
