@@ -1,6 +1,7 @@
 """A cursor of the change feed: a place in it, whose feed it is, and how far the feed reached then."""
 
 import re
+from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection, select
@@ -58,6 +59,11 @@ def place_of(connection: Connection, actor: Actor, cursor: str | None) -> Place:
 def position_in(cursor: str) -> int:
     """Of the first change that its reader lacks."""
     return int(cursor.split("-")[1])
+
+
+def unseen_from(cursor: str) -> datetime:
+    """For one that the pool has stored: whatever was committed after it was given has at least this time."""
+    return ORIGIN.at + (int(cursor.rpartition("-")[2]) + 1) * TICK
 
 
 def _mark(position: Position) -> tuple[int, int]:

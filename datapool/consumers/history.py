@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import CTE, Integer, cast, literal, select
+from sqlalchemy import CTE, Integer, Select, cast, literal, select
 from sqlalchemy.sql.selectable import LateralFromClause
 
 from datapool.accounts.actors import Actor
@@ -31,11 +31,7 @@ def history_of(
     """Follows each version to the one before it, so a page costs the same wherever it lies."""
     now = get_record(pool, actor, record_id, kind)
     supplier_id = select(records.c.supplier_id).filter_by(id=now.id).correlate(None).scalar_subquery()
-    first = (
-        select(Publication.run_id).filter_by(id=min(cursor, MAX_ID))
-        if cursor
-        else select(records.c.run_id).filter_by(id=now.id)
-    )
+    first = _event_at(actor, now.id, cursor) if cursor else select(records.c.run_id).filter_by(id=now.id)
     back = first.add_columns(literal(0).label("newer_events")).cte(recursive=True)
     step = _version(back, now.id)
     counted = back.c.newer_events + cast(access.is_event(actor, supplier_id, step), Integer)
@@ -60,6 +56,13 @@ def pruned_until(pool: Pool) -> datetime | None:
     with pool.engine.connect() as connection:
         at: datetime | None = connection.scalar(select(positions.c.at).filter_by(id=horizon(connection)))
     return at
+
+
+def _event_at(actor: Actor, record_id: int, position: int) -> Select[int]:
+    """Its run. A page that could start at any version would tell when restricted values changed."""
+    its_version = (versions.c.run_id == Publication.run_id) & (versions.c.record_id == record_id)
+    at = select(Publication.run_id).where(Publication.id == min(position, MAX_ID))
+    return at.join(versions, its_version).where(access.is_event(actor, Publication.supplier_id))
 
 
 def _version(back: CTE, record_id: int) -> LateralFromClause:

@@ -91,7 +91,7 @@ class Typed:
 
     @cached_property
     def _numbered_articles(self) -> Select[*tuple[Any, ...]]:
-        """The index cannot find these at once: it leaves out the words that an article shares with its product."""
+        """By number first, since the index leaves out the words that an article shares with its product."""
         split = (
             func.unnest(func.string_to_array(self.numbers, "|"), func.string_to_array(self.remainders, "|"))
             .table_valued("number", "remainder")

@@ -10,6 +10,8 @@ from typing import TextIO
 from sqlalchemy import delete, select, update
 
 from datapool.accounts.actors import Actor
+from datapool.consumers import access
+from datapool.consumers.cursors import unseen_from
 from datapool.database import MAX_ID
 from datapool.errors import Conflict, NotFound
 from datapool.exports.losses import Loss, Losses
@@ -47,7 +49,14 @@ def read_losses(pool: Pool, actor: Actor, export_id: int) -> Iterator[bytes]:
         with pool.store.open(_key(export_id)) as packed, gzip.open(packed) as file:
             yield from iter(partial(file.read, _BLOCK), b"")
 
-    if get_export(pool, actor, export_id).state == "running" or not pool.store.find(_key(export_id)):
+    export = get_export(pool, actor, export_id)
+    with pool.reading() as connection:
+        if connection.scalar(access.reset_since(actor, unseen_from(export.cursor)).limit(1)):
+            raise Conflict(
+                "Your access has changed since this export, and its list may quote what you no longer see. "
+                "Export again."
+            )
+    if export.state == "running" or not pool.store.find(_key(export_id)):
         raise Conflict("This export has not ended properly, so its list is not whole.")
     return blocks()
 

@@ -7,11 +7,11 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from datapool.consumers.changes import snapshot
+from datapool.consumers.cursors import unseen_from
 from datapool.exports import copies, formats
 from datapool.exports.downloads import file_stem
 from datapool.exports.log import logged
 from datapool.exports.models import Export, SavedSelection
-from datapool.master.positions import TICK, last_position
 from datapool.outbound import transfers
 from datapool.outbound.remotes import Remote
 from datapool.outbound.scheduler import Job
@@ -27,7 +27,7 @@ def _send(pool: Pool, schedule_id: int, remote: Remote) -> str:
     export.made_by, export.file_name = "the schedule", f"{stem}.{suffix}"
     with ExitStack() as until_sent, TemporaryFile() as file:
         with snapshot(pool, saved.reader) as now:
-            export.cursor, since = now.cursor, last_position(now.connection).at + TICK
+            export.cursor, since = now.cursor, unseen_from(now.cursor)
             content = (
                 copies.changes_of(now, saved, today) if saved.changes else formats.content_of(now, selection)
             )

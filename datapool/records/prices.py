@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from datapool.records.model import Price, price_role
 
 Validity: TypeAlias = Literal["valid", "lapsed", "future"]
-PREFERRED: tuple[Validity, ...] = ("valid", "lapsed", "future")
+_PREFERRED: tuple[Validity, ...] = ("valid", "lapsed", "future")
 
 
 def validity(price: Price, today: date) -> Validity:
@@ -26,7 +26,7 @@ def rank(price: Price, today: date) -> tuple[int, int, Decimal, int]:
     edge = {"valid": today, "lapsed": price.valid_to, "future": price.valid_from}[standing] or today
     scale = max(Decimal(price.from_quantity or 1), Decimal(1))
     return (
-        PREFERRED.index(standing),
+        _PREFERRED.index(standing),
         abs(edge - today).days,
         scale,
         -(price.valid_from or date.min).toordinal(),

@@ -86,6 +86,8 @@ def test_events_and_history_follow_from_the_grant(pool, acme):
             items, cursor = history_of(pool, reader.actor, events[0]["id"], cursor, limit=1)
             history += [json.loads(one.json()) for one in items]
         assert history == events[::-1]
+        starts = [n for n in range(1, 20) if history_of(pool, reader.actor, events[0]["id"], n).items]
+        assert len(starts) == len(events)
 
 
 def test_a_changed_grant_resets_that_supplier_for_that_consumer(pool, acme, rival, shop):

@@ -12,6 +12,7 @@ from datapool.consumers import grants
 from datapool.consumers.changes import read_changes
 from datapool.errors import PoolError, RemoteError
 from datapool.exports import log, saved
+from datapool.exports.downloads import Download
 from datapool.exports.selections import OwnColumn, Selection
 from datapool.outbound import transfers
 from datapool.settings import Settings
@@ -134,6 +135,22 @@ def test_records_enter_and_leave_a_selection(pool, acme, server, format):
     shop.selection = Selection(format, classes=["EC000003"])
     saved.change_selection(pool, shop.actor, shop.id, "My shop", shop.selection)
     assert numbers() == {"A"}
+
+
+def test_a_brand_selects_what_the_catalogue_shows_under_it(acme):
+    acme.publish(catalogue(article("A", maker="Ørsted"), article("B")))
+    lines = export(acme, "jsonl", brands=["ØRSTED"]).file.splitlines()
+    assert sorted(json.loads(line)["number"] for line in lines) == ["A", "P-A"]
+
+
+def test_a_list_of_losses_does_not_outlast_a_grant(pool, acme):
+    acme.publish(catalogue(priced("A")))
+    (shop := Follower(pool)).granted(acme, extra=True)
+    list(download := Download(pool, shop.actor, Selection("xlsx")))
+    assert b"hush" in b"".join(log.read_losses(pool, shop.actor, download.export.id))
+    shop.granted(acme, named=False)
+    with pytest.raises(PoolError, match="access has changed"):
+        log.read_losses(pool, shop.actor, download.export.id)
 
 
 def test_a_row_is_sent_again_when_its_next_price_starts(pool, acme, server, monkeypatch):

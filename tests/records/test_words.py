@@ -8,10 +8,11 @@ from datapool.records.words import words
     [
         ('Ball-valve_15 mm, 1/2"', ["ball", "valve", "15", "mm", "1", "2"]),
         ("Schlauchbrücke WEIẞ m²", ["schlauchbrucke", "weiss", "m2"]),
-        ("Ø20 кран:*&|!'", ["ø20", "кран"]),
+        ("Rør Łódź Œuvre", ["ror", "lodz", "oeuvre"]),
+        ("Ω20 кран:*&|!'", ["ω20", "кран"]),
         ("x" * 5000, ["x" * 60]),
     ],
-    ids=["punctuation", "accents", "other scripts", "long"],
+    ids=["punctuation", "accents", "strokes", "other scripts", "long"],
 )
 def test_words_are_letters_and_digits_without_case_or_accents(text, expected):
     assert words(text) == expected
