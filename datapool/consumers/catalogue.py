@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 from sqlalchemy import (
     BigInteger,
+    BindParameter,
     ColumnElement,
     Connection,
     ScalarSelect,
@@ -35,13 +36,6 @@ from datapool.pool import Pool
 from datapool.provisions.models import Publication
 from datapool.records import documents, values
 from datapool.records.model import EXPIRED, AnyRecord, Kind, kind_of
-
-SUPPLIER = select(Supplier.id).filter_by(code=bindparam("supplier")).correlate(None).scalar_subquery()
-_HAS_KEY = {
-    "supplier": records.c.supplier_id == SUPPLIER,
-    "gtin": records.c.gtin == bindparam("gtin"),
-    "number": records.c.number == bindparam("number"),
-}
 
 
 @dataclass(frozen=True)
@@ -130,7 +124,7 @@ def find_records(pool: Pool, actor: Actor, query: Query, after: int = 0, limit: 
 # Building a statement takes longer than running it, so those for look-ups are kept.
 @lru_cache(maxsize=512)
 def _page(actor: Actor, query: Query, keys: tuple[str, ...]) -> Select[*tuple[Any, ...]]:
-    conditions = [*filters(actor, query), *(_HAS_KEY[name] for name in keys)]
+    conditions = [*filters(actor, query), *(_has_key(name, bindparam(name)) for name in keys)]
     chosen = select(records.c.id).where(*conditions, records.c.id > bindparam("after"))
     page = chosen.order_by(records.c.id).limit(bindparam("limit")).subquery()
     return published(actor).join(page, page.c.id == records.c.id)
@@ -208,7 +202,7 @@ def filters(actor: Actor, query: Query) -> Iterator[ColumnElement[bool]]:
     if query.kind:
         yield records.c.kind == query.kind
     for name, value in _keys(query).items():
-        yield _HAS_KEY[name].unique_params({name: value})
+        yield _has_key(name, value)
     if query.product_id is not None:
         yield records.c.product_id == id_literal(query.product_id)
     if query.hide_expired:
@@ -220,14 +214,19 @@ def filters(actor: Actor, query: Query) -> Iterator[ColumnElement[bool]]:
 
 
 def _keys(query: Query) -> dict[str, str]:
-    """The values for `_HAS_KEY`."""
+    """The values for `_has_key`."""
     gtin = query.gtin and (values.gtin(cleaned(query.gtin)) or "")
     given = {"supplier": query.supplier, "gtin": gtin, "number": query.number}
     return {name: cleaned(value) for name, value in given.items() if value is not None}
 
 
-def supplier_named(code: str) -> ScalarSelect[int]:
-    return SUPPLIER.unique_params(supplier=cleaned(code))
+def _has_key(name: str, value: str | BindParameter[str]) -> ColumnElement[bool]:
+    return records.c.supplier_id == supplier_named(value) if name == "supplier" else records.c[name] == value
+
+
+def supplier_named(code: str | BindParameter[str]) -> ScalarSelect[int]:
+    named = select(Supplier.id).filter_by(code=cleaned(code) if isinstance(code, str) else code)
+    return named.correlate(None).scalar_subquery()
 
 
 def _modified_since(actor: Actor, moment: datetime) -> Iterator[ColumnElement[bool]]:

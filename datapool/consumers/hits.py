@@ -19,10 +19,10 @@ from sqlalchemy import (
     true,
     union,
 )
-from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.dialects.postgresql import ARRAY, distinct_on
 
 from datapool.accounts.actors import Actor
-from datapool.consumers.catalogue import SUPPLIER, Query, filters
+from datapool.consumers.catalogue import Query, filters, supplier_named
 from datapool.consumers.criteria import Criteria, Shape
 from datapool.consumers.matching import AFTER, BLOCK, UNBOUND, Pattern, by_blocks, has_words, is_in, unindexed
 from datapool.master import search_index as index
@@ -82,6 +82,7 @@ def _groups(hits: Collection[Hit]) -> dict[str, object]:
     }
 
 
+_SUPPLIER = supplier_named(bindparam("supplier"))
 _HAS_GTIN = records.c.gtin == any_(bindparam("gtins", type_=ARRAY(Text)))
 _HAS_ID = records.c.id == any_(bindparam("ids", type_=ARRAY(BigInteger)))
 _OF_SUBJECT = ("gtin", "supplier_id", "brand", "etim_class")
@@ -94,9 +95,9 @@ class _Statements:
     def __init__(self, actor: Actor, shape: Shape) -> None:
         self.shape = shape
         self._supplier_id = (
-            SUPPLIER if shape.supplier else literal(actor.supplier_id) if actor.supplier_id else None
+            _SUPPLIER if shape.supplier else literal(actor.supplier_id) if actor.supplier_id else None
         )
-        seen = [*filters(actor, Query()), *([records.c.supplier_id == SUPPLIER] if shape.supplier else [])]
+        seen = [*filters(actor, Query()), *([records.c.supplier_id == _SUPPLIER] if shape.supplier else [])]
         self._on_subject = unindexed(*seen, *shape.on_subject())
         # An article is judged by its product, further on.
         self._on_hit = [*seen, ~_IS_SUBJECT | and_(true(), *shape.on_subject())]
@@ -133,7 +134,7 @@ class _Statements:
     def rivals(self) -> Statement:
         each = (records.c.gtin, records.c.supplier_id)
         rivals = select(*each, records.c.id).where(_HAS_GTIN, unindexed(_IS_SUBJECT), self._on_subject)
-        return rivals.distinct(*each).order_by(*each, records.c.kind.desc(), records.c.id)
+        return rivals.ext(distinct_on(*each)).order_by(*each, records.c.kind.desc(), records.c.id)
 
     def _required(self) -> Iterator[Pattern]:
         """What the index can tell of the criteria."""
