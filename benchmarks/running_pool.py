@@ -115,11 +115,12 @@ def running_pool(home: Path) -> Iterator[RunningPool]:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("DATAPOOL_")}
     environment |= {f"DATAPOOL_{name.upper()}": str(value) for name, value in {"home": home, **ports}.items()}
     with (
+        home.with_suffix(".log").open("w") as log,
         open_pool(Settings(home=home, **ports)) as pool,
-        subprocess.Popen([DATAPOOL, "serve"], env=environment, stdout=subprocess.PIPE) as server,
+        subprocess.Popen([DATAPOOL, "serve"], env=environment, stdout=subprocess.PIPE, stderr=log) as server,
     ):
         try:
-            assert server.stdout and server.stdout.readline(), "datapool serve did not start"
+            assert server.stdout and server.stdout.readline(), home.with_suffix(".log").read_text()
             yield RunningPool(pool, environment, psutil.Process(server.pid))
         finally:
             server.terminate()

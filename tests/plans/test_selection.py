@@ -236,3 +236,14 @@ def test_one_key_on_two_rows_without_a_number_refuses_both(erp):
     provision = erp.save(file, plan(key=["id"])).submit(file)
 
     assert counts(provision, "article") == {"new": 1, "refused": 2}
+
+
+def test_a_plan_without_texts_renames_a_product_only_if_no_other_article_has_it(acme, erp):
+    parts = {"A": "P", "B": "P", "C": "Q"}
+    acme.publish(bmecat.catalogue(*(bmecat.article(number, part=part) for number, part in parts.items())))
+    file = "number,part\nA,X\nC,Y\n"
+    erp.save(file, plan(column("number", "number"), column("manufacturer_number", "part"), makes="both"))
+
+    provision = erp.publish(file)
+
+    assert (set(acme.products()), provision.summary.findings["missing-text"]) == ({"P", "Y"}, 1)

@@ -188,6 +188,9 @@ class _Batch:
         findings = list(check_against_master(entry, old))
         if entry.intent == "amend" and named and _loses_description(named.record, entry.partials[0]):
             findings.append(MISSING_TEXT.finding(NO_DESCRIPTION, entry.key, "texts", line=entry.line))
+        if entry.intent == "amend" and self.delivery.matched and entry.product and not known.product:
+            why = say("It would get a new product, and the plan gives that no description.")
+            findings.append(MISSING_TEXT.finding(why, entry.key, "texts", line=entry.line))
         if entry.article and not (old or entry.product or read.piece.kind):
             findings.append(without_product(entry))
         return self._passes(read, findings and self.job.rules.weighed(findings))

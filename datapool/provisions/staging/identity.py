@@ -96,7 +96,7 @@ def _add_products_of_articles(
     for entry, one, product_id in zip(entries, known, current_ids, strict=True):
         if one.product:
             continue
-        if product_id and _keeps(entry, one, current[product_id], bool(delivery.matched)):
+        if product_id and _keeps(job, entry, one, current[product_id], bool(delivery.matched)):
             one.product = current[product_id]
         elif entry.product and shareable_identity(entry.product.record):
             seeking.append((entry.product.record, one, product_id))
@@ -156,13 +156,14 @@ def _current_product(entry: Entry, known: Known, mapped: dict[str, tuple[int, bo
     return None if with_article else product_id
 
 
-def _keeps(entry: Entry, known: Known, current: Stored[Product], is_planned: bool) -> bool:
+def _keeps(job: Job, entry: Entry, known: Known, current: Stored[Product], is_planned: bool) -> bool:
     assert entry.product
     delivered = entry.product.record
-    # It has too little to describe another product.
+    renumbers = differ((current.identity or "").partition(SEPARATOR)[2], delivered.number)
+    # It has too little to describe another product, but must not rename that of other articles.
     if entry.intent == "amend":
-        return True
-    if differ((current.identity or "").partition(SEPARATOR)[2], delivered.number):
+        return not (renumbers and _is_shared(job, current.id))
+    if renumbers:
         return False
     # Another product would lack all that the plan leaves untouched, and nothing names one.
     if is_planned and not shareable_identity(delivered):
@@ -170,6 +171,11 @@ def _keeps(entry: Entry, known: Known, current: Stored[Product], is_planned: boo
     # Articles that share a product, such as a piece and a box, each have their own GTIN.
     earlier = known.article.record if known.article else current.record
     return not (entry.article and differ(earlier.gtin, delivered.gtin))
+
+
+def _is_shared(job: Job, product_id: int) -> bool:
+    query = "SELECT FROM records WHERE product_id = %s AND NOT removed LIMIT 2"
+    return job.connection.execute(query, [product_id]).rowcount > 1
 
 
 class Claim(msgspec.Struct, gc=False, array_like=True):
