@@ -28,6 +28,11 @@ READERS = 8
 QueueName = Literal["lanes", "mail", "schedules", "webhooks", "pruning"]
 
 
+def _without_jit(connection: psycopg.Connection[Any], _: object) -> None:
+    """The planner takes a search for costly, and a server with default settings would compile each one."""
+    connection.execute("SET jit = off")
+
+
 class Pool:
     def __init__(self, settings: Settings, addresses: servers.Addresses) -> None:
         self.settings = settings
@@ -35,6 +40,7 @@ class Pool:
         # Each thread of a crew may hold a lease, and need another connection beside it.
         self.engine = self._new_engine(max_overflow=32)
         self._readers = self._new_engine(isolation_level="AUTOCOMMIT", pool_size=READERS)
+        sqlalchemy.event.listen(self._readers, "connect", _without_jit)
         self.sessions = sessionmaker(self.engine, expire_on_commit=False)
         # A forked child must not speak on its parent's connections.
         os.register_at_fork(after_in_child=lambda: self.dispose(close=False))

@@ -217,3 +217,9 @@ def test_pages_hold_each_result_once_far_past_where_counting_stops(pool, acme, r
                 page = find_records(pool, CONSUMER, query, page.next, 3)
             assert listed == list(stream_records(pool, CONSUMER, query)), query
     assert [one["number"] for one in acme.records(q="late")] == [made[0][1], "N"]
+
+
+def test_searches_are_not_compiled_whatever_the_servers_settings(pool):
+    with pool.reading() as connection:
+        jit = connection.execute(text("SELECT setting, source FROM pg_settings WHERE name = 'jit'")).one()
+    assert jit == ("off", "session")
