@@ -79,6 +79,17 @@ def test_readers_that_stop_anywhere_end_with_master(pool, world, seed):
         world.check(reader)
 
 
+def test_a_renumbered_article_changes_in_place(pool, acme, shop):
+    poller = Poller(pool, shop.actor)
+    acme.publish(catalogue(priced("A", text="Tap", gtin=gtin(1))))
+    shop.catch_up(), poller.catch_up()
+    asked = acme.submit(update(priced("A2", text="Tap", gtin=gtin(1), part="P-A"), delete("A")))
+    acme.approve(acme.answer(asked, "renumbering", "renumber"))
+    assert shop.news() == ["changed A2 number"]
+    poller.catch_up()
+    assert shop.copy == poller.copy == master(pool, shop.actor)
+
+
 def test_readers_miss_nothing_while_suppliers_publish_and_grant_at_once(pool, world):
     readers = [*world.shops, Poller(pool, world.shops[0].actor)]
 
