@@ -14,6 +14,8 @@ from datapool.accounts.actors import COMMAND_LINE
 from tests.reports.inbox import Inbox
 
 PATIENCE_MILLISECONDS = 30_000
+# No other host is reached. Playwright's routes could see to that too, but they switch the cache off.
+FLAGS = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", "--disable-gpu"]
 
 
 @pytest.fixture
@@ -23,7 +25,7 @@ def chromium():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on the PATH")
     expect.set_options(timeout=PATIENCE_MILLISECONDS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
 
 
 @pytest.fixture
@@ -56,8 +58,7 @@ def new_page(chromium, address):
     complaints = []
 
     def open_page(**options):
-        page = chromium.new_page(**options)
-        page.route(lambda url: not url.startswith(f"{address}/"), lambda route: route.abort())
+        page = chromium.new_page(reduced_motion="reduce", **options)
         page.on("pageerror", lambda error: complaints.append(error))
         page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
         return page

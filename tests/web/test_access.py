@@ -406,7 +406,6 @@ def test_each_role_lands_on_its_own_start_page(operator, uploader, consumer):
     assert consumer.texts("/", f"//h1|{navigation}") == [
         "Catalogue",
         "Exports",
-        "Checks",
         "Webhooks",
         "Catalogue",
     ]
@@ -416,10 +415,10 @@ def test_each_role_lands_on_its_own_start_page(operator, uploader, consumer):
         "Channels",
         "Catalogue",
         "Exports",
-        "Checks",
         "Settings",
     ]
     assert "No provisions yet" in uploader.text("/")
+    assert uploader.texts("/", "//footer/a") == ["Checks"]
     assert operator.texts("/", navigation)[-1:] == ["Manage"]
 
 

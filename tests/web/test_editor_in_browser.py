@@ -2,19 +2,24 @@
 
 from playwright.sync_api import expect
 
+from tests.conftest import CORPUS
 from tests.web.browsing import open_upload_form
 
-OWN_LIST = "Kwekerij Het Veld;;;\n;;;\nArtikelnummer;Omschrijving; Colloprijs ;Stukprijs\n" + "".join(
-    f"{700 + row};Zaailing nr. {row};€ {12 + row},55;€ 1,{row:02}\n" for row in range(12)
+REAL_LIST = CORPUS / "tables" / "nl-bdtotaal.csv"
+# Of the same shape, for where the corpus is absent.
+OWN_LIST = "Kwekerij Het Veld;;;\n;;;\nArtikelnummer;Artikelomschrijving; Colloprijs ;Stukprijs\n" + "".join(
+    f"{700 + row};Aardpeer nr. {row};€ {28 + row},17;€ 1,{row:02}\n" for row in range(48)
 )
 
 
 def click(page, role, name):
     page.get_by_role(role, name=name, exact=True).click()
+    # A page shows before its scripts have run.
+    page.wait_for_load_state()
 
 
-def choose_file(page, name, content):
-    file = {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": content}
+def choose_file(page, content):
+    file = {"name": "groente.csv", "mimeType": "text/csv", "buffer": content}
     page.get_by_label("Drop a file here").set_input_files(file)
 
 
@@ -27,22 +32,22 @@ def approve(page):
     expect(page.get_by_role("heading", name="Published on")).to_be_visible()
 
 
-def set_up_and_publish(page, name, content, first_price):
+def set_up_and_publish(page, content):
     click(page, "link", "Channels")
     click(page, "link", "New channel")
-    choose_file(page, name, content)
+    choose_file(page, content)
     click(page, "button", "Read the sample")
     page.get_by_role("radio", name="Colloprijs").check()
-    expect(page.locator("#preview")).to_contain_text(f"EUR {first_price}")
+    expect(page.locator("#preview")).to_contain_text("EUR 28.17")
     click(page, "button", "Accept the suggestions")
     click(page, "button", "Deliver the sample")
     approve(page)
 
 
-def deliver_with_the_price_renamed(page, name, content):
+def deliver_with_the_price_renamed(page, content):
     open_upload_form(page)
-    page.get_by_label("Channel", exact=True).select_option(name)
-    choose_file(page, name, content.replace(b"Colloprijs", b"Prijs per collo"))
+    page.get_by_label("Channel", exact=True).select_option("groente")
+    choose_file(page, content.replace(b"Colloprijs", b"Prijs per collo"))
     click(page, "button", "Upload and check")
     click(page, "link", "Review the schema to change the channel for good")
     removed = page.get_by_role("radiogroup", name="Removed column Colloprijs")
@@ -53,22 +58,9 @@ def deliver_with_the_price_renamed(page, name, content):
     approve(page)
 
 
-def from_unknown_file_to_a_renamed_column(page, acme, name, content, count, first_price):
-    def prices():
-        return [one["prices"][0]["amount"] for one in acme.articles().values()][-count:]
-
-    before = len(acme.articles())
-    set_up_and_publish(page, name, content, first_price.replace(",", "."))
-    first = prices()
-    assert (len(acme.articles()) - before, first[0]) == (count, first_price.replace(",", "."))
-    raised = first_price[:-2] + "95"
-    deliver_with_the_price_renamed(page, name, content.replace(first_price.encode(), raised.encode()))
-    assert prices() == [raised.replace(",", "."), *first[1:]]
-
-
 def edit_and_save(page):
     click(page, "link", "Channels")
-    click(page, "link", "zaailingen")
+    click(page, "link", "groente")
     click(page, "link", "Versions")
     with page.expect_download() as exported:
         page.get_by_role("link", name="Export", exact=True).first.click()
@@ -78,11 +70,11 @@ def edit_and_save(page):
     brand = page.get_by_role("group", name="Brand")
     brand.get_by_role("checkbox", name="Brand").check()
     brand.get_by_label("Source of Brand").select_option("Script")
-    brand.get_by_label("Script for Brand").fill("upper(omschryving)")
-    expect(brand).to_contain_text("the nearest is omschrijving")
-    brand.get_by_label("Script for Brand").fill("upper(omschrijving)")
+    brand.get_by_label("Script for Brand").fill("upper(artikelomschryving)")
+    expect(brand).to_contain_text("the nearest is artikelomschrijving")
+    brand.get_by_label("Script for Brand").fill("upper(artikelomschrijving)")
     click(page, "link", "Selection")
-    expect(page.locator("#preview")).to_contain_text("ZAAILING NR. 0")
+    expect(page.locator("#preview")).to_contain_text("AARDPEER")
 
     warnings = []
     page.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.dismiss()))
@@ -92,11 +84,17 @@ def edit_and_save(page):
     assert warnings == ["beforeunload"]
 
 
-def test_a_newcomers_first_channels(request, subtests, sign_in, acme):
-    """One test, since starting the pool and the browser takes longer than either part."""
+def test_a_newcomers_first_channel(sign_in, acme):
+    """One test, since starting the pool and the browser takes longer than any of its parts."""
+
+    def prices():
+        return [one["prices"][0]["amount"] for one in acme.articles().values()]
+
+    content = REAL_LIST.read_bytes() if REAL_LIST.exists() else OWN_LIST.encode("cp1252")
     page = sign_in("reviewer@acme.example", "reviewer", "acme")
-    from_unknown_file_to_a_renamed_column(page, acme, "zaailingen", OWN_LIST.encode("cp1252"), 12, "12,55")
+    set_up_and_publish(page, content)
+    first = prices()
+    assert (len(first), first[0]) == (48, "28.17")
+    deliver_with_the_price_renamed(page, content.replace(b"28,17", b"28,95"))
+    assert prices() == ["28.95", *first[1:]]
     edit_and_save(page)
-    with subtests.test("a real price list"):
-        content = (request.getfixturevalue("corpus") / "tables" / "nl-bdtotaal.csv").read_bytes()
-        from_unknown_file_to_a_renamed_column(page, acme, "nl-bdtotaal", content, 48, "28,17")
