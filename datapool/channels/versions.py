@@ -15,6 +15,7 @@ from datapool.database import MAX_ID
 from datapool.errors import Conflict, NotFound, PoolError
 from datapool.master.tables import mappings
 from datapool.plans.model import TransferPlan
+from datapool.plans.traits import sought_target
 from datapool.plans.uses import renamed
 from datapool.pool import Pool
 from datapool.provisions.plans import PlanVersion
@@ -78,11 +79,10 @@ def _with_renames(transfer_plan: TransferPlan, draft: Draft) -> TransferPlan:
 def _keys(transfer_plan: TransferPlan) -> Iterator[tuple[object, ...]]:
     """What the keys in the channel mappings stand for."""
     for plan in transfer_plan.plans if transfer_plan.layout else ():
-        chosen = plan.selection
-        sought = chosen.existing_item_script or chosen.existing_item.replace("never", "number")
-        target = "manufacturer_number" if (plan.makes, sought) == ("product", "number") else sought
+        target = sought_target(plan)
         sources = ((one.column, one.script) for one in plan.assignments if one.on and one.target == target)
-        yield plan.makes, plan.rows.record_set, tuple(plan.key) or (sought, *sources)
+        sought = plan.selection.existing_item_script or (target, *sources)
+        yield plan.makes, plan.rows.record_set, tuple(plan.key) or sought
 
 
 def _discard_mappings(session: Session, actor: Actor, setup: Setup, confirmed: bool) -> None:

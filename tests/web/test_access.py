@@ -403,12 +403,7 @@ def test_another_supplier_finds_nothing_of_ours(ids, outsider):
 
 def test_each_role_lands_on_its_own_start_page(operator, uploader, consumer):
     navigation = "//nav[@aria-label='Main']/a"
-    assert consumer.texts("/", f"//h1|{navigation}") == [
-        "Catalogue",
-        "Exports",
-        "Webhooks",
-        "Catalogue",
-    ]
+    assert consumer.texts("/", f"//h1|{navigation}") == ["Catalogue", "Exports", "Webhooks", "Catalogue"]
     assert uploader.texts("/", navigation) == [
         "Provisions",
         "Upload",

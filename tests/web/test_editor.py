@@ -290,3 +290,14 @@ def test_edits_outlast_a_button_that_is_refused(acme, reviewer, monkeypatch):
     assert "cannot hold a NUL" in editor.text()
     editor.press("Save")
     assert "Mine" in [one.fixed for one in erp.setup.transfer_plan.plans[0].assignments]
+
+
+def test_a_flat_plan_is_split_into_products_and_their_articles(acme, reviewer):
+    content = "model,number,text,price\nM1,A,Brass tap,10.50\nM1,B,Brass tap,4.25\n"
+    erp = add(acme, content=content)
+    editor = Editor(reviewer, erp.url).assign("manufacturer_number/0", "column", "model").go("Record set")
+    editor.fill({"makes": "product", "grouped": "on"}).redraw().press("Add a plan")
+    assert "Version 3 is in force" in editor.press("Save").text()
+    erp.publish(content)
+    assert list(acme.products()) == ["M1"]
+    assert [one["prices"][0]["amount"] for one in acme.articles().values()] == ["10.5", "4.25"]

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection
 from itertools import count
 
+from msgspec.structs import replace
 from werkzeug.exceptions import BadRequest
 
 from datapool.channels import schema_review
 from datapool.plans.model import Assignment, Items, Plan, Rows
-from datapool.plans.targets import LISTS
+from datapool.plans.targets import LISTS, list_sections, record_targets
 from datapool.web.channels.view import View
 
 ACTIONS: dict[str, Callable[..., None]] = {}
@@ -37,10 +38,24 @@ def rebase(view: View, number: int) -> None:
 
 @_action
 def add_plan(view: View) -> None:
-    plans = view.transfer_plan.plans
-    makes = "article" if view.plan.makes == "product" else view.plan.makes
-    plans.append(Plan(_unused("Plan", [one.name for one in plans]), makes, Rows(view.plan.rows.record_set)))
+    plans, shown = view.transfer_plan.plans, view.plan
+    plans.append(Plan(_unused("Plan", [one.name for one in plans]), shown.makes, Rows(shown.rows.record_set)))
+    if shown.makes == "product":
+        plans[-1].makes = "article"
+        if any(one.on and one.target == "number" for one in shown.assignments):
+            _take_over_articles(view, plans[-1])
     view.where.plan, view.where.section = len(plans) - 1, "rows"
+
+
+def _take_over_articles(view: View, added: Plan) -> None:
+    """From a plan that made articles too, until it was told to make products. What both have, both keep."""
+    shown, lists = view.plan, list_sections("product")
+    targets = record_targets(view.transfer_plan, "article", view.setup.attributes)
+    added.grouped, added.rows = shown.grouped, replace(shown.rows)
+    added.assignments = [replace(one) for one in shown.assignments if one.target in targets]
+    shown.assignments = [one for one in shown.assignments if one.target in view.targets]
+    added.items = [one for one in shown.items if one.section not in lists]
+    shown.items = [one for one in shown.items if one.section in lists]
 
 
 @_action
