@@ -93,6 +93,9 @@ def check_fill_rates(
     records_before, records_after = before.get(total, 0), after.get(total, 0)
     for field, filled in sorted(before.items()) if records_after else ():
         was, becomes = 100 * filled / records_before, 100 * after.get(field, 0) / records_after
+        # Adding records that lack the field loses nothing.
+        if after.get(field, 0) >= filled:
+            continue
         if was - becomes >= NOTABLE_FALL and (was - becomes) * records_after >= 100 * NOTABLE_RECORDS:
             message = say("Its fill rate falls from {old}% to {new}%.", old=round(was), new=round(becomes))
             yield FILL_RATE_FALLS.finding(message, None, field, kind)

@@ -280,3 +280,10 @@ def test_a_gtin_that_is_not_valid_is_left_out(acme, erp):
 
     assert provision.summary.findings["gtin-check-digit"] == 2
     assert {one["gtin"] for one in acme.records()} == {"04006381333931"}
+
+
+def test_adding_sparse_records_to_rich_ones_warns_of_no_falling_fill_rate(acme, erp):
+    acme.publish(bmecat.catalogue(*(bmecat.article(f"A{n}") for n in range(10))))
+    file = "number,text\n" + "".join(f"B{n},Item\n" for n in range(10))
+
+    assert "fill-rate-falls" not in erp.save(file, plan()).submit(file).summary.findings
