@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from datapool.formats.tables.layout import ColumnType
+from datapool.formats.tables.layout import CONTENTS, ColumnType
 from datapool.phrases import Phrase, phrase_of, say
 from datapool.plans.columns import Columns, Read, Unusable
 from datapool.plans.model import Assignment, TransferPlan
@@ -134,8 +134,8 @@ class Binder:
             problem = say(
                 "column {name} holds {found}, and this takes {wanted}",
                 name=name,
-                found=say(columns.types[name]),
-                wanted=say(target.type),
+                found=CONTENTS[columns.types[name]],
+                wanted=CONTENTS[target.type],
             )
             self.object(place, problem)
             return None

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from datapool.formats.delivery import ColumnChanges
 from datapool.formats.tables import schema
+from datapool.formats.tables.layout import CONTENTS
 from datapool.phrases import Phrase, say
 from datapool.plans.compiling import Compiler
 from datapool.plans.places import Place
@@ -74,7 +75,8 @@ class ColumnNotes:
 
 def _spelt(change: schema.SchemaChange, name: str) -> Phrase:
     if change.marker == schema.RETYPED:
-        old, new = say(change.old_type or ""), say(change.new_type or "")
+        assert change.old_type and change.new_type
+        old, new = CONTENTS[change.old_type], CONTENTS[change.new_type]
         return say("{name} held {old}, and now holds {new}", name=name, old=old, new=new)
     return (
         say("{name} is new", name=name) if change.marker == schema.NEW else say("{name} is gone", name=name)

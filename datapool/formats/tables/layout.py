@@ -5,8 +5,12 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
+from datapool.phrases import say
+
 TableFormat: TypeAlias = Literal["csv", "xlsx", "xls", "ods", "xml", "json"]
 ColumnType: TypeAlias = Literal["text", "number", "date", "boolean"]
+# What a message says that a column holds.
+CONTENTS = {"text": say("text"), "number": say("numbers"), "date": say("dates"), "boolean": say("yes or no")}
 
 
 class Described(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
