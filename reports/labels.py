@@ -41,6 +41,8 @@ _WORDS = {
     "similar": mark("similar"),
     "sparepart": mark("sparepart"),
 }
+# Of columns and attributes.
+TYPES = {"text": "Text", "number": "Number", "date": "Date", "boolean": "Yes or no"}
 # The commonest codes of UN/ECE Recommendations 20 and 21.
 UNITS = {
     "BG": "bag",

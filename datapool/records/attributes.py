@@ -1,11 +1,13 @@
 """The attributes that a supplier defines for its products."""
 
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import msgspec
 
 from datapool.phrases import say
 from datapool.records import values
+
+AttributeType: TypeAlias = Literal["text", "number", "date", "boolean"]
 
 
 class Attribute(msgspec.Struct, omit_defaults=True):
@@ -15,7 +17,7 @@ class Attribute(msgspec.Struct, omit_defaults=True):
     """
 
     name: str
-    type: Literal["text", "number", "date", "boolean"]
+    type: AttributeType
     caption: str = ""
     per_language: bool = False
     # The script by which it is calculated. Then no file can set it.

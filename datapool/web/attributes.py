@@ -1,6 +1,6 @@
 """A supplier's own attributes."""
 
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from flask import Blueprint, flash, redirect, render_template, request, url_for
@@ -11,8 +11,8 @@ from datapool.errors import Forbidden, NotFound, PoolError
 from datapool.provisions import attribute_changes as changes
 from datapool.provisions.attributes import attributes_by_code
 from datapool.provisions.models import Provision
-from datapool.records.attributes import Attribute
-from datapool.reports.labels import captioned
+from datapool.records.attributes import Attribute, AttributeType
+from datapool.reports.labels import TYPES, captioned
 from datapool.scripts import FUNCTIONS
 from datapool.web.context import the_actor, the_pool
 from datapool.web.errors import flashing
@@ -20,12 +20,10 @@ from datapool.web.parameters import LongText, Text, read
 
 blueprint = Blueprint("attributes", __name__, url_prefix="/suppliers/<code>/attributes")
 
-TYPES = {"text": "Text", "number": "Number", "date": "Date", "boolean": "Yes or no"}
-
 
 class AttributeForm(msgspec.Struct):
     name: Text = ""
-    type: Literal["text", "number", "date", "boolean"] = "text"
+    type: AttributeType = "text"
     caption: Text = ""
     per_language: bool = False
     rule: LongText | None = None

@@ -6,15 +6,14 @@ from babel import Locale
 
 from datapool.records import values
 from datapool.records.model import PUBLIC_PRICE_TYPES, STATUS_NAMES
-from datapool.reports.labels import UNITS
+from datapool.reports.labels import TYPES, UNITS
 from datapool.scripts import FUNCTIONS, identifier_of
 from datapool.validators.codes import codes
 
-__all__ = ["FUNCTIONS", "identifier_of"]
+__all__ = ["FUNCTIONS", "TYPES", "identifier_of"]
 
 Options = list[tuple[str, str]]
 
-TYPES = {"text": "Text", "number": "Number", "date": "Date", "boolean": "Yes or no"}
 SEPARATORS = [
     ("", "Find it in each file"),
     (";", "Semicolon"),
