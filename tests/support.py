@@ -9,7 +9,7 @@ from sqlalchemy import text
 
 from datapool.accounts import companies
 from datapool.accounts.actors import COMMAND_LINE, Actor
-from datapool.consumers.catalogue import Query, stream_records
+from datapool.consumers.catalogue import Query, filters, published, stream
 from datapool.database import Base
 from datapool.provisions import answers, intake, lane, queries, review
 from datapool.provisions.models import SUBJECTS
@@ -58,6 +58,11 @@ def reserve_port():
 def counts(provision, kind):
     """Without the zeros."""
     return {outcome: number for outcome, number in provision.summary.outcomes(kind).items() if number}
+
+
+def stream_records(pool, actor, query):
+    with pool.engine.connect() as connection:
+        yield from stream(pool, connection, published(actor).where(*filters(actor, query)))
 
 
 class Supplier:

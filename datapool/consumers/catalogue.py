@@ -150,12 +150,6 @@ def records_by_id(pool: Pool, actor: Actor, ids: Collection[int]) -> dict[int, P
         return {row.id: Published(pool.settings.url, *row) for row in rows}
 
 
-def stream_records(pool: Pool, actor: Actor, query: Query) -> Generator[Published]:
-    """All matches from one snapshot, in flat memory."""
-    with pool.engine.connect() as connection:
-        yield from stream(pool, connection, published(actor).where(*filters(actor, query)))
-
-
 def stream(pool: Pool, connection: Connection, statement: Select[*tuple[Any, ...]]) -> Generator[Published]:
     """The rows of a narrowed `published`, in flat memory. The connection stays free for other selects."""
     url = pool.settings.url

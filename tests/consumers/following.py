@@ -6,10 +6,11 @@ from dataclasses import replace
 from datapool.accounts.actors import COMMAND_LINE, Actor
 from datapool.accounts.consumers import add_consumer
 from datapool.consumers import grants
-from datapool.consumers.catalogue import Query, find_records, stream_records
+from datapool.consumers.catalogue import Query, find_records
 from datapool.consumers.changes import EVERYTHING, read_changes
 from datapool.consumers.walks import walk_at
 from tests.catalogues import article, element, price
+from tests.support import stream_records
 
 
 def priced(number, public="10", restricted="7", secret="hush", **more):

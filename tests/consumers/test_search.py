@@ -5,12 +5,12 @@ import pytest
 from sqlalchemy import text
 
 from datapool.consumers import search, word_lists
-from datapool.consumers.catalogue import Query, find_records, stream_records
+from datapool.consumers.catalogue import Query, find_records
 from datapool.consumers.criteria import Criteria, FeatureFilter
 from datapool.errors import PoolError
 from datapool.master.search_index import BLOCK_BITS
 from tests.catalogues import article, catalogue, features, gln, gtin
-from tests.support import CONSUMER, Supplier
+from tests.support import CONSUMER, Supplier, stream_records
 
 
 def searched(pool, q=None, *filters, cursor=None, limit=50, **more):
