@@ -56,13 +56,15 @@ def _etim_features(reading: Reading[Product], block: Node, path: str) -> Iterato
 def _etim_feature(reading: Reading[Product], node: Node, path: str) -> Feature | None:
     spelt, flaws = dict(node), len(reading.entry.flaws)
     feature = Feature(reading.code(node, "EtimFeatureCode", _PART))
-    ends = [reading.take(node, f"EtimValueRange{end}", _PART, _value) for end in ("Lower", "Upper")]
+    ends = [
+        reading.take(node, f"EtimValueRange{end}", _PART, values.etim_value) for end in ("Lower", "Upper")
+    ]
     feature.values = list(filter(None, ends))
     if len(feature.values) == 1:
         # Its one end would pass for a plain number.
         reading.flaw("value", _PART, "EtimFeatureCode", feature.code, say("names a range with only one end"))
     for name in _SINGLE_VALUES:
-        convert = _logical if name == "EtimValueLogical" else _value
+        convert = _logical if name == "EtimValueLogical" else values.etim_value
         if name in node and not feature.values and (value := reading.take(node, name, _PART, convert)):
             feature.values = [value]
     feature.details = reading.code(node, "ReasonNoValue", _PART)
@@ -76,18 +78,7 @@ def _etim_feature(reading: Reading[Product], node: Node, path: str) -> Feature |
 
 
 def _logical(text: str) -> str | None:
-    return {"1": "true", "0": "false"}.get(text) or _value(text)
-
-
-def _value(text: str) -> str | None:
-    """What is no number is left for the ETIM checks to judge."""
-    cleaned = line(text)
-    if cleaned and cleaned.lower() in ("true", "false"):
-        return cleaned.lower()
-    try:
-        return cleaned and values.decimal(cleaned)
-    except ValueError:
-        return cleaned
+    return {"1": "true", "0": "false"}.get(text) or values.etim_value(text)
 
 
 def _other(reading: Reading[Product], node: Node, path: str) -> tuple[str, Classification]:
