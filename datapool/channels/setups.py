@@ -111,11 +111,6 @@ def setup_of(session: Session, channel: Channel) -> Setup:
     return Setup(supplier, channel, version, attributes_of(session, supplier.id), latest(), sample, in_use)
 
 
-def attributes_for(pool: Pool, actor: Actor, supplier: str) -> list[Attribute]:
-    with pool.transaction() as session:
-        return attributes_of(session, find_supplier(session, actor, supplier).id)
-
-
 def delivered_file(pool: Pool, actor: Actor, supplier: str, provision_id: int) -> Sample:
     with pool.transaction() as session:
         provision = load(session, actor, provision_id)

@@ -37,12 +37,13 @@ def add(name: str, supplier: str, path: Path, accept_suggestions: bool, chosen: 
     """Add a channel for files like the sample: CSV, XLSX, XLS, ODS, XML or JSON."""
     from datapool.accounts.actors import COMMAND_LINE
     from datapool.channels import lifecycle, suggesting
-    from datapool.channels.setups import Sample, attributes_for
+    from datapool.channels.setups import Sample
+    from datapool.provisions.attribute_changes import list_attributes
     from datapool.storage.identity import require_own_store
 
     pool, sample = the_pool(), Sample(path, path.name)
     require_own_store(pool)
-    attributes = attributes_for(pool, COMMAND_LINE, supplier)
+    attributes = list_attributes(pool, COMMAND_LINE, supplier)
     transfer_plan, suggested = lifecycle.first_plan(pool.settings, sample), None
     if accept_suggestions or chosen:
         suggested = suggesting.suggestions_for(pool.settings, sample, transfer_plan, attributes)
@@ -121,11 +122,12 @@ def import_plan(name: str, file: BinaryIO, supplier: str, new_key: bool) -> None
     from datapool.accounts.actors import COMMAND_LINE
     from datapool.channels import lifecycle, plan_file, setups, versions
     from datapool.channels.drafts import Draft, require_runnable
+    from datapool.provisions.attribute_changes import list_attributes
 
     pool, transfer_plan = the_pool(), plan_file.parsed(file)
     present = {one.channel.name: one for one in setups.list_setups(pool, COMMAND_LINE, supplier)}
     if name not in present:
-        require_runnable(transfer_plan, setups.attributes_for(pool, COMMAND_LINE, supplier))
+        require_runnable(transfer_plan, list_attributes(pool, COMMAND_LINE, supplier))
         lifecycle.add_channel(pool, COMMAND_LINE, supplier, name, None, transfer_plan)
         click.echo(f"Added channel {name}.")
         return
