@@ -14,7 +14,7 @@ from datapool.provisions.models import Provision, Publication, Run
 from datapool.provisions.queries import get_provision
 from datapool.provisions.summary import OUTCOMES
 from datapool.reports.change_search import Wanted, find_changes
-from datapool.reports.scans import in_index_order
+from datapool.reports.scans import by_index, in_index_order
 from datapool.reports.traces.record import lineage_of
 from datapool.reports.traces.rows import (
     STATES,
@@ -22,7 +22,6 @@ from datapool.reports.traces.rows import (
     Trace,
     TraceState,
     array_of,
-    by_index,
     keys_shown_as,
     of_refusal,
     of_version,

@@ -1,18 +1,16 @@
 """A trace is a published version, with the source's key if a file made it, or a refusal."""
 
 import re
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
-from sqlalchemy import BigInteger, Connection, Row, Select, any_, func, literal, select, text
+from sqlalchemy import BigInteger, Connection, Row, Select, any_, func, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from datapool.accounts.actors import Actor
 from datapool.accounts.models import Channel, Supplier
 from datapool.master.tables import mappings, records, traced_record, traces
-from datapool.pool import Pool
 from datapool.provisions.models import Provision, Publication
 from datapool.records.model import Kind
 
@@ -24,7 +22,6 @@ AnyRow: TypeAlias = Row[*tuple[Any, ...]]
 KEY_MARK = " · "
 
 _SEPARATORS = re.compile("[\x1e\x1f]")
-_BY_INDEX = text("SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)")
 
 
 class Origin(NamedTuple):
@@ -48,14 +45,6 @@ class Trace(NamedTuple):
     kind: Kind | None = None
     number: str | None = None
     changed_fields: list[str] | None = None
-
-
-@contextmanager
-def by_index(pool: Pool) -> Iterator[Connection]:
-    """Having no statistics of a fresh run, PostgreSQL would read all traces to find a few."""
-    with pool.engine.connect() as connection:
-        connection.execute(_BY_INDEX)
-        yield connection
 
 
 def origins(actor: Actor) -> Select[*tuple[Any, ...]]:
