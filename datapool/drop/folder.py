@@ -16,7 +16,6 @@ from contextlib import closing
 from typing import NamedTuple
 
 from redis import RedisError
-from sqlalchemy.exc import OperationalError
 
 from datapool.accounts.actors import Actor
 from datapool.accounts.channels import REPORTS, channels_of
@@ -25,6 +24,7 @@ from datapool.drop.reports import Report, find_report, list_reports
 from datapool.drop.shelf import Shelf
 from datapool.drop.transfer import Transfer
 from datapool.errors import Conflict, Forbidden, NotFound, PoolError
+from datapool.outages import is_outage
 from datapool.pool import Pool
 from datapool.provisions import intake
 from datapool.storage.uploads import Arrival, Copy, Upload
@@ -54,7 +54,7 @@ def reason_for(error: Exception) -> str:
     """What the client is told, on one line."""
     if isinstance(error, PoolError):
         return "".join(filter(str.isprintable, str(error)))
-    if isinstance(error, OperationalError | RedisError | OSError):
+    if isinstance(error, RedisError) or is_outage(error):
         log.error("The drop could not reach a server or its disk: %s", error)
         return "The pool cannot reach one of its servers or its disk. Try again later."
     log.error("The drop broke off", exc_info=error)
