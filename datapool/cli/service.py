@@ -1,3 +1,4 @@
+import logging
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -35,7 +36,10 @@ def demo() -> None:
     with _until_stopped():
         pool = the_pool(demo_settings(load_settings()), log_to_terminal=True)
         click.echo("Preparing the demo...", err=True)
+        # Each step of the samples' provisions would bury the logins.
+        logging.disable(logging.INFO)
         welcome = prepare_demo(pool)
+        logging.disable(logging.NOTSET)
         serve(pool, lambda: click.echo(welcome))
 
 
