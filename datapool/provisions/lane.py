@@ -50,6 +50,8 @@ def advance(pool: Pool, supplier_id: int, watch: Watcher = lambda _: None, patie
                 except Conflict:
                     session.rollback()  # A person was quicker.
                 pool.wake("mail")
+            # Closing would roll back, which makes psycopg forget the statements that it has prepared.
+            session.commit()
 
 
 def _step(pool: Pool, session: Session, provision: Provision, watch: Watcher, patient: bool) -> None:

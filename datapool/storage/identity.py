@@ -30,7 +30,7 @@ def claim_store(pool: Pool) -> None:
 
 
 def require_own_store(pool: Pool) -> None:
-    with pool.engine.connect() as connection:
+    with pool.engine.begin() as connection:
         expected = connection.scalar(select(file_store.c.store_id))
     if expected and (content_of(pool.store, KEY) or b"").strip() != expected.encode():
         settings = pool.settings
