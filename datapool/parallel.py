@@ -1,5 +1,6 @@
 """Work on batches in forked processes, while one process decides what depends on their order."""
 
+import faulthandler
 import multiprocessing
 import os
 import resource
@@ -31,6 +32,8 @@ def apart(work: Callable[[], Result], max_bytes: int) -> Result:
             hard = resource.getrlimit(resource.RLIMIT_AS)[1]
             if hard == resource.RLIM_INFINITY or in_use + max_bytes < hard:
                 resource.setrlimit(resource.RLIMIT_AS, (in_use + max_bytes, hard))
+        # Running out of memory is expected here, and no reason for a stack dump.
+        faulthandler.disable()
         try:
             return work()
         except MemoryError:

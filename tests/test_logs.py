@@ -90,7 +90,7 @@ def test_no_secret_is_logged_even_if_a_library_quotes_it(pool, acme, logged, for
     with pool.transaction() as session:
         key = session.query(User).one().session_key
     lines, password = logged(form), "hunter2"
-    log.error("Error handling request GET /provisions/1?link=%s&next=%%3Flink%%3D%s \udcff", link, link)
+    log.error("Error handling request GET /provisions/1?link=%s&next=%%3Flink%%3D%s", link, link)
     log.error("Bad header Bearer %s", token)
     log.error("No smtp://ann:%s@mail.example, no host=db password=%s", f"p@{password}", password)
     for role in ("operator", "uploader"):
@@ -101,3 +101,10 @@ def test_no_secret_is_logged_even_if_a_library_quotes_it(pool, acme, logged, for
     written = str(lines())
     assert "mail.example" in written and "users_supplier_check" in written
     assert [secret for secret in (link[-20:], token, password, key) if secret in written] == []
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_a_file_name_that_is_no_text_can_be_logged(pool, form):
+    record = logging.makeLogRecord({"name": "a.library", "msg": "No file \udcff"})
+
+    assert "No file" in Lines(replace(pool.settings, log_format=form)).format(record)
