@@ -1,5 +1,6 @@
 """A supplier that goes through the real pipeline in one line."""
 
+import errno
 import io
 import json
 import shutil
@@ -39,6 +40,10 @@ def empty(pool):
         )
     pool.redis.flushdb()
     shutil.rmtree(pool.settings.home / "reference", ignore_errors=True)
+
+
+def disk_is_full(*_):
+    raise OSError(errno.ENOSPC, "No space left on device")
 
 
 def let_the_pause_pass(pool):

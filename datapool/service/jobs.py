@@ -5,7 +5,8 @@ import logging
 from contextvars import ContextVar
 from functools import partial
 
-from rq import SimpleWorker
+from redis.client import Pipeline
+from rq import SimpleWorker, worker_registration
 
 from datapool.exports import sending as exporting
 from datapool.outages import is_outage
@@ -76,6 +77,13 @@ class _Worker(SimpleWorker):
 
     def subscribe(self) -> None:
         """The pool sends workers no commands, and the thread that listens for them holds up each stop."""
+
+    def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
+        """RQ lists a worker only at its start, so after an emptied Redis the pool would seem to have none."""
+        if not self.connection.sismember(self.redis_workers_keys, self.key):
+            self.connection.hset(self.key, mapping=self.serialize())
+            worker_registration.register(self)
+        super().heartbeat(timeout, pipeline)
 
 
 def run_worker(pool: Pool, name: QueueName) -> None:

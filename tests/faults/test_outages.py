@@ -1,6 +1,5 @@
 """An outage is not the file's fault, however often it comes."""
 
-import errno
 import multiprocessing
 import os
 import signal
@@ -11,25 +10,23 @@ import psycopg
 import pytest
 
 from datapool.accounts.actors import COMMAND_LINE
-from datapool.errors import Conflict
+from datapool.errors import Conflict, Outage
 from datapool.outages import is_outage
 from datapool.parallel import in_order
 from datapool.provisions import lane, queries, review
 from datapool.provisions.processing import MAX_ATTEMPTS
 from datapool.scratch import scratch_folder
+from datapool.service.follow import has_workers
+from datapool.service.jobs import run_worker
 from datapool.webhooks import sending
 from tests.catalogues import article, catalogue
 from tests.faults.traps import TableTrap
 from tests.service.serving import eventually
-from tests.support import let_the_pause_pass
+from tests.support import disk_is_full, let_the_pause_pass
 from tests.webhooks.receiving import Subscriber
 
 ONE = catalogue(article("A"))
 FORK = multiprocessing.get_context("fork")
-
-
-def disk_is_full(*_):
-    raise OSError(errno.ENOSPC, "No space left on device")
 
 
 def connections_end(pool):
@@ -115,6 +112,26 @@ def test_a_killed_workers_statement_does_not_keep_the_lane(acme, pool):
         worker.join()
 
         eventually(lambda: acme.id in lane.unattended_lanes(pool), 30)
+
+
+def test_a_worker_is_listed_again_after_redis_is_emptied(acme, pool):
+    (worker := FORK.Process(target=run_worker, args=(pool, "lanes"))).start()
+    try:
+        eventually(lambda: has_workers(pool))
+        pool.redis.flushdb()
+        acme.upload(ONE)
+
+        eventually(lambda: has_workers(pool))
+    finally:
+        worker.kill()
+        worker.join()
+
+
+def test_no_room_for_a_scratch_folder_is_an_outage(monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    monkeypatch.setattr(os, "write", disk_is_full)
+    with pytest.raises(Outage), scratch_folder():
+        pass
 
 
 def test_only_a_killed_process_loses_its_scratch_folder(tmp_path, monkeypatch):

@@ -13,7 +13,8 @@ from tests.faults.victim import FAULTS, victim_in
 from tests.remotes import Server, http_server
 from tests.service.serving import eventually
 
-SEED = os.environ.get("FAULT_SEED", "1")
+# The first rounds of this one strike where each fault could do most harm.
+SEED = os.environ.get("FAULT_SEED", "6548")
 ROUNDS = int(os.environ.get("FAULT_ROUNDS", len(FAULTS)))
 
 

@@ -40,7 +40,7 @@ _LOOK = text("""
 class Trade:
     def __init__(self, victim, receiver):
         self.victim, self.pool = victim, victim.pool
-        self.supplier = Supplier(self.pool, "acme")
+        Supplier(self.pool, "acme")
         users.add_user(self.pool, COMMAND_LINE, "reviewer@acme.example", "reviewer", "acme")
         self._token = tokens.add_token(self.pool, COMMAND_LINE, user="reviewer@acme.example")
         self._shop = Subscriber(self.pool, receiver, start="everything", batch_size=400)
@@ -78,14 +78,20 @@ class Trade:
     def _strike(self, leg, fault, stage, chance):
         with ThreadPoolExecutor(1) as thread, closing(self.trap(stage)) as trap:
             going = thread.submit(leg)
+
+            def is_caught():
+                assert not going.done(), going.result()
+                return trap.is_sprung() and self.state() == STAGES[stage].state
+
             if stage:
-                eventually(lambda: (going.done() and going.result()) or trap.is_sprung())
-                assert self.state() == STAGES[stage].state
+                eventually(is_caught)
             else:
                 time.sleep(chance.uniform(0, 0.5))
             with getattr(self.victim, fault)(chance):
                 trap.close()
+            deadline = time.monotonic() + RECOVERY_SECONDS
             going.result(RECOVERY_SECONDS)
+            eventually(self._is_quiet, deadline - time.monotonic())
 
     def trap(self, stage):
         if stage and STAGES[stage].table:
@@ -113,9 +119,10 @@ class Trade:
     def deliver(self):
         self.upload()
         eventually(lambda: self.state() not in ("queued", "processing", "unknown"))
-        assert self.state() in ("staged", "unknown"), self.status()["reason"]
         self._at("review")
-        self._run = self.status()["run"]
+        status = self.status()
+        assert status["state"] == "staged", status["reason"]
+        self._run = status["run"]
         for subject in SUBJECTS:
             assert self._decide("tick", subject=subject) == 200
 
@@ -152,7 +159,6 @@ class Trade:
                 self._message_ids.add(message_id)
                 received += json.loads(body)["data"]["items"]
         self._shop.taken.clear()
-        eventually(lambda: self.state() == "published")
         feed = read_changes(self.pool, self._shop.actor, self._cursor, 2 * ARTICLES + 1, EVERYTHING)
         self._cursor = feed.next_cursor
         assert len(received) == 2 * self._changed

@@ -11,7 +11,7 @@ import psutil
 
 from datapool.pool import open_pool
 from datapool.settings import Settings
-from tests.service.serving import as_environment, started
+from tests.service.serving import as_environment, eventually, started
 from tests.support import reserve_port
 
 DISK_BYTES = 512 * 1024**2
@@ -82,6 +82,8 @@ class Victim:
         children = postmaster.children()
         _kill(chance.choice([[postmaster], children, [postmaster, *children]]))
         yield
+        # Without their postmaster they go on for a moment.
+        eventually(lambda: not any(map(_is_alive, children)))
 
     @contextmanager
     def full_disk(self, chance):
@@ -91,7 +93,7 @@ class Victim:
         try:
             with ballast.open("wb") as file:
                 _fill(file)
-                file.truncate(ballast.stat().st_size - chance.choice([0, 0, 2**14, 2**17, 2**20]))
+                file.truncate(ballast.stat().st_size - chance.choice([0, 0, 0, 2**14, 2**17]))
             yield
             time.sleep(chance.uniform(0.5, 3))
         finally:
@@ -113,6 +115,12 @@ def _kill(processes):
     for process in processes:
         with suppress(psutil.NoSuchProcess):
             process.kill()
+
+
+def _is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def _fill(file):

@@ -9,7 +9,9 @@ from datapool.accounts import tokens
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.formats import partial_json
 from datapool.provisions import lane, queries
+from datapool.storage import folder
 from tests.catalogues import article, catalogue
+from tests.support import disk_is_full
 
 
 @pytest.fixture
@@ -39,6 +41,14 @@ def stored(pool):
 def refusal(response):
     assert response.mimetype == "application/problem+json"
     return response.status_code, response.json["detail"]
+
+
+def test_a_full_disk_asks_to_try_again(erp, pool, monkeypatch):
+    monkeypatch.setattr(folder, "sync", disk_is_full)
+
+    status, detail = refusal(erp("provisions", data=catalogue(article("A"))))
+
+    assert (status, "Try again" in detail, stored(pool)) == (503, True, [])
 
 
 def test_a_file_goes_from_upload_to_master(erp, caller, reviewer, acme, pool):
