@@ -1,16 +1,19 @@
 """Fuzz the readers with atheris. What it learns and finds stays in .fuzz/, which git ignores."""
 
 import argparse
+import io
 import subprocess
 import sys
 import warnings
+from contextlib import redirect_stderr
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
 import atheris
 
-with atheris.instrument_imports(include=["datapool"]):
+# It would name each module.
+with redirect_stderr(io.StringIO()), atheris.instrument_imports(include=["datapool"]):
     # The pool itself imports these only when it needs them.
     import datapool.formats.archives.seven_zips  # noqa: F401
     from tests.fuzzing.mutation import mutated

@@ -101,7 +101,7 @@ class Targets:
 
     def parameters(self, content):
         with suppress(UnreadableFile):
-            given = ParameterFile(content)
+            given = ParameterFile(content, self.settings.max_nesting_depth)
             _storable([given.for_type("complete"), given.flaws])
 
     def archives(self, content):

@@ -7,9 +7,10 @@ import pytest
 
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.formats.parameters import Parameters
-from datapool.provisions import preferences
+from datapool.provisions import lane, preferences
 from datapool.reports import outbox
 from tests.catalogues import article, catalogue, features, gtin, price
+from tests.support import disk_is_full
 
 STEPS = "//ol[@class='stepper']/li"
 CHANGED = "//details[contains(@class, 'change')]/summary/b"
@@ -199,3 +200,13 @@ def test_the_report_has_its_charts_and_the_files_own_description(pool, acme, rev
         "",
     ]
     assert reviewer.page(path).xpath("//@style") == []
+
+
+def test_a_stalled_provision_says_what_it_waits_for_and_offers_withdrawal(acme, pool, uploader):
+    provision = acme.upload(catalogue(article("A")))
+    with pytest.raises(OSError):
+        lane.advance(pool, acme.id, disk_is_full)
+
+    shown = uploader.page(f"/provisions/{provision.id}").text_content()
+
+    assert "servers or its disk" in shown and "Withdraw provision" in shown
