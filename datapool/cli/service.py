@@ -1,13 +1,11 @@
 import logging
-import signal
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 import click
 
 from datapool.cli.common import the_pool
 from datapool.service import health as reports
+from datapool.service.stopping import until_stopped
 from datapool.settings import load_settings
 
 if TYPE_CHECKING:
@@ -33,7 +31,7 @@ def demo() -> None:
     from datapool.service.demo import demo_settings, prepare_demo
     from datapool.service.serve import serve
 
-    with _until_stopped():
+    with until_stopped():
         pool = the_pool(demo_settings(load_settings()), log_to_terminal=True)
         click.echo("Preparing the demo...", err=True)
         # Each step of the samples' provisions would bury the logins.
@@ -59,19 +57,11 @@ def _alone(name: str) -> click.Command:
 
 
 def _run(*names: str) -> None:
-    with _until_stopped():
+    with until_stopped():
         from datapool.service.serve import serve
 
         pool = the_pool(log_to_terminal=True)
         serve(pool, lambda: _announce(pool, names), names)
-
-
-@contextmanager
-def _until_stopped() -> Iterator[None]:
-    """SIGTERM does what Ctrl-C does, also while the service is still starting."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        yield
 
 
 def _announce(pool: "Pool", names: tuple[str, ...]) -> None:

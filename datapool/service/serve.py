@@ -18,6 +18,7 @@ from datapool.service import health
 from datapool.service.agreement import Agreement, Secret
 from datapool.service.children import Children
 from datapool.service.roles import ABANDONED_AFTER, SERVICES, TIDY_SECONDS
+from datapool.service.stopping import was_asked_to_stop
 from datapool.storage.identity import claim_store, require_own_store
 
 log = logging.getLogger(__name__)
@@ -42,7 +43,7 @@ def serve(pool: Pool, announce: Callable[[], None], names: Iterable[str] = SERVI
             stack.callback(health.withdraw, settings, name)
         children.start()
         announce()
-        for beat in itertools.count():
+        for beat in itertools.takewhile(lambda _: not was_asked_to_stop(), itertools.count()):
             problems = _look_around(pool, agreement, tidy=beat % (TIDY_SECONDS // BEAT_SECONDS) == 0)
             bereaved = children.replace_dead()
             for name in services:
