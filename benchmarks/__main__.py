@@ -18,7 +18,7 @@ from benchmarks.scale import time_scale
 from benchmarks.tables import time_tables
 from benchmarks.ways_in import time_ways_in
 
-SMALL = 100
+SMALL, EXPORTED = 100, 10_000
 PARTS = ("loads", "interfaces", "formats", "ways-in", "tables", "consumers", "scale")
 
 
@@ -61,7 +61,7 @@ def main(parts: tuple[str, ...], products: int, seed: int, references: tuple[Pat
                         print(f"\n{(large := build_large_pool(other, products, seed))}")
                         time_consumers(other, large)
                         time_feed(other)
-                        time_exports(other)
+                        time_exports(other, write_catalogues(Path(scratch), min(products, EXPORTED), seed))
 
 
 if __name__ == "__main__":

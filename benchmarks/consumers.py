@@ -28,6 +28,8 @@ Statements = list[tuple[str, Any]]
 CLIENTS = 8
 # For each row of the table: the different requests, and how often each is timed.
 DIFFERENT, ROUNDS = 200, 3
+# It reads its whole class, so it is asked for less often.
+_SLOWEST = "Search with facets: a class and a range that nothing is in"
 COMMON_WORDS = (
     "valve",
     "mm",
@@ -76,16 +78,16 @@ def _requests(running: RunningPool, large: LargePool, headers: dict[str, str]) -
         "Search with facets: common words": ("search", [{"q": words} for words in COMMON_WORDS]),
         "Search with facets: word beginnings": ("search", [{"q": words} for words in BEGINNINGS]),
         "Search with facets: a class, a value and a range": ("search", list(map(_features_like, products))),
-        "Search with facets: a class and a range that nothing is in": (
-            "search",
-            [_features_like(one, impossible=True) for one in products[:10]],
-        ),
+        _SLOWEST: ("search", [_features_like(one, impossible=True) for one in products[:10]]),
         "100 articles with a common word": ("articles", [{"q": words} for words in COMMON_WORDS]),
         "The first 100 articles": ("articles", [{}]),
         "The last 100 articles": ("articles", [{"cursor": f"{before_last_page}-{watermark}"}]),
     }
     return {
-        name: [f"/api/v1/{route}?{urlencode(given[n % len(given)], doseq=True)}" for n in range(DIFFERENT)]
+        name: [
+            f"/api/v1/{route}?{urlencode(given[n % len(given)], doseq=True)}"
+            for n in range(CLIENTS if name == _SLOWEST else DIFFERENT)
+        ]
         for name, (route, given) in queries.items()
     }
 

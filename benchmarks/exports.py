@@ -9,23 +9,24 @@ from tempfile import TemporaryFile
 import psutil
 from sqlalchemy import func, select
 
+from benchmarks.catalogues import Catalogues
 from benchmarks.running_pool import DATAPOOL, RunningPool
 from datapool.accounts import tokens
 from datapool.accounts.actors import COMMAND_LINE, Actor
-from datapool.accounts.companies import list_suppliers
 from datapool.consumers.catalogue import published
 from datapool.exports.formats import FORMATS
 from datapool.exports.selections import Selection, selected
 from datapool.master.tables import records
 
 
-def time_exports(running: RunningPool) -> None:
+def time_exports(running: RunningPool, catalogues: Catalogues) -> None:
+    """The supplier is added for this, with these catalogues."""
     print("\n| Export | Records | Records a second | Peak memory | The bare query |")
     print("|---|---|---|---|---|")
     token = tokens.add_token(running.pool, COMMAND_LINE, consumer="exporter")
     everything = _bare(running, tokens.actor_by_token(running.pool, token), Selection())
     _report("JSON Lines of the whole pool, by the API", *everything, *_download(running, token))
-    code = list_suppliers(running.pool, COMMAND_LINE)[0].code
+    code = running.deliver_both(catalogues)[0].provision.supplier.code
     own = _bare(running, COMMAND_LINE, Selection(suppliers=[code]))
     for name, format in FORMATS.items():
         _report(f"{format.title} of one supplier, by the command", *own, *_command(running, code, name))

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import select
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import psycopg
 import sqlalchemy
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DisconnectionError, OperationalError
 from sqlalchemy.orm import Session, sessionmaker
 
 from datapool import servers
@@ -33,14 +34,23 @@ def _without_jit(connection: psycopg.Connection[Any], _: object) -> None:
     connection.execute("SET jit = off")
 
 
+def _require_open(connection: psycopg.Connection[Any], *_: object) -> None:
+    """A server that ends an idle connection says so on it. Looking for that spares the trip of a ping."""
+    waiting = select.poll()
+    waiting.register(connection.fileno(), select.POLLIN)
+    if waiting.poll(0):
+        raise DisconnectionError("The server has ended the connection.")
+
+
 class Pool:
     def __init__(self, settings: Settings, addresses: servers.Addresses) -> None:
         self.settings = settings
         self.addresses = addresses
         # Each thread of a crew may hold a lease, and need another connection beside it.
-        self.engine = self._new_engine(max_overflow=32)
+        self.engine = self._new_engine(max_overflow=32, pool_pre_ping=True)
         self._readers = self._new_engine(isolation_level="AUTOCOMMIT", pool_size=READERS)
         sqlalchemy.event.listen(self._readers, "connect", _without_jit)
+        sqlalchemy.event.listen(self._readers, "checkout", _require_open)
         self.sessions = sessionmaker(self.engine, expire_on_commit=False)
         # A forked child must not speak on its parent's connections.
         os.register_at_fork(after_in_child=lambda: self.dispose(close=False))
@@ -49,7 +59,6 @@ class Pool:
         return sqlalchemy.create_engine(
             "postgresql+psycopg://",
             creator=lambda: psycopg.connect(self.addresses.database_url, client_encoding="utf8"),
-            pool_pre_ping=True,
             # Or an error would carry hashes, seeds and sealed secrets into the log.
             hide_parameters=True,
             **options,

@@ -8,7 +8,7 @@ from sqlalchemy import text
 import datapool.service.serve  # noqa: F401 (it declares every table)
 from datapool.database import Base, migrate
 from datapool.errors import PoolError
-from datapool.pool import open_pool
+from datapool.pool import READERS, open_pool
 
 
 def test_the_migrations_give_the_declared_schema(pool):
@@ -40,3 +40,14 @@ def test_a_database_that_is_not_in_utf_8_is_refused(pool, encoding):
 
     with pytest.raises(PoolError, match=f"encoding is {encoding}"), open_pool(settings):
         pass
+
+
+def test_a_look_up_does_not_take_a_connection_that_the_server_has_ended(pool):
+    with pool.reading() as connection:
+        ended = connection.scalar(text("SELECT pg_backend_pid()"))
+    with pool.connect() as other:
+        other.execute("SELECT pg_terminate_backend(%s, 5000)", [ended])
+
+    for _ in range(READERS + 1):
+        with pool.reading() as connection:
+            assert connection.scalar(text("SELECT pg_backend_pid()")) != ended

@@ -13,7 +13,7 @@ from datapool.consumers.makers import Company, companies, leading
 from datapool.pool import Pool
 from datapool.reference import Reference
 
-MAX_COUNTED = 1000
+MAX_COUNTED = 500
 STRIDE = 200
 # `e` marks a place among the exact identifiers.
 CURSOR_PATTERN = r"^e?[0-9]{1,18}$"
