@@ -1,6 +1,7 @@
 """Work on batches in forked processes, while one process decides what depends on their order."""
 
 import faulthandler
+import gc
 import multiprocessing
 import os
 import resource
@@ -96,6 +97,8 @@ def _serve(
     for end in inherited:
         end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Or the collector would walk, and so copy, all that the coordinator holds.
+    gc.freeze()
 
     def ask(question: Any) -> Any:
         pipe.send(question)

@@ -10,7 +10,7 @@ def settle_article(article: Article) -> None:
     for price in article.prices:
         price.type, price.from_quantity = price.type.lower(), price.from_quantity or "1"
         price.unit_factor = None if price.unit_factor == "1" else price.unit_factor
-        price.territories = sorted(set(price.territories))
+        price.territories = price.territories and sorted(set(price.territories))
     article.prices, article.packaging = distinct(article.prices), unordered(article.packaging)
     _settle_texts(article)
 

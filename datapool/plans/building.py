@@ -1,6 +1,7 @@
 """The partial records that a draft becomes."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from datapool.formats.named_values import distinct
@@ -28,6 +29,8 @@ Setter: TypeAlias = Callable[[Any, Any], None]
 class _Side(NamedTuple):
     """What one set of assigned targets means to one kind of record."""
 
+    # Each target with its field, or else with what sets it.
+    fields: list[tuple[str, str]]
     setters: list[tuple[str, Setter]]
     covered: frozenset[str]
     held: frozenset[str]
@@ -48,8 +51,7 @@ class Builder:
             article.prices = draft.lists["prices"]
             for price in article.prices:
                 price.currency = price.currency or self._currency or None
-            named = () if None in draft.price_types else (f"prices.{one}" for one in draft.price_types)
-            partial.covered = partial.covered.union(["prices"], named)
+            partial.covered = _with_prices(partial.covered, frozenset(draft.price_types))
         if "packaging" in draft.lists:
             article.packaging = draft.lists["packaging"]
             partial.covered |= {"packaging"}
@@ -59,7 +61,7 @@ class Builder:
     def product(self, draft: Draft) -> Partial[Product]:
         partial = self._partial("product", blank_product(), draft)
         product, lists = partial.record, draft.lists
-        if all(name in draft.values for name in CLASS):
+        if CLASS[0] in draft.values and CLASS[1] in draft.values:
             code, release = map(draft.values.get, CLASS)
             if code:
                 product.classifications[ETIM] = Classification(release, code, None, lists.get("features", []))
@@ -75,6 +77,9 @@ class Builder:
     def _partial(self, kind: Kind, record: Any, draft: Draft) -> Partial[Any]:
         values = draft.values
         side = self._sides.get(shape := (kind, *values)) or self._side(kind, shape)
+        for name, field in side.fields:
+            if (value := values[name]) is not None:
+                setattr(record, field, value)
         for name, put in side.setters:
             if (value := values[name]) is not None:
                 put(record, value)
@@ -92,12 +97,18 @@ class Builder:
             covered.add(part_of(path[:-1] if fields else path))
             held |= {part_of((*path[:-1], name)) for name in fields}
         held -= set(map(part_of, paths.values()))
-        setters = [(name, _setter(model, path)) for name, path in paths.items()]
+        plain = [(name, path[0]) for name, path in paths.items() if not path[1:]]
+        setters = [(name, _setter(model, path)) for name, path in paths.items() if path[1:]]
         # Blank cells can make as many shapes as there are rows.
         if len(self._sides) > 10_000:
             self._sides.clear()
-        self._sides[shape] = _Side(setters, frozenset(covered), frozenset(held))
+        self._sides[shape] = _Side(plain, setters, frozenset(covered), frozenset(held))
         return self._sides[shape]
+
+
+@lru_cache(maxsize=256)
+def _with_prices(covered: frozenset[str], types: frozenset[str | None]) -> frozenset[str]:
+    return covered.union(["prices"], () if None in types else (f"prices.{one}" for one in types))
 
 
 def _setter(model: Any, path: tuple[str, ...]) -> Setter:
@@ -112,8 +123,6 @@ def _setter(model: Any, path: tuple[str, ...]) -> Setter:
         setattr(inner, rest[0], value)
         setattr(record, field, inner)
 
-    if not rest:
-        return lambda record, value: setattr(record, field, value)
     if field == "texts":
         return put_text
     if isinstance(kind, type):

@@ -1,6 +1,7 @@
 """A plan as it runs."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from datapool.plans.binding import Fill, Step
 from datapool.plans.columns import Sheet
@@ -51,4 +52,9 @@ class CompiledPlan:
         self.number_target, self.sought_target = number_target(self.plan), sought_target(self.plan)
 
     def last_fill(self, name: str) -> Fill | None:
-        return next((one for one in reversed(self.fills) if one.name == name), None)
+        """Once the plan is compiled."""
+        return self._last_fills.get(name)
+
+    @cached_property
+    def _last_fills(self) -> dict[str, Fill]:
+        return {one.name: one for one in self.fills}

@@ -57,11 +57,13 @@ class Draft:
         section, price_type = items.part
         if items.only_on_insert and self._is_known:
             return
-        made = []
+        made, is_steered = [], items.steering.selection or items.steering.filter
         for row in rows:
             for fills in items.fills:
                 try:
-                    if counts(items.steering, row) and (item := _item(section, fills, row)):
+                    if (not is_steered or counts(items.steering, row)) and (
+                        item := _item(section, fills, row)
+                    ):
                         made.append(item)
                 except Failed as failed:
                     self.flaws.append(failed.flaw)
@@ -71,8 +73,9 @@ class Draft:
         if made or not items.only_if_filled:
             self.lists.setdefault(section, []).extend(made)
             if section == "prices":
-                delivered = {price.type.lower() for price in made}
-                self.price_types |= delivered if items.only_if_filled else {price_type}
+                self.price_types.update(
+                    [one.type.lower() for one in made] if items.only_if_filled else [price_type]
+                )
 
     def _hold(self, items: CompiledItems) -> None:
         """An omitted feature stays in any case."""

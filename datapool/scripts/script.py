@@ -31,12 +31,17 @@ class _Evaluator(SimpleEval):  # type: ignore[misc]
         self.inputs: Sequence[Value] = ()
         self.work = 0
 
+    def _eval(self, node: ast.expr) -> Value:
+        """Without the library's search of each result for modules and functions, which no value can be."""
+        result: Value = self.nodes[type(node)](node)
+        return result
+
     def _input(self, node: Input) -> Value:
         return self.inputs[node.place]
 
     def _apply(self, node: Apply) -> Value:
         result = node.function(*map(self._eval, node.arguments))
-        if isinstance(result, str | list):
+        if isinstance(result, (str, list)):
             limit_text(len(result))
             self.work += len(result) * (1 if isinstance(result, str) else 100)
             if self.work > MAX_WORK:

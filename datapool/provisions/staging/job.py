@@ -19,7 +19,7 @@ from datapool.scripts.rules import Calculator
 from datapool.validators.framework import Rules
 from datapool.validators.questions import UNKNOWN_VALUE
 
-BATCH_RECORDS = 300
+BATCH_RECORDS = 400
 
 
 @dataclass(frozen=True)
