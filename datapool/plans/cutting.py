@@ -154,6 +154,8 @@ def _meet_condition(found: Found, row: Row) -> None:
 
 def _refuse_shared_keys(records: list[Found]) -> None:
     """Copies with one number are duplicates, which the supplier is asked about."""
+    if len({found.key for found in records}) == len(records):
+        return
     first_with: dict[str | None, Found] = {}
     contested: dict[str | None, Found] = {}
     for found in records:

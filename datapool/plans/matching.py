@@ -6,7 +6,7 @@ from contextlib import suppress
 from datapool.phrases import Phrase, say
 from datapool.plans.compiled import CompiledPlan
 from datapool.plans.cutting import Found
-from datapool.plans.master import Held, Identifier, Master
+from datapool.plans.master import Held, Identifier, Master, NoMaster
 from datapool.plans.running import Failed, run
 from datapool.records.entry import Flaw
 from datapool.records.keys import SEPARATOR, maker_of
@@ -15,7 +15,7 @@ from datapool.records.keys import SEPARATOR, maker_of
 def match(records: list[Found], master: Master) -> set[int]:
     """Returns the pool ids that the file speaks of, or may speak of."""
     by_plan: dict[int, list[Found]] = defaultdict(list)
-    for found in records:
+    for found in () if isinstance(master, NoMaster) else records:
         by_plan[id(found.plan)].append(found)
     # The key that has each record. No record is two of the file's.
     claims: dict[int, str | None] = {}

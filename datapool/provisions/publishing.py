@@ -1,12 +1,13 @@
 """Publishing: one transaction that moves MASTER's pointers to a run's versions."""
 
-from sqlalchemy import select, text
+from sqlalchemy import exists, select, text
 from sqlalchemy.orm import Session
 
 from datapool.accounts.actors import THE_POOL
 from datapool.accounts.models import Channel
 from datapool.master.positions import take_position
 from datapool.master.search_index import PRODUCTS_RUN, indexed_words
+from datapool.master.tables import mappings
 from datapool.provisions.models import Provision, Publication, State
 from datapool.provisions.plans import version_in_force
 from datapool.provisions.states import move
@@ -51,13 +52,16 @@ _ADD_NEW_RECORDS = text(f"""
     FROM versions v
     WHERE run_id = :run AND previous_run_id IS NULL
 """)
-_UPDATE_MAPPINGS = text("""
+_ADD_MAPPINGS = text("""
     INSERT INTO channel_mappings (
         channel_id, key, digest, article_id, article_run_id, product_id, product_run_id, replay, run_id
     )
     SELECT :channel, key, digest, article_id, article_run_id, product_id, product_run_id, replay, run_id
     FROM traces
     WHERE run_id = :run AND NOT refused
+""")
+_UPDATE_MAPPINGS = text(f"""
+    {_ADD_MAPPINGS.text}
     ON CONFLICT (channel_id, key) DO UPDATE
     SET digest = excluded.digest, replay = excluded.replay, run_id = excluded.run_id,
         article_id = excluded.article_id, article_run_id = excluded.article_run_id,
@@ -110,7 +114,10 @@ def publish(session: Session, provision: Provision) -> None:
     move(session, THE_POOL, provision, State.published)
     names = {"run": provision.run_id, "supplier": provision.supplier_id, "channel": provision.channel_id}
     _drop_old_keys(session, provision)
-    for statement in (_MOVE_KNOWN_RECORDS, _INDEX_OTHER_ARTICLES, _ADD_NEW_RECORDS, _UPDATE_MAPPINGS):
+    # Looking for conflicts takes a first load a second search of the index for each key.
+    has_mappings = session.scalar(select(exists().where(mappings.c.channel_id == provision.channel_id)))
+    link = _UPDATE_MAPPINGS if has_mappings else _ADD_MAPPINGS
+    for statement in (_MOVE_KNOWN_RECORDS, _INDEX_OTHER_ARTICLES, _ADD_NEW_RECORDS, link):
         session.execute(statement, names)
     if provision.summary.refused:
         session.execute(_FORGET_REFUSED, names)
