@@ -60,8 +60,8 @@ def main(parts: tuple[str, ...], products: int, seed: int, references: tuple[Pat
                     with running_pool(Path(scratch, "large")) as other:
                         print(f"\n{(large := build_large_pool(other, products, seed))}")
                         time_consumers(other, large)
-                        time_feed(other)
                         time_exports(other, write_catalogues(Path(scratch), min(products, EXPORTED), seed))
+                        time_feed(other)
 
 
 if __name__ == "__main__":
