@@ -87,6 +87,15 @@ def _never_opened(*_: object) -> Opened:
     raise TypeError("A sample has no plan.")
 
 
+def _at_most_one(found: list[Data]) -> list[Data]:
+    if found[1:]:
+        files = listed([data.members[0] for data in found])
+        raise UnreadableFile(
+            say("The archive holds several tables ({files}). Send one at a time.", files=files)
+        )
+    return found
+
+
 @dataclass
 class _OwnFile:
     """A custom channel's file: the upload itself, or the archive's one table."""
@@ -106,11 +115,7 @@ class _OwnFile:
         )
         found = next(filter(None, named), [])
         found = [one for one in found if one.name.lower().endswith(f".{self.format}")] or found
-        if found[1:]:
-            raise UnreadableFile(
-                say("The archive holds several tables ({files}). Send one at a time.", files=listed(found))
-            )
-        return [Data([one], partial(self.open, one.path)) for one in found]
+        return _at_most_one([Data([one], partial(self.open, one.path)) for one in found])
 
 
 @dataclass
@@ -130,12 +135,7 @@ class _Template:
                 )
                 if transfer_plan := layout and template_plan(layout, self.planning.world.attributes):
                     found.append(Data([one], partial(self._open, transfer_plan, one.path)))
-        if found[1:]:
-            files = listed([data.members[0] for data in found])
-            raise UnreadableFile(
-                say("The archive holds several tables ({files}). Send one at a time.", files=files)
-            )
-        return found
+        return _at_most_one(found)
 
     def _open(
         self,

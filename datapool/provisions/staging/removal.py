@@ -70,7 +70,7 @@ def find_leaving(
 
     if not delivery.has_own_products:
         left |= {*articles.values(), *outcome.moved.values()}
-    products = _live_products(job, None if complete else [one for one in left if one])
+    products = _own_live(job, "product", None if complete else [one for one in left if one])
     products -= {*described, *refused_products(job, delivery, outcome.refused)}
     products -= _never_in(job, delivery, products - left)
     if not delivery.has_own_products and ("article" in delivery.kinds or not complete):
@@ -116,18 +116,7 @@ def _lacking(job: Job, delivery: Delivery, kind: Kind) -> set[int]:
     """The channel's own live records that a complete file under a transfer plan does not speak of."""
     if not delivery.matched or delivery.type != "complete" or kind not in delivery.kinds:
         return set()
-    rows = job.connection.execute(
-        """
-        SELECT array(
-            SELECT id FROM records
-            WHERE supplier_id = %s AND kind = %s AND channel_id = %s AND NOT removed
-                AND (kind = 'article' OR status_code <> %s)
-        )
-        """,
-        [job.supplier_id, kind, job.channel_id, EXPIRED],
-        binary=True,
-    )
-    return set(rows.fetchall()[0][0]) - delivery.matched.present
+    return _own_live(job, kind) - delivery.matched.present
 
 
 def note_staying(job: Job, delivery: Delivery) -> list[Finding]:
@@ -207,17 +196,23 @@ def _live_articles(job: Job, numbers: Collection[str]) -> dict[int, int | None]:
     return dict(rows.fetchall())
 
 
-def _live_products(job: Job, among: list[int] | None) -> set[int]:
+def _own_live(job: Job, kind: Kind, among: list[int] | None = None) -> set[int]:
     rows = job.connection.execute(
         """
         SELECT array(
             SELECT id FROM records
-            WHERE supplier_id = %(supplier)s AND kind = 'product' AND channel_id = %(channel)s
-                AND status_code <> %(expired)s
+            WHERE supplier_id = %(supplier)s AND kind = %(kind)s AND channel_id = %(channel)s
+                AND NOT removed AND (kind = 'article' OR status_code <> %(expired)s)
                 AND (%(among)s::bigint[] IS NULL OR id = ANY(%(among)s::bigint[]))
         )
         """,
-        {"supplier": job.supplier_id, "channel": job.channel_id, "expired": EXPIRED, "among": among},
+        {
+            "supplier": job.supplier_id,
+            "channel": job.channel_id,
+            "kind": kind,
+            "expired": EXPIRED,
+            "among": among,
+        },
         binary=True,
     )
     return set(rows.fetchall()[0][0])
