@@ -19,7 +19,7 @@ from typing import IO, TypeAlias
 from zstandard import ZstdCompressor, ZstdDecompressor
 
 from datapool.errors import PoolError
-from datapool.storage.folder import sync
+from datapool.storage.store import sync
 
 PART_BYTES = 8 * 1024**2
 _BLOCK_BYTES = 1024**2

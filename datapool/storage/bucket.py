@@ -1,5 +1,6 @@
 """The store as a bucket on an S3-compatible server. Whatever needs a real file gets a copy in the home."""
 
+import io
 import os
 import threading
 from collections.abc import Iterator
@@ -7,7 +8,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO
 from urllib.parse import urlsplit
 
 import boto3
@@ -63,7 +64,7 @@ class BucketStore:
 
     def open(self, key: str) -> BinaryIO:
         with self._client(key) as client:
-            return cast(BinaryIO, client.get_object(**self._object(key))["Body"])
+            return io.BufferedReader(_Download(client.get_object(**self._object(key))["Body"], key))
 
     @contextmanager
     def local(self, key: str) -> Iterator[Path]:
@@ -135,6 +136,28 @@ class BucketStore:
             if code == "PreconditionFailed":
                 raise FileExistsError(key) from None
             raise StoreError(f"The file store at {self._settings.s3_url} failed: {error}") from None
+
+
+class _Download(io.RawIOBase):
+    """botocore's own stream fails with errors of several libraries, of which none is an OSError."""
+
+    def __init__(self, body: Any, key: str) -> None:
+        self._body, self._key = body, key
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            block = self._body.read(len(buffer))
+        except Exception as error:
+            raise StoreError(f"The file store broke off while sending {self._key}: {error}") from None
+        buffer[: len(block)] = block
+        return len(block)
+
+    def close(self) -> None:
+        self._body.close()
+        super().close()
 
 
 def _stored(key: str, size: int, about: dict[str, Any]) -> Stored:

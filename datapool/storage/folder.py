@@ -11,7 +11,9 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import BinaryIO
 
-from datapool.storage.store import INCOMING, Stored, private_folder
+from datapool.storage.store import INCOMING, Stored, private_folder, sync
+
+__all__ = ["FolderStore", "sync"]
 
 _DRAFT = ".draft"
 
@@ -31,6 +33,7 @@ class FolderStore:
                 return
         with _drafted(content, self.root / key) as draft:
             draft.replace(self.root / key)
+        sync((self.root / key).parent)
 
     def add(self, key: str, content: bytes) -> None:
         if not (path := self.root / key).exists():
@@ -70,15 +73,6 @@ class FolderStore:
 
     def remove_leftovers(self, before: datetime) -> None:
         """It makes no copies."""
-
-
-def sync(path: Path) -> None:
-    """Makes a file's content durable, or the names in a folder."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def _link(source: Path, target: Path) -> None:

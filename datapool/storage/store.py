@@ -1,5 +1,6 @@
 """What a file store can do. A key is a relative path that the pool chose, never one that a user did."""
 
+import os
 import secrets
 from collections.abc import Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -20,7 +21,7 @@ class Stored(NamedTuple):
 
 
 class Store(Hashable, Protocol):
-    """A file appears whole or not at all. Reading one that is not there raises FileNotFoundError."""
+    """A file appears whole and durable, or not at all. Reading a missing one raises FileNotFoundError."""
 
     @property
     def workspace(self) -> Path:
@@ -65,9 +66,19 @@ def scratch_file(store: Store) -> Iterator[Path]:
 
 
 def private_folder(path: Path) -> Path:
-    """Each folder that it makes on the way is private too."""
+    """Each folder that it makes on the way is private too, and outlasts a power cut."""
     if not path.is_dir():
         private_folder(path.parent)
         with suppress(FileExistsError):
             path.mkdir(mode=0o700)
+        sync(path.parent)
     return path
+
+
+def sync(path: Path) -> None:
+    """Makes a file's content durable, or the names in a folder."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,5 +1,7 @@
 """Both kinds of store, and what is built on them."""
 
+import os
+import stat
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
@@ -15,7 +17,8 @@ from datapool.provisions import intake, queries
 from datapool.reference import Reference, adding
 from datapool.service.roles import tidy
 from datapool.settings import Settings, load_settings
-from datapool.storage import content_of, made_once, store_of
+from datapool.storage import FolderStore, content_of, made_once, store_of
+from datapool.storage.store import scratch_file
 from datapool.storage.uploads import Upload, upload_key
 from tests.catalogues import article, catalogue, media
 from tests.parcels import packed, picture
@@ -74,6 +77,40 @@ def test_a_store_puts_lists_copies_and_deletes(homes, tmp_path):
     for read in (other.open, other.cached, lambda key: other.local(key).__enter__()):
         with pytest.raises(FileNotFoundError):
             read("a/large")
+
+
+def test_a_power_cut_loses_no_name_of_a_file_that_a_folder_has_taken(tmp_path, monkeypatch):
+    store, on_disk, fsync = FolderStore(tmp_path / "store"), set(), os.fsync
+
+    def noting_names(descriptor):
+        fsync(descriptor)
+        if stat.S_ISDIR((status := os.fstat(descriptor)).st_mode):
+            on_disk.update((status.st_ino, entry.name) for entry in os.scandir(descriptor))
+
+    monkeypatch.setattr(os, "fsync", noting_names)
+    (source := tmp_path / "source").write_bytes(b"content")
+    with scratch_file(store) as scratch:
+        scratch.write_bytes(b"content")
+        for key, content in {"a/b/bytes": b"content", "c/d/file": source, "e/f/scratch": scratch}.items():
+            store.put(key, content)
+    store.add("g/h/added", b"content")
+    store.copy("g/h/added", "i/j/copy")
+
+    assert [
+        path for path in store.root.rglob("*") if (path.parent.stat().st_ino, path.name) not in on_disk
+    ] == []
+    assert (tmp_path.stat().st_ino, "store") in on_disk
+
+
+def test_a_bucket_that_breaks_off_in_the_middle_of_a_file_has_failed(start_server, tmp_path):
+    def half(reply):
+        reply.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 8\r\n\r\nhalf")
+        reply.close_connection = True
+
+    (server := start_server("http")).routes["/pool/key"] = half
+    store = store_of(Settings(home=tmp_path, s3_url=server.url("pool"), s3_access_key="a", s3_secret_key="b"))
+    with pytest.raises(StoreError):
+        content_of(store, "key")
 
 
 def test_of_those_who_make_a_secret_together_one_wins(homes):
