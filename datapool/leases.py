@@ -1,12 +1,17 @@
 """Who is at a piece of work. A lease is an advisory lock on one connection, so it ends with its holder."""
 
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from sqlalchemy import Connection, Integer, TextualSelect, column, func, select, text
+from sqlalchemy import Connection, Integer, TextualSelect, Update, column, func, select, text
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
+from datapool.outages import is_outage
 from datapool.pool import Pool
+
+RETRY_SECONDS = 0.5
 
 # So that PostgreSQL notices within half a minute when the lease holder's machine is gone.
 _KEEP_ALIVE = text("""
@@ -55,3 +60,19 @@ def lease(pool: Pool, lock: int, subject_id: int) -> Iterator[Session | None]:
             raise
         connection.execute(select(func.pg_advisory_unlock(lock, subject_id)))
         connection.commit()
+
+
+def write_instead(pool: Pool, broken_off: Session, statements: list[Update], patient: bool) -> None:
+    """On another connection, since the lease may be lost. If PostgreSQL is down, `patient` waits for it."""
+    with suppress(OperationalError):
+        broken_off.rollback()
+    while True:
+        try:
+            with pool.transaction() as session:
+                for statement in statements:
+                    session.execute(statement)
+            return
+        except OperationalError as error:
+            if not (patient and is_outage(error)):
+                raise
+        time.sleep(RETRY_SECONDS)

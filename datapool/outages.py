@@ -1,6 +1,7 @@
 """Telling a fault of the machine, which is worth another try, from one of a file or of the code."""
 
 import errno
+import ssl
 
 import psycopg
 
@@ -18,6 +19,8 @@ def is_outage(error: BaseException | None) -> bool:
             return False
         case Outage():
             return True
+        case ssl.SSLError():
+            pass  # Its `errno` is one of OpenSSL's own codes.
         case OSError() if error.errno in _DISK_FAULTS:
             return True
         case psycopg.OperationalError() if not error.sqlstate or error.sqlstate.startswith(_SERVER_FAULTS):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from datapool.errors import RemoteError
+from datapool.outages import is_outage
 from datapool.outbound import guard
 from datapool.settings import Settings
 
@@ -74,6 +75,8 @@ def calling(settings: Settings, host: str, seconds: float) -> Iterator[Call]:
         if call.is_cut_off:
             raise TimeoutError  # The cut can look like the end of a file.
     except (OSError, EOFError, RemoteError) as error:
+        if is_outage(error):
+            raise
         raise RemoteError(_explain(TimeoutError() if call.is_cut_off else error, host)) from None
     finally:
         call.end()

@@ -7,7 +7,6 @@ from sqlalchemy.orm import Session
 
 from datapool.accounts.models import Supplier, User
 from datapool.errors import PoolError
-from datapool.outages import is_outage
 from datapool.outbound.models import Owned
 
 log = logging.getLogger(__name__)
@@ -16,9 +15,6 @@ log = logging.getLogger(__name__)
 def explained(error: Exception) -> str:
     if isinstance(error, PoolError):
         return str(error)
-    if is_outage(error):
-        log.error("Unattended work broke off: %s", error)
-        return "The pool could not reach one of its servers or its disk."
     log.error("Unattended work broke off", exc_info=error)
     return "The pool made a mistake, which is in its log. Tell the pool's operator."
 

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, Update, func, select, update
 from sqlalchemy.orm import Session
 
 from datapool.database import SCHEDULE_LOCK, now
-from datapool.leases import lease, leased
+from datapool.leases import lease, leased, write_instead
+from datapool.outages import is_outage
 from datapool.outbound.cron import next_due
 from datapool.outbound.failures import explained, recipients
 from datapool.outbound.models import Schedule
@@ -20,6 +21,9 @@ from datapool.settings import Settings
 RETRY_WAITS = tuple(timedelta(minutes=minutes) for minutes in (5, 15, 60, 240))
 MAIL_AT_FAILURE = 3
 MAX_ATTEMPTS = 3
+# Longer than a lane's, since each try calls on another's server.
+PAUSE_AFTER_OUTAGE = timedelta(minutes=1)
+_OUTAGE = "The pool could not reach one of its servers or its disk, and tries again."
 # So that one company's slow server leaves threads for the others.
 MAX_RUNNING_PER_COMPANY = 2
 
@@ -37,7 +41,8 @@ class Job(NamedTuple):
 
 
 def _due() -> ColumnElement[bool]:
-    return (Schedule.due_at <= now()) & Schedule.owner_is_active()
+    rested = Schedule.outcome.is_distinct_from(_OUTAGE) | (Schedule.ended_at <= now() - PAUSE_AFTER_OUTAGE)
+    return (Schedule.due_at <= now()) & rested & Schedule.owner_is_active()
 
 
 def unattended(pool: Pool) -> list[int]:
@@ -63,23 +68,41 @@ def run(pool: Pool, schedule_id: int, jobs: Sequence[Job], send_notice: SendNoti
         session.expunge(started)
 
         job = next(job for job in jobs if job.kind == started.kind)
-        remote = started.remote
-        succeeded, outcome = _attempt(pool, job, started, remote)
+        try:
+            _run_and_record(pool, session, started, job, send_notice)
+        except Exception as error:
+            if is_outage(error):
+                write_instead(pool, session, [_uncounted(started)], patient=True)
+            raise
 
-        schedule = session.get(Schedule, schedule_id, with_for_update={"key_share": True})
-        if not schedule:
-            return
-        schedule.attempts, schedule.ended_at, schedule.outcome = 0, now(), outcome
-        schedule.failures = 0 if succeeded else schedule.failures + 1
-        # What a user has changed meanwhile stands.
-        if schedule.remote == started.remote:
-            schedule.remote = remote
-        if schedule.due_at == started.due_at:
-            schedule.due_at = _next_run(pool.settings, schedule)
-        if schedule.failures == MAIL_AT_FAILURE:
-            subject, text = _notice(pool.settings, outcome, *job.describe(session, schedule_id))
-            send_notice(session, recipients(session, schedule), subject, text)
-        session.commit()
+
+def _run_and_record(
+    pool: Pool, session: Session, started: Schedule, job: Job, send_notice: SendNotice
+) -> None:
+    remote = started.remote
+    succeeded, outcome = _attempt(pool, job, started, remote)
+
+    schedule = session.get(Schedule, started.id, with_for_update={"key_share": True})
+    if not schedule:
+        return
+    schedule.attempts, schedule.ended_at, schedule.outcome = 0, now(), outcome
+    schedule.failures = 0 if succeeded else schedule.failures + 1
+    # What a user has changed meanwhile stands.
+    if schedule.remote == started.remote:
+        schedule.remote = remote
+    if schedule.due_at == started.due_at:
+        schedule.due_at = _next_run(pool.settings, schedule)
+    if schedule.failures == MAIL_AT_FAILURE:
+        subject, text = _notice(pool.settings, outcome, *job.describe(session, started.id))
+        send_notice(session, recipients(session, schedule), subject, text)
+    session.commit()
+
+
+def _uncounted(started: Schedule) -> Update:
+    """It stays due. The lease may be lost, and another's run may have ended meanwhile."""
+    own = update(Schedule).filter_by(id=started.id, ended_at=started.ended_at)
+    attempts = func.least(Schedule.attempts, started.attempts - 1)
+    return own.values(attempts=attempts, ended_at=now(), outcome=_OUTAGE)
 
 
 def _attempt(pool: Pool, job: Job, schedule: Schedule, remote: Remote) -> tuple[bool, str]:
@@ -88,6 +111,8 @@ def _attempt(pool: Pool, job: Job, schedule: Schedule, remote: Remote) -> tuple[
     try:
         return True, job.run(pool, schedule.id, remote)
     except Exception as error:
+        if is_outage(error):
+            raise
         return False, explained(error)
 
 

@@ -45,7 +45,6 @@ def submit_file(
     overruled: ProvisionType | None = None,
     channel: str = DEFAULT_CHANNEL,
 ) -> Provision:
-    require_own_store(pool)  # A service has made sure of that when it started, but a command has not.
     with closing(Upload(pool.settings)) as upload:
         shutil.copyfileobj(file, upload.file, 1 << 20)
         return submit(pool, actor, supplier, upload, name, overruled, channel)
@@ -79,6 +78,7 @@ def submit(
 ) -> Provision:
     """Once this returns, the file is stored and its provision is queued. A repeat gives the first again."""
     actor.require_uploader()
+    require_own_store(pool)
     try:
         with upload.keep() as size, pool.transaction() as session:
             take_turns(session, find_supplier(session, actor, supplier).id)

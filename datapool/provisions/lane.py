@@ -25,6 +25,7 @@ from datapool.provisions.processing import Watcher, fail, process
 from datapool.provisions.publishing import publish
 from datapool.provisions.review import drop
 from datapool.provisions.states import notify
+from datapool.storage.identity import require_own_store
 from datapool.storage.uploads import upload_key
 
 log = logging.getLogger(__name__)
@@ -71,8 +72,9 @@ def _step(pool: Pool, session: Session, provision: Provision, watch: Watcher, pa
         provision.reminded = True
         notify(session, provision, "reminder")
     else:
-        if provision.file_key:
-            pool.store.find(upload_key(provision.file_key))  # While the store is down, nothing begins.
+        # While the store is down or not mounted, nothing begins.
+        if provision.file_key and not pool.store.find(upload_key(provision.file_key)):
+            require_own_store(pool)
         with excusing(pool, session, provision, patient):
             if provision.state == State.queued and provision.supplier.supersede and not provision.format:
                 _supersede(pool, session, provision)

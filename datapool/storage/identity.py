@@ -6,7 +6,7 @@ from sqlalchemy import Boolean, CheckConstraint, Column, Table, Text, select
 from sqlalchemy.dialects.postgresql import insert
 
 from datapool.database import Base
-from datapool.errors import PoolError
+from datapool.errors import StoreError
 from datapool.pool import Pool
 from datapool.storage import content_of, made_once
 
@@ -30,11 +30,12 @@ def claim_store(pool: Pool) -> None:
 
 
 def require_own_store(pool: Pool) -> None:
+    """A folder that is not mounted just now looks like another store, so this counts as an outage."""
     with pool.engine.begin() as connection:
         expected = connection.scalar(select(file_store.c.store_id))
     if expected and (content_of(pool.store, KEY) or b"").strip() != expected.encode():
         settings = pool.settings
-        raise PoolError(
+        raise StoreError(
             f"{settings.s3_url or settings.store_folder or settings.home} is not this database's file store. "
             "Give every process the same DATAPOOL_S3_URL or DATAPOOL_STORE_FOLDER. To move the store, copy "
             f"all of it. If it is lost, put a file {KEY} with the text {expected} in the new one."

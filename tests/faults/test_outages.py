@@ -2,7 +2,9 @@
 
 import multiprocessing
 import os
+import shutil
 import signal
+import ssl
 import tempfile
 from contextlib import closing
 
@@ -13,26 +15,22 @@ from datapool.accounts.actors import COMMAND_LINE
 from datapool.errors import Conflict, Outage
 from datapool.outages import is_outage
 from datapool.parallel import in_order
-from datapool.provisions import lane, queries, review
+from datapool.provisions import intake, lane, queries, review
 from datapool.provisions.processing import MAX_ATTEMPTS
 from datapool.scratch import scratch_folder
 from datapool.service.follow import has_workers
 from datapool.service.jobs import run_worker
+from datapool.storage.identity import claim_store
+from datapool.storage.uploads import Upload
 from datapool.webhooks import sending
 from tests.catalogues import article, catalogue
-from tests.faults.traps import TableTrap
+from tests.faults.traps import TableTrap, connections_end
 from tests.service.serving import eventually
 from tests.support import disk_is_full, let_the_pause_pass
 from tests.webhooks.receiving import Subscriber
 
 ONE = catalogue(article("A"))
 FORK = multiprocessing.get_context("fork")
-
-
-def connections_end(pool):
-    others = "SELECT pg_terminate_backend(pid, 5000) FROM pg_locks WHERE locktype = 'advisory' AND granted"
-    with pool.connect() as connection:
-        connection.execute(others)
 
 
 def meet(fault, supplier, provision):
@@ -151,3 +149,23 @@ def test_only_a_killed_process_loses_its_scratch_folder(tmp_path, monkeypatch):
         with scratch_folder():
             assert [path.name for path in tmp_path.glob("*/*")] == ["in-use"]
     assert not list(tmp_path.iterdir())
+
+
+def test_a_store_that_is_not_mounted_takes_no_upload_and_fails_no_provision(acme, configure, tmp_path):
+    configure(store_folder=(store := tmp_path / "store"))
+    claim_store(acme.pool)
+    provision = acme.upload(ONE)
+
+    store.rename(tmp_path / "away")
+    with pytest.raises(Outage), closing(Upload(acme.pool.settings)) as upload:
+        intake.submit(acme.pool, COMMAND_LINE, "acme", upload, "a.xml")
+    with pytest.raises(Outage):
+        lane.advance(acme.pool, acme.id)
+    shutil.rmtree(store)
+    (tmp_path / "away").rename(store)
+
+    assert acme.settle(provision).state == "staged"
+
+
+def test_another_servers_broken_tls_is_no_outage():
+    assert not is_outage(ssl.SSLSyscallError(ssl.SSL_ERROR_SYSCALL, "Some I/O error occurred"))

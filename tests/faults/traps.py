@@ -34,6 +34,12 @@ STAGES = {
 }
 
 
+def connections_end(pool):
+    others = "SELECT pg_terminate_backend(pid, 5000) FROM pg_locks WHERE locktype = 'advisory' AND granted"
+    with pool.connect() as connection:
+        connection.execute(others)
+
+
 class TableTrap:
     """Whoever writes to the table waits."""
 

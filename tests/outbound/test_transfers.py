@@ -62,7 +62,7 @@ def test_a_put_that_fails_leaves_the_old_file(pool, file_server):
             return super().read(size)
 
     (file_server.folder / "a.csv").write_bytes(b"old")
-    with pytest.raises(RemoteError, match="Input/output error"):
+    with pytest.raises(OSError, match="Input/output"):
         put(pool.settings, file_server.remote(pool.settings), "a.csv", Broken(CONTENT))
     with pytest.raises(RemoteError, match="No such file"):
         put(pool.settings, file_server.remote(pool.settings, "missing"), "a.csv", io.BytesIO(b"new"))

@@ -5,18 +5,22 @@ from datetime import timedelta
 
 import pytest
 from sqlalchemy import update
+from sqlalchemy.exc import OperationalError
 
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.accounts.models import Channel
 from datapool.database import now
-from datapool.outbound import scheduler
+from datapool.outbound import scheduler, transfers
 from datapool.outbound.models import Schedule
 from datapool.provisions import fetching, intake, suspension
 from datapool.provisions.models import Mail, Provision
 from datapool.provisions.notices import send_notice
 from datapool.service.jobs import CREWS
 from tests.catalogues import article, catalogue
+from tests.faults.traps import connections_end
 from tests.remotes import HOST_KEY, run_due
+from tests.service.serving import eventually
+from tests.support import disk_is_full
 
 CHANNEL = (COMMAND_LINE, "acme", "default")
 
@@ -91,6 +95,29 @@ def test_a_run_that_dies_after_the_intake_is_picked_up_and_doubles_nothing(pool,
 def test_a_run_that_keeps_dying_counts_as_a_failure(pool, server):
     change(pool, Schedule, attempts=scheduler.MAX_ATTEMPTS)
     assert "broke off 3 times" in let_time_pass(pool).outcome
+
+
+@pytest.mark.parametrize("fault", ["disk", "database"])
+def test_an_outage_uses_up_neither_a_schedules_tries_nor_its_retries(pool, server, monkeypatch, fault):
+    def lose_the_lease(*_):
+        connections_end(pool)
+        return "Done."
+
+    fetching.fetch_now(pool, *CHANNEL)
+    due_at = schedule(pool).due_at
+    for _ in range(scheduler.MAX_ATTEMPTS + 1):
+        with monkeypatch.context() as patch, pytest.raises((OSError, OperationalError)):
+            # That runs as each block is about to be written.
+            patch.setattr(transfers, "_require_within_limit", disk_is_full)
+            run_due(pool) if fault == "disk" else run_as(pool, lose_the_lease)
+        after = schedule(pool)
+        assert (after.attempts, after.failures, after.due_at) == (0, 0, due_at)
+        assert scheduler.unattended(pool) == []
+        change(pool, Schedule, ended_at=now() - scheduler.PAUSE_AFTER_OUTAGE)
+        eventually(lambda: scheduler.unattended(pool))
+
+    run_due(pool)
+    assert schedule(pool).outcome.startswith("Fetched") and rows(pool, Mail) == []
 
 
 def test_a_running_schedule_is_not_started_again_and_keeps_what_is_changed_meanwhile(pool, server):

@@ -18,7 +18,7 @@ from datapool.accounts import tokens
 from datapool.accounts.actors import COMMAND_LINE, Actor
 from datapool.accounts.models import AuditEvent
 from datapool.drop import keys
-from datapool.errors import PoolError
+from datapool.errors import StoreError
 from datapool.provisions import fetching, processing, queries
 from datapool.provisions.models import Provision
 from datapool.provisions.preferences import allow_automatic_publishing
@@ -136,7 +136,7 @@ def test_a_service_with_another_store_or_secret_does_not_start(pool, start, acme
     }
     for reason, machine in refused.items():
         assert machine.ended() == 1 and reason in machine.output
-    with pytest.raises(PoolError, match="not this database's file store"):
+    with pytest.raises(StoreError, match="not this database's file store"):
         acme.upload(catalogue(article("A")))
 
     for drop in drops:
