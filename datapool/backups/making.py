@@ -15,6 +15,7 @@ from datapool.accounts.signing import secret_key
 from datapool.backups import archive, tables
 from datapool.backups.contents import FILES, MANIFEST, TABLES, Manifest, Totals
 from datapool.database import FILES_LOCK, MIGRATION_LOCK
+from datapool.errors import PoolError
 from datapool.media.store import media_key
 from datapool.pool import Pool
 from datapool.storage import Store
@@ -48,6 +49,12 @@ def back_up(pool: Pool, path: Path) -> Totals:
         add_files(upload_key(key) for (key,) in connection.execute(_SAMPLES))
         add_files(stored.key for folder in LISTED_FOLDERS for stored in pool.store.list(folder))
         totals.rows = add_tables(add, connection, manifest)
+        if not totals.rows:
+            # Opening it has only just made it, as when cron lacks the pool's settings.
+            raise PoolError(
+                f"The pool in {pool.settings.home} has never been used, so no backup was written. "
+                "Give this command the pool's own DATAPOOL_HOME or DATAPOOL_DATABASE_URL."
+            )
         with connection.cursor("named_files", withhold=True) as named:
             named.execute(_UPLOADS_AND_MEDIA)
             # The files may take hours, and a snapshot keeps PostgreSQL from tidying.

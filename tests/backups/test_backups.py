@@ -215,6 +215,12 @@ def test_what_cannot_be_restored_is_refused_and_leaves_the_pool_empty(small, new
     refused("pool is not empty", small)
 
 
+def test_a_pool_that_nobody_has_used_is_taken_for_a_wrong_home(pool, tmp_path):
+    with pytest.raises(PoolError, match="DATAPOOL_HOME"):
+        back_up(pool, tmp_path / "backup")
+    assert not list(tmp_path.iterdir())
+
+
 def test_memory_does_not_grow_with_the_size_or_number_of_entries(tmp_path, monkeypatch):
     monkeypatch.setattr(archive, "PART_BYTES", 100_000)
     monkeypatch.setattr(archive, "_BLOCK_BYTES", 100_000)
