@@ -79,7 +79,7 @@ class Book(dict):
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(file))
         self.headers = {}
         for name in workbook.sheet_names:
-            self.headers[name], *rows = workbook.get_sheet_by_name(name).to_python()
+            self.headers[name], *rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
             self[name] = [dict(zip(self.headers[name], row, strict=True)) for row in rows]
 
     def saved(self):
@@ -127,6 +127,24 @@ def test_csv_keeps_them_too_and_loses_no_list(acme, book):
     assert (row["number"], row["texts.en.short"], row["texts.en.long"]) == ("007", "'=1+1", LONG)
     assert (row["price"], row["net_price"]) == ("10", "1.234567890123456789")
     assert '"from_quantity":"10"' in row["prices"] and "ECLASS" in row["classifications"]
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_no_part_of_a_csv_cell_is_a_formula_whatever_separator_a_spreadsheet_expects(acme, separator):
+    texts = {"short": 'a;=1+1; +2;"@3;b', "long": "Has:\n- a seal\n=1+1", "keywords": ["c;-1", "d"]}
+    made = {"manufacturer": "Maker", "number": "P;=1"}
+    media = [{"source": "https://a.example/1;-2.jpg"}]
+    acme.publish(
+        records(
+            {"kind": "product", **made, "texts": {"en": texts}, "media": media},
+            {"kind": "article", "number": "A;=1", "product": made, "texts": {"en": texts}},
+        )
+    )
+    file = export(acme, "csv").file
+    rows = csv.reader(io.StringIO(file.decode("utf-8-sig")), delimiter=separator)
+
+    assert [cell for row in rows for cell in row if cell.lstrip(' "').startswith(tuple("=+-@"))] == []
+    assert changes_by(acme, file) == {}
 
 
 @pytest.mark.parametrize("format", ["xlsx", "csv"])

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,6 +12,8 @@ from datapool.exports.selections import OwnColumn
 from datapool.exports.tables.rows import Column, chosen_columns, columns_named, flat_columns, rows
 
 _BLOCK = 64 * 1024
+# A spreadsheet that expects another separator than the comma ignores our quotes, and starts a cell here.
+_BEFORE_A_FORMULA = re.compile(r'[;\t\r\n](?=[ "]*[=+@-])')
 
 
 def write(content: Content, own: Sequence[OwnColumn], losses: Losses) -> Iterator[bytes]:
@@ -44,5 +47,11 @@ def _is_number(value: Any) -> bool:
 
 
 def as_text(text: str) -> str:
-    """The apostrophe keeps a spreadsheet from running it as a formula."""
+    """Keeps a spreadsheet from running it, or any part of it, as a formula."""
+    text = _BEFORE_A_FORMULA.sub(_harmless, text)
     return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text
+
+
+def _harmless(separator: re.Match[str]) -> str:
+    """Both look the same to a reader, and an upload undoes them: the first is a semicolon in NFC."""
+    return "\N{GREEK QUESTION MARK}" if separator[0] == ";" else f"{separator[0]}\N{NO-BREAK SPACE}"
