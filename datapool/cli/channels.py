@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from datapool.cli.common import pairs, the_pool
+from datapool.cli.common import pairs, printable, the_pool
 from datapool.errors import PoolError
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def add(name: str, supplier: str, path: Path, accept_suggestions: bool, chosen: 
     _describe(pool, setup)
     for question in suggested.questions if suggested else ():
         if question.target not in chosen:
-            columns = ", ".join(one.column for one in question.candidates)
+            columns = printable(", ".join(one.column for one in question.candidates))
             click.echo(
                 f"In doubt, so not assigned: {question.target} ({question.caption}). It may be: {columns}."
             )
@@ -74,13 +74,13 @@ def _describe(pool: "Pool", setup: "Setup") -> None:
     used = Captions(transfer_plan, setup.attributes).by_column()
     click.echo(f"Added channel {name}, which reads {setup.reads}.")
     for record_set in transfer_plan.layout.record_sets:
-        click.echo(f"Record set {record_set.name}:")
+        click.echo(printable(f"Record set {record_set.name}:"))
         width = max((len(column.name) for column in record_set.columns), default=0)
         for column in record_set.columns:
             users = ", ".join(used.get((record_set.name, column.name), ["-"]))
-            click.echo(f"  {column.name:{width}}  {column.type:7}  {users}")
+            click.echo(printable(f"  {column.name:{width}}  {column.type:7}  {users}"))
     if reasons := refusals(transfer_plan, setup.attributes):
-        click.echo(f"It takes no delivery yet. {reasons[0]}")
+        click.echo(printable(f"It takes no delivery yet. {reasons[0]}"))
     click.echo(f"Edit its plan at {pool.settings.url}/suppliers/{code}/channels/{name}")
 
 

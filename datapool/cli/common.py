@@ -22,10 +22,10 @@ class Commands(click.Group):
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
             raise
         except (PoolError, OSError) as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException("\n".join(map(printable, str(error).splitlines()))) from None
         except Exception as error:
             log.exception("A command broke off")
-            cause = str(error).partition("\n")[0]
+            cause = printable(str(error).partition("\n")[0])
             raise click.ClickException(
                 f"The command broke off: {cause}. The details are in the log."
             ) from None
@@ -50,3 +50,8 @@ def pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict
     if not all("=" in pair for pair in given):
         raise click.BadParameter("Give two values with = between them.")
     return {left: right for left, _, right in (pair.rpartition("=") for pair in given)}
+
+
+def printable(text: str) -> str:
+    """A supplier's text must not steer the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)

@@ -8,6 +8,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.table import Table
 
 from datapool.accounts.actors import COMMAND_LINE
+from datapool.cli.common import printable
 from datapool.pool import Pool
 from datapool.provisions.dry_run import DryRun
 from datapool.provisions.models import Provision, State
@@ -49,7 +50,7 @@ def follow_and_show(pool: Pool, provision_id: int, as_json: bool) -> None:
         provision = follow(pool, COMMAND_LINE, provision_id, watch)
     show_provision(pool, provision, as_json)
     if provision.state == State.failed:
-        raise click.ClickException(f"Provision {provision.id} failed. {provision.reason}")
+        raise click.ClickException(printable(f"Provision {provision.id} failed. {provision.reason}"))
 
 
 def show_provision(pool: Pool, provision: Provision, as_json: bool) -> None:
@@ -60,7 +61,7 @@ def show_provision(pool: Pool, provision: Provision, as_json: bool) -> None:
     console = _console()
     console.print(f"Provision {provision.id} is {provision.state}", style="bold")
     facts = [provision.supplier.code, provision.title, provision.format, provision.type]
-    console.print(_printable(", ".join(filter(None, facts))))
+    console.print(printable(", ".join(filter(None, facts))))
     if provision.run and provision.run.finished_at and provision.state != State.failed:
         console.print(_counts(provision))
     for asked in questions(pool, provision, SHOWN_MESSAGES):
@@ -73,7 +74,7 @@ def show_provision(pool: Pool, provision: Provision, as_json: bool) -> None:
     if provision.summary.held_because:
         console.print(f"It is not published automatically. {provision.summary.held_because}")
     if next_step := _next_step(pool, provision):
-        console.print(_printable(next_step))
+        console.print(printable(next_step))
     console.print(f"Report: {report_url(pool, provision)}")
 
 
@@ -89,7 +90,7 @@ def show_dry_run(result: DryRun, as_json: bool) -> None:
         verdict = (
             f"{result.records:,} records, {result.refused:,} refused, {result.counts.total():,} findings"
         )
-        console.print(_printable(f"{result.format}, {result.type}: {verdict}"), style="bold")
+        console.print(printable(f"{result.format}, {result.type}: {verdict}"), style="bold")
 
 
 def _console() -> Console:
@@ -122,7 +123,7 @@ def _show_findings(console: Console, review: Review) -> None:
         parts = [finding.key, finding.place, finding.field]
         place = ", ".join(filter(None, parts))
         value = f" Value: {finding.value}" if finding.value not in (None, finding.key) else ""
-        console.print(_printable(f"  {place}{': ' if place else ''}{finding.message}{value}"))
+        console.print(printable(f"  {place}{': ' if place else ''}{finding.message}{value}"))
     if review.total > len(review.findings):
         console.print(f"  and {review.total - len(review.findings):,} more")
 
@@ -150,8 +151,3 @@ def _next_step(pool: Pool, provision: Provision) -> str | None:
         moment = provision.publish_at.astimezone(pool.settings.time_zone)
         return f"`datapool serve` publishes it on {moment:%Y-%m-%d at %H:%M %Z}."
     return f"Reason: {provision.reason}" if provision.state == State.rejected else None
-
-
-def _printable(text: str) -> str:
-    """A supplier's text must not steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)

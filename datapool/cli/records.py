@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from datapool.cli.common import the_pool
+from datapool.cli.common import printable, the_pool
 
 if TYPE_CHECKING:
     from datapool.exports.selections import FormatName
@@ -40,7 +40,7 @@ def export(supplier: str, format_name: "FormatName", clean_set: bool, public: bo
         supplier_id = find_supplier(session, COMMAND_LINE, supplier).id
     reader = without_grants(supplier_id) if public else COMMAND_LINE
     selection = Selection(format_name, [supplier], clean_set=clean_set)
-    losses = Losses(lambda loss: print(loss, file=sys.stderr))
+    losses = Losses(lambda loss: print(printable(str(loss)), file=sys.stderr))
     with (
         snapshot(pool, reader) as now,
         closing(blocks(content_of(now, selection), selection, losses)) as file,

@@ -14,14 +14,14 @@ if TYPE_CHECKING:
 _SERVICES = {
     "web": "Run the web pages and the API.",
     "drop": "Run the FTP and SFTP servers.",
-    "worker": "Process provisions, and send mail, webhooks and scheduled files.",
+    "worker": "Run provisions, mail, webhooks and schedules.",
     "scheduler": "Wake workers for what falls due or was dropped.",
 }
 
 
 @click.command()
 def serve() -> None:
-    """Run the web pages, the API, the drop, the workers and the scheduler."""
+    """Run the whole pool: web, drop, worker and scheduler."""
     _run(*_SERVICES)
 
 
