@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from sqlalchemy import BigInteger, Select, and_, func, literal, literal_column, select, true
 
+from datapool.consumers.scans import in_index_order
 from datapool.master.tables import versions
 from datapool.pool import Pool
 from datapool.provisions.models import Provision
 from datapool.provisions.summary import OUTCOMES, Summary
 from datapool.records.words import words
-from datapool.reports.scans import in_index_order
 
 # No index helps a search for words, since it would slow every load. So a run is read a stretch at a time.
 STRETCH = 10_000
@@ -31,7 +31,7 @@ def find_changes(
     """The records' ids, and where to go on if there may be more."""
     deadline, most = time.monotonic() + SEARCH_SECONDS, _at_most(provision.summary, wanted)
     found: list[int] = []
-    with in_index_order(pool) as connection:
+    with pool.engine.connect() as connection, in_index_order(connection):
         while len(found) < most:
             rows = connection.execute(_stretch(provision, wanted, after).limit(limit + 1)).all()
             found += [record_id for record_id, matches, _ in rows if matches]

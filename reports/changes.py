@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Text, cast, select
 
+from datapool.consumers.scans import in_index_order
 from datapool.database import MAX_POOL_ID
 from datapool.master.tables import versions
 from datapool.media.store import is_picture
@@ -15,7 +16,6 @@ from datapool.records.model import AnyRecord, Kind, Product, title_of
 from datapool.reference import Reference
 from datapool.reports.change_search import Wanted, find_changes
 from datapool.reports.differences import Difference, differences
-from datapool.reports.scans import in_index_order
 
 PAGE_SIZE = 25
 # A record can have thousands of features.
@@ -74,7 +74,7 @@ def changes_of(pool: Pool, provision: Provision, record_ids: list[int]) -> list[
         .where(new.c.run_id == provision.run_id, new.c.record_id.in_(record_ids))
         .order_by(new.c.record_id)
     )
-    with in_index_order(pool) as connection:
+    with pool.engine.connect() as connection, in_index_order(connection):
         rows = connection.execute(query).all()
 
     items, reference = [], Reference(pool.store)

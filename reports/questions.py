@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from datapool.consumers.scans import in_index_order
 from datapool.errors import PoolError
 from datapool.phrases import say
 from datapool.pool import Pool
 from datapool.provisions.answers import affected, given_answers, open_questions
 from datapool.provisions.models import Provision
 from datapool.reports.reviews import first_findings
-from datapool.reports.scans import in_index_order
 from datapool.validators.framework import CHECKS, Answer, Check, Placed
 from datapool.validators.questions import UNKNOWN_VALUE
 
@@ -44,7 +44,7 @@ def questions(pool: Pool, provision: Provision, shown: int | None) -> list[Asked
     summary = provision.summary
     answers = summary.answers | given_answers(provision)
     unanswered = open_questions(summary, provision.answers)
-    with in_index_order(pool) as connection:
+    with pool.engine.connect() as connection, in_index_order(connection):
         return [
             Asked(
                 check,

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import msgspec
 from sqlalchemy import BigInteger, Connection, Row, Select, func, literal, literal_column, select
 
+from datapool.consumers.scans import in_index_order
 from datapool.phrases import Phrase
 from datapool.pool import Pool
 from datapool.provisions.dry_run import DryRun
 from datapool.provisions.models import Provision, findings
 from datapool.provisions.summary import Summary
-from datapool.reports.scans import in_index_order
 from datapool.validators.framework import CHECKS, SEVERITIES, Check, Finding, Placed, Severity
 
 SHOWN_MESSAGES = 250
@@ -46,7 +46,7 @@ def reviews(pool: Pool, provision: Provision, shown: int | None = SHOWN_MESSAGES
     if provision.what_is_pruned:
         return []
     summary = provision.summary
-    with in_index_order(pool) as connection:
+    with pool.engine.connect() as connection, in_index_order(connection):
         found = [
             review_of(summary, code, first_findings(connection, provision, code, shown))
             for code in summary.findings
@@ -78,7 +78,7 @@ def findings_page(
         stretches.append(_of(provision).filter_by(check=code, known=True))
     stretches[0] = stretches[0].offset(skip)
     rows: list[Row[*tuple[Any, ...]]] = []
-    with in_index_order(pool) as connection:
+    with pool.engine.connect() as connection, in_index_order(connection):
         for stretch in stretches:
             rows += connection.execute(stretch.limit(size + 1 - len(rows)))
     files = provision.summary.data_files
@@ -129,8 +129,8 @@ def findings_about(pool: Pool, provision: Provision, numbers: list[str], line: i
 def all_findings(pool: Pool, provision: Provision) -> Iterator[tuple[Placed, bool]]:
     """Each with whether it is known, in flat memory."""
     files = provision.summary.data_files
-    with in_index_order(pool) as connection:
-        for row in connection.execution_options(yield_per=2000).execute(_of(provision)):
+    with pool.engine.connect() as connection, in_index_order(connection):
+        for row in connection.execute(_of(provision), execution_options={"yield_per": 2000}):
             yield _finding(row, files), row.known
 
 

@@ -53,6 +53,11 @@ _RUN_BACK_THEN = literal_column(
     )""",
     Integer,
 )
+# Null is the default. A sort that remains gets a cost so high that the statement would be compiled.
+_SORTING = text("""
+    SELECT set_config(name, :setting, true)
+    FROM unnest(ARRAY['enable_sort', 'enable_incremental_sort', 'jit']) AS name
+""")
 
 
 class Scan(NamedTuple):
@@ -73,9 +78,9 @@ def scan_of(stretch: Stretch, actor: Actor, only: ChangeFilter) -> Scan:
 @contextmanager
 def in_index_order(connection: Connection) -> Iterator[None]:
     """Without statistics the planner takes a new run for a small one, and sorts all of it for each page."""
-    connection.execute(text("SET LOCAL enable_sort = off"))
+    connection.execute(_SORTING, {"setting": "off"})
     yield
-    connection.execute(text("SET LOCAL enable_sort TO DEFAULT"))
+    connection.execute(_SORTING, {"setting": None})
 
 
 @lru_cache(maxsize=256)

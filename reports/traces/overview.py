@@ -7,6 +7,7 @@ from sqlalchemy import Connection, Integer, Select, func, or_, select
 
 from datapool.accounts.actors import Actor
 from datapool.accounts.models import Channel, Supplier
+from datapool.consumers.scans import in_index_order
 from datapool.database import MAX_ID, MAX_POOL_ID
 from datapool.master.tables import records, traces, versions
 from datapool.pool import Pool
@@ -14,7 +15,6 @@ from datapool.provisions.models import Provision, Publication, Run
 from datapool.provisions.queries import get_provision
 from datapool.provisions.summary import OUTCOMES
 from datapool.reports.change_search import Wanted, find_changes
-from datapool.reports.scans import by_index, in_index_order
 from datapool.reports.traces.record import lineage_of
 from datapool.reports.traces.rows import (
     STATES,
@@ -22,6 +22,7 @@ from datapool.reports.traces.rows import (
     Trace,
     TraceState,
     array_of,
+    by_index,
     keys_shown_as,
     of_refusal,
     of_version,
@@ -111,7 +112,7 @@ def _of_provision(
         query = (
             select(traces).filter_by(run_id=origin.run_id).where(traces.c.refused, traces.c.key > after_key)
         )
-        with in_index_order(pool) as connection:
+        with pool.engine.connect() as connection, in_index_order(connection):
             rows = connection.execute(query.order_by(traces.c.key).limit(room)).all()
             found = [of_refusal(connection, origin, row) for row in rows]
         if len(found) == room:

@@ -12,11 +12,11 @@ from datapool.master.tables import mappings, records, traces
 from datapool.pool import Pool
 from datapool.provisions.models import Provision, Publication, Run
 from datapool.records.model import EXPIRED
-from datapool.reports.scans import by_index
 from datapool.reports.traces.rows import (
     AnyRow,
     Origin,
     Trace,
+    by_index,
     of_version,
     origins,
     origins_of,

@@ -1,16 +1,18 @@
 """A trace is a published version, with the source's key if a file made it, or a refusal."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
-from sqlalchemy import BigInteger, Connection, Row, Select, any_, func, literal, select
+from sqlalchemy import BigInteger, Connection, Row, Select, any_, func, literal, select, text
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from datapool.accounts.actors import Actor
 from datapool.accounts.models import Channel, Supplier
 from datapool.master.tables import mappings, records, traced_record, traces
+from datapool.pool import Pool
 from datapool.provisions.models import Provision, Publication
 from datapool.records.model import Kind
 
@@ -113,3 +115,12 @@ def keys_shown_as(shown: str) -> list[str]:
 
 def array_of(ids: Collection[int]) -> Any:
     return literal(list(ids), ARRAY(BigInteger))
+
+
+@contextmanager
+def by_index(pool: Pool) -> Iterator[Connection]:
+    """Having no statistics of a fresh run, PostgreSQL would read all traces to find a few."""
+    with pool.engine.connect() as connection:
+        connection.execute(text("SET LOCAL enable_seqscan = off"))
+        connection.execute(text("SET LOCAL jit = off"))
+        yield connection
