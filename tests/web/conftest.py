@@ -10,6 +10,7 @@ from datapool.accounts import tokens, users
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.web import create_app
 from tests.web.browsing import address, chromium, inbox, new_page, sign_in  # noqa: F401
+from tests.web.things import ids  # noqa: F401
 
 
 class Visitor:
