@@ -91,9 +91,8 @@ def _repriced(actor: Actor, sent_on: date, today: date) -> ColumnElement[bool]:
     pattern = "|".join(f'"valid_to":"{day}"|"valid_from":"{day + _DAY}"' for day in days)
     seen = func.concat(versions.c.document, access.restricted_values(actor, records.c.supplier_id))
     version = (versions.c.run_id == records.c.run_id) & (versions.c.record_id == records.c.id)
-    return (records.c.kind == "article") & exists().where(version, seen.regexp_match(pattern)).correlate(
-        records
-    )
+    has_such_a_price = exists().where(version, seen.regexp_match(pattern)).correlate(records)
+    return (records.c.kind == "article") & has_such_a_price
 
 
 def _removals(connection: Connection, selection_id: int) -> Iterator[Removal]:

@@ -76,12 +76,12 @@ def create_app(pool: Pool) -> Flask:
     CSRFProtect(app).exempt(api.blueprint)
 
     for subject in (
-        *(account, api, catalogue, checks, decisions, dry_run, health, media, operating, provisions),
-        *(api_docs, consumers, grants, machines, passwords, people, suppliers),
-        *(attributes, metrics, editor, pages, traces),
-        *(exports, fetching, selections, webhooks),
-        *(faults, record_pages),
-        *(questions, reference, report, sign_in, supplier_settings, uploads),
+        *(sign_in, passwords, account, people, machines, suppliers, supplier_settings, grants, consumers),
+        *(uploads, dry_run, provisions, report, questions, decisions, traces),
+        *(pages, editor, fetching, attributes),
+        *(catalogue, record_pages, media, faults, exports, selections, webhooks),
+        *(operating, checks, reference, health, metrics),
+        *(api, api_docs),
     ):
         app.register_blueprint(subject.blueprint)
     return app

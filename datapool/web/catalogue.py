@@ -41,10 +41,8 @@ class CleanSetFilters(Paging):
 
 @blueprint.get("/catalogue")
 def search() -> ResponseReturnValue:
-    criteria, typed = (
-        (wanted := read(SearchParameters, request.args)).criteria(),
-        read(TypedRange, request.args),
-    )
+    wanted, typed = read(SearchParameters, request.args), read(TypedRange, request.args)
+    criteria = wanted.criteria()
     if typed.range:
         return redirect(_with_range(criteria, typed.range, typed.low, typed.high))
     results = search_catalogue(the_pool(), the_actor(), criteria, wanted.cursor, PAGE_SIZE)

@@ -2,8 +2,7 @@
 
 from datetime import date
 
-from flask import Blueprint, Response, redirect, render_template, request, url_for
-from flask.typing import ResponseReturnValue
+from flask import Blueprint, Response, render_template, request
 from msgspec.structs import asdict
 
 from datapool.accounts import audit
@@ -24,16 +23,6 @@ class AuditFilters(Paging):
     q: Text | None = None
     since: date | None = None
     until: date | None = None
-
-
-@blueprint.get("/settings")
-def own_settings() -> ResponseReturnValue:
-    """The operator has no supplier of their own, and picks one from the list."""
-    the_actor().require_uploader()
-    if the_actor().is_operator:
-        return redirect(url_for("suppliers.index"))
-    first_tab = "suppliers.show" if the_actor().may_administer else "settings.show"
-    return redirect(url_for(first_tab, code=list_suppliers(the_pool(), the_actor())[0].code))
 
 
 @blueprint.get("/lanes")

@@ -18,6 +18,9 @@ from datapool.web.context import the_pool
 
 Text = Annotated[str, msgspec.Meta(max_length=500)]
 LongText = Annotated[str, msgspec.Meta(max_length=6000)]
+MAX_TYPED_LENGTH = 15_000
+# Browsers count a line break as one character, and send it as two.
+TypedLines = Annotated[str, msgspec.Meta(max_length=2 * MAX_TYPED_LENGTH)]
 PoolId = Annotated[int, msgspec.Meta(ge=0, le=MAX_POOL_ID)]
 Cursor = PoolId
 S = TypeVar("S", bound=msgspec.Struct)

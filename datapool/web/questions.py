@@ -1,7 +1,5 @@
 """A provision's questions, and the form that answers one."""
 
-from typing import Annotated
-
 import msgspec
 from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -16,21 +14,18 @@ from datapool.reports.questions import affected_numbers
 from datapool.translations import translated
 from datapool.validators.framework import CHECKS, Answer
 from datapool.web.context import the_actor, the_pool
-from datapool.web.parameters import Text, read
+from datapool.web.parameters import MAX_TYPED_LENGTH, Text, TypedLines, read
 from datapool.web.stages import has_report
 from datapool.web.tabs import render_tab, the_provision
 
 blueprint = Blueprint("questions", __name__, url_prefix="/provisions/<int:provision_id>/questions")
-
-MAX_TYPED_LENGTH = 15_000
 
 
 class Answering(msgspec.Struct):
     run: int
     check: Text
     choice: Text
-    # Browsers count a line break as one character, and send it as two.
-    numbers: Annotated[str, msgspec.Meta(max_length=2 * MAX_TYPED_LENGTH)] = ""
+    numbers: TypedLines = ""
     # For the excepted records, where there is more than one other choice.
     other_choice: Text | None = None
     remember: bool = False

@@ -8,6 +8,7 @@ from flask import Blueprint, Response, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from datapool.errors import Conflict
+from datapool.exports.formats import FORMATS
 from datapool.phrases import say
 from datapool.provisions import queries
 from datapool.provisions.attributes import attributes_by_code
@@ -30,8 +31,6 @@ from datapool.web.stored_files import send_stored
 from datapool.web.tabs import render_tab, the_provision
 
 blueprint = Blueprint("report", __name__, url_prefix="/provisions/<int:provision_id>")
-
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 class StatisticsOptions(msgspec.Struct):
@@ -98,7 +97,7 @@ def workbook(provision_id: int) -> Response:
     write_findings(the_pool(), provision, file)
     file.seek(0)
     name = tell("provision-{id}-findings.xlsx", id=provision_id)
-    return send_file(file, XLSX, as_attachment=True, download_name=name)
+    return send_file(file, FORMATS["xlsx"].media_type, as_attachment=True, download_name=name)
 
 
 @blueprint.get("/changes")

@@ -31,6 +31,16 @@ def index() -> str:
     return render_template("operating/suppliers.html", suppliers=suppliers)
 
 
+@blueprint.get("/settings")
+def own_settings() -> ResponseReturnValue:
+    """The operator has no supplier of their own, and picks one from the list."""
+    the_actor().require_uploader()
+    if the_actor().is_operator:
+        return redirect(url_for(".index"))
+    first_tab = ".show" if the_actor().may_administer else "settings.show"
+    return redirect(url_for(first_tab, code=companies.list_suppliers(the_pool(), the_actor())[0].code))
+
+
 @blueprint.get("/suppliers/new")
 def new() -> str:
     the_actor().require_operator()

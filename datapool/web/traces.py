@@ -25,9 +25,8 @@ class Which(msgspec.Struct):
 
 @blueprint.app_template_global()
 def traces_section(published: Published) -> tuple[Lineage, list[Attribute]]:
-    return lineage_of(the_pool(), the_actor(), published.id), attributes_by_code(
-        the_pool(), published.supplier
-    )
+    lineage = lineage_of(the_pool(), the_actor(), published.id)
+    return lineage, attributes_by_code(the_pool(), published.supplier)
 
 
 @blueprint.get("")

@@ -51,5 +51,10 @@ def json_list(items: Iterable[bytes], cursor: int | str | None, **more: object) 
     return json_response(b'{"items":[%b],%b' % (b",".join(items), rest[1:]))
 
 
-def json_response(body: bytes) -> Response:
-    return Response(body, mimetype="application/json")
+def json_response(body: bytes, status: int = 200) -> Response:
+    return Response(body, status, mimetype="application/json")
+
+
+def json_as(shape: type[msgspec.Struct], stored: object) -> bytes:
+    """The attributes that the shape names."""
+    return msgspec.json.encode(msgspec.convert(stored, shape, from_attributes=True))

@@ -1,7 +1,6 @@
 """Exports, their log, and saved selections."""
 
 from datetime import datetime
-from typing import Any
 
 import msgspec
 from flask import Response
@@ -10,7 +9,7 @@ from datapool.exports import log, saved
 from datapool.exports.downloads import Download, checked
 from datapool.exports.selections import FormatName, Name, Selection
 from datapool.web import exports as pages
-from datapool.web.api.base import blueprint, json_list, json_response
+from datapool.web.api.base import Body, blueprint, json_as, json_list, json_response
 from datapool.web.api.operations import Listing, operation
 from datapool.web.context import the_actor, the_pool
 from datapool.web.parameters import LongText, listed
@@ -37,7 +36,7 @@ class Export(msgspec.Struct):
     values_altered: int
 
 
-class NamedSelection(msgspec.Struct, forbid_unknown_fields=True):
+class NamedSelection(Body):
     name: Name
     selection: Selection
 
@@ -67,14 +66,14 @@ def export(query: ExportParameters) -> Response:
 @operation(Listing[Export])
 def exports() -> Response:
     """Your company's last exports, downloaded or sent, the newest first."""
-    return json_list((_as(Export, one) for one in log.list_exports(the_pool(), the_actor())), None)
+    return json_list((json_as(Export, one) for one in log.list_exports(the_pool(), the_actor())), None)
 
 
 @blueprint.get("/exports/<int:export_id>")
 @operation(Export)
 def export_by_id(export_id: int) -> Response:
     """One export: its cursor, whether it finished, and how much it had to leave out or alter."""
-    return json_response(_as(Export, log.get_export(the_pool(), the_actor(), export_id)))
+    return json_response(json_as(Export, log.get_export(the_pool(), the_actor(), export_id)))
 
 
 @blueprint.get("/exports/<int:export_id>/losses")
@@ -89,7 +88,7 @@ def export_losses(export_id: int) -> Response:
 def selections() -> Response:
     """Your company's saved selections."""
     return json_list(
-        (_as(SavedSelection, one) for one in saved.list_selections(the_pool(), the_actor())), None
+        (json_as(SavedSelection, one) for one in saved.list_selections(the_pool(), the_actor())), None
     )
 
 
@@ -97,11 +96,8 @@ def selections() -> Response:
 @operation(SavedSelection, 201)
 def add_selection(body: NamedSelection) -> Response:
     """Save a selection. Its schedule is set on its page."""
-    response = json_response(
-        _as(SavedSelection, saved.add_selection(the_pool(), the_actor(), body.name, body.selection))
-    )
-    response.status_code = 201
-    return response
+    added = saved.add_selection(the_pool(), the_actor(), body.name, body.selection)
+    return json_response(json_as(SavedSelection, added), 201)
 
 
 @blueprint.post("/selections/<int:selection_id>")
@@ -109,7 +105,7 @@ def add_selection(body: NamedSelection) -> Response:
 def change_selection(selection_id: int, body: NamedSelection) -> Response:
     """Replace a saved selection."""
     saved.change_selection(the_pool(), the_actor(), selection_id, body.name, body.selection)
-    return json_response(_as(SavedSelection, saved.get_selection(the_pool(), the_actor(), selection_id)))
+    return json_response(json_as(SavedSelection, saved.get_selection(the_pool(), the_actor(), selection_id)))
 
 
 @blueprint.post("/selections/<int:selection_id>/delete")
@@ -126,7 +122,3 @@ def export_selection(selection_id: int) -> Response:
     """A file of all the records in a saved selection, with the headers of `/export`."""
     found = saved.get_selection(the_pool(), the_actor(), selection_id)
     return pages.as_response(Download(the_pool(), the_actor(), found.selection, found))
-
-
-def _as(shape: type[msgspec.Struct], stored: Any) -> bytes:
-    return msgspec.json.encode({name: getattr(stored, name) for name in shape.__struct_fields__})

@@ -9,7 +9,7 @@ from flask import Response
 from datapool.consumers import faults
 from datapool.consumers.faults import Fault, FaultState
 from datapool.records.model import Kind
-from datapool.web.api.base import DEFAULT_LIMIT, Limit, blueprint, json_list, json_response
+from datapool.web.api.base import DEFAULT_LIMIT, Body, Limit, blueprint, json_list, json_response
 from datapool.web.api.operations import Listing, operation
 from datapool.web.context import the_actor, the_pool
 from datapool.web.faults import FaultFilters
@@ -23,12 +23,12 @@ class FaultListFilters(FaultFilters):
     limit: Limit = DEFAULT_LIMIT
 
 
-class NewFault(msgspec.Struct, forbid_unknown_fields=True):
+class NewFault(Body):
     record_id: PoolId
     text: Remark
 
 
-class Resolution(msgspec.Struct, forbid_unknown_fields=True):
+class Resolution(Body):
     answer: Remark = ""
 
 
@@ -61,9 +61,9 @@ def list_faults(query: FaultListFilters) -> Response:
 @operation(FaultReport, 201)
 def report_fault(body: NewFault) -> Response:
     """As a consumer, tell a supplier what is wrong with one of its records."""
-    response = json_response(_report(faults.report_fault(the_pool(), the_actor(), body.record_id, body.text)))
-    response.status_code = 201
-    return response
+    return json_response(
+        _report(faults.report_fault(the_pool(), the_actor(), body.record_id, body.text)), 201
+    )
 
 
 @blueprint.post("/faults/<int:fault_id>/resolve")

@@ -11,7 +11,7 @@ from datapool.consumers.history import history_of, pruned_until
 from datapool.consumers.walks import CURSOR_PATTERN, walk_at
 from datapool.errors import NotFound
 from datapool.records.model import Kind
-from datapool.web.api.base import DEFAULT_LIMIT, Limit, blueprint, json_list, json_response
+from datapool.web.api.base import DEFAULT_LIMIT, Body, Limit, blueprint, json_list, json_response
 from datapool.web.api.operations import Listing, operation
 from datapool.web.api.selection import PagedSelection, Selection, record_writer
 from datapool.web.api.shapes import ArticleJson, History, ProductJson, RecordListing
@@ -37,7 +37,7 @@ class RecordFilters(Selection):
     ] = None
 
 
-class Batch(msgspec.Struct, forbid_unknown_fields=True):
+class Batch(Body):
     """A record is given if it has any of these keys and, where one is named, this `supplier`."""
 
     ids: Annotated[list[PoolId], _Keys] = []

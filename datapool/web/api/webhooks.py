@@ -8,7 +8,7 @@ from flask import Response, url_for
 
 from datapool.consumers.changes import ChangeFilter
 from datapool.records.model import Kind
-from datapool.web.api.base import Body, blueprint, json_list, json_response
+from datapool.web.api.base import Body, blueprint, json_as, json_list, json_response
 from datapool.web.api.operations import Listing, operation
 from datapool.web.context import the_actor, the_pool
 from datapool.web.parameters import LongText, Text
@@ -70,7 +70,7 @@ class WebhookAttempt(msgspec.Struct):
 def list_webhooks() -> Response:
     """List your company's webhooks."""
     found = managing.list_webhooks(the_pool(), the_actor())
-    return json_list((_json(one, WebhookStatus) for one in found), None)
+    return json_list((json_as(WebhookStatus, one) for one in found), None)
 
 
 @blueprint.post("/webhooks")
@@ -106,14 +106,14 @@ def change_webhook(webhook_id: int, body: WebhookChange) -> Response:
 def webhook_log(webhook_id: int) -> Response:
     """List a webhook's latest attempts, the newest first."""
     attempts = managing.delivery_log(the_pool(), the_actor(), webhook_id)
-    return json_list((_json(one, WebhookAttempt) for one in attempts), None)
+    return json_list((json_as(WebhookAttempt, one) for one in attempts), None)
 
 
 @blueprint.post("/webhooks/<int:webhook_id>/test")
 @operation(WebhookAttempt)
 def test_webhook(webhook_id: int) -> Response:
     """Send a signed test message, and tell how it went."""
-    return json_response(_json(managing.send_test(the_pool(), the_actor(), webhook_id), WebhookAttempt))
+    return json_response(json_as(WebhookAttempt, managing.send_test(the_pool(), the_actor(), webhook_id)))
 
 
 @blueprint.post("/webhooks/<int:webhook_id>/secret")
@@ -152,7 +152,3 @@ def _status(webhook_id: int, secret: str | msgspec.UnsetType = msgspec.UNSET) ->
     status = msgspec.convert(found, WebhookStatus, from_attributes=True)
     status.secret = secret
     return json_response(msgspec.json.encode(status))
-
-
-def _json(row: object, shape: type[msgspec.Struct]) -> bytes:
-    return msgspec.json.encode(msgspec.convert(row, shape, from_attributes=True))

@@ -2,7 +2,6 @@
 
 from difflib import unified_diff
 from io import BytesIO
-from typing import Annotated
 
 import msgspec
 from flask import Blueprint, flash, redirect, render_template, request, send_file, url_for
@@ -18,13 +17,12 @@ from datapool.web import uploads
 from datapool.web.channels.addresses import CHANNEL, channel_url, the_setup
 from datapool.web.context import the_actor, the_pool, wants_json
 from datapool.web.errors import flashing
-from datapool.web.parameters import Paging, Text, read
+from datapool.web.parameters import MAX_TYPED_LENGTH, Paging, Text, TypedLines, read
 
 blueprint = Blueprint("channels", __name__)
 blueprint.add_app_template_global(channel_url)
 
 VERSIONS_A_PAGE = 10
-MAX_TYPED_LENGTH = 15_000
 
 
 class Chosen(msgspec.Struct):
@@ -40,7 +38,7 @@ class Adding(msgspec.Struct):
 
 class HandingOver(msgspec.Struct):
     heir: Text = ""
-    numbers: Annotated[str, msgspec.Meta(max_length=2 * MAX_TYPED_LENGTH)] = ""
+    numbers: TypedLines = ""
 
 
 class Deleting(msgspec.Struct):
