@@ -6,6 +6,7 @@ import msgspec
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from datapool.accounts.companies import list_suppliers
 from datapool.consumers.changes import ChangeFilter
 from datapool.records.model import Kind
 from datapool.web.context import the_actor, the_pool
@@ -48,7 +49,12 @@ def _limits() -> dict[str, int]:
 
 @blueprint.get("")
 def index() -> str:
-    return render_template("webhooks/index.html", webhooks=managing.list_webhooks(the_pool(), the_actor()))
+    """For a supplier, it is a tab among the settings."""
+    return render_template(
+        "webhooks/index.html",
+        webhooks=managing.list_webhooks(the_pool(), the_actor()),
+        supplier=list_suppliers(the_pool(), the_actor())[0] if the_actor().supplier_id else None,
+    )
 
 
 @blueprint.get("/new")

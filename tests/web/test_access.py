@@ -174,3 +174,10 @@ def test_each_role_lands_on_its_own_start_page(operator, uploader, consumer):
     assert "No provisions yet" in uploader.text("/")
     assert uploader.texts("/", "//footer/a") == ["Checks"]
     assert operator.texts("/", navigation)[-1:] == ["Manage"]
+
+
+def test_each_tab_of_the_settings_shows_where_it_is(administrator):
+    tabs = administrator.page("/settings").xpath("//nav[@aria-label='Settings']/a")
+    assert len(tabs) == 7
+    for tab in tabs:
+        assert administrator.texts(tab.get("href"), "//nav/a[@aria-current]") == ["Settings", tab.text]
