@@ -16,19 +16,8 @@ _USE = """\
 The operator can set an adjustable check to `error`, `warning` or `action`, for all suppliers:
 `datapool severity zero-price error`. A value that is known to be wrong is left out at any severity.
 
-## Checking a file before you upload it
-
-`datapool check FILE [--json] [--strict]` needs no database and writes nothing to the pool. So it goes by the
-severities on this page, and leaves out what needs MASTER or an account, such as Level 8."""
-
-_EXIT_CODES = [
-    ("0", "nothing, or only warnings and actions"),
-    ("1", "the provision would fail"),
-    ("2", "the command itself is wrong"),
-    ("3", "records would be refused"),
-    ("4", "a question would be asked"),
-    ("5", "warnings, under `--strict`"),
-]
+[`datapool check`](reviewing.md#checking-before-you-upload) goes by the severities on this page, and leaves
+out what needs MASTER or an account, such as Level 8."""
 
 
 def reference() -> str:
@@ -39,7 +28,6 @@ def _blocks() -> Iterator[str]:
     yield _INTRODUCTION
     yield _table(("Severity", "What it does"), SEVERITIES.items())
     yield _USE
-    yield _table(("Exit code", "Meaning"), _EXIT_CODES)
     for level, name in LEVELS.items():
         checks = [check for _, check in sorted(CHECKS.items()) if check.level == level]
         if checks:

@@ -106,10 +106,8 @@ def first_findings(
     connection: Connection, provision: Provision, code: str, shown: int | None
 ) -> list[Placed]:
     """New ones first, and each group in the file's order."""
-    rows, files = (
-        connection.execute(_of(provision).filter_by(check=code).limit(shown)),
-        provision.summary.data_files,
-    )
+    rows = connection.execute(_of(provision).filter_by(check=code).limit(shown))
+    files = provision.summary.data_files
     return [_finding(row, files) for row in rows]
 
 

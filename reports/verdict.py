@@ -59,10 +59,9 @@ def _doubts(summary: Summary) -> Iterator[Phrase]:
         yield say(
             "Prices that move by {percent}% or more: {count:,}.", percent=NOTABLE_PRICE_MOVE, count=count
         )
-    if (count := -sum(summary.etim_features.change.values())) > 0 and not summary.outcomes("product")[
-        "expired"
-    ]:
-        yield say("ETIM feature values that are lost: {count:,}.", count=count)
+    lost = -sum(summary.etim_features.change.values())
+    if lost > 0 and not summary.outcomes("product")["expired"]:
+        yield say("ETIM feature values that are lost: {count:,}.", count=lost)
     if count := summary.refused:
         yield say("Refused records: {count:,}.", count=count)
     if count := sum(n for code, n in summary.new_findings.items() if summary.severities[code] == "warning"):
