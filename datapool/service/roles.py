@@ -23,6 +23,7 @@ from datapool.provisions import intake
 from datapool.service import jobs
 from datapool.service.agreement import Secret
 from datapool.service.children import Role
+from datapool.service.stopping import came_of_stop, until_stopped, was_asked_to_stop
 from datapool.settings import Settings
 from datapool.web import create_app
 
@@ -76,12 +77,15 @@ def tidy(pool: Pool) -> None:
 
 
 def _every(seconds: int, task: Callable[[Pool], None], pool: Pool) -> None:
-    while True:
-        try:
-            task(pool)
-        except (OperationalError, RedisError, OSError) as error:
-            log.warning("Could not %s: %s", task.__name__, error)
-        time.sleep(seconds)
+    with until_stopped():
+        while not was_asked_to_stop():
+            try:
+                task(pool)
+            except (OperationalError, RedisError, OSError) as error:
+                if came_of_stop(error):
+                    raise
+                log.warning("Could not %s: %s", task.__name__, error)
+            time.sleep(seconds)
 
 
 def _listen(host: str, port: int, setting: str) -> socket.socket:

@@ -2,7 +2,9 @@
 
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+
+from datapool.errors import PoolError
 
 _signals: list[int] = []
 
@@ -11,8 +13,18 @@ _signals: list[int] = []
 def until_stopped() -> Iterator[None]:
     _signals.clear()
     signal.signal(signal.SIGTERM, _interrupt)
-    with suppress(KeyboardInterrupt):
+    try:
         yield
+    except BaseException as error:
+        if not came_of_stop(error):
+            raise
+
+
+def came_of_stop(error: BaseException | None) -> bool:
+    """A library that is interrupted may fail to tidy up, and raise that in the interrupt's place."""
+    if error is None or isinstance(error, PoolError | SystemExit):
+        return False
+    return isinstance(error, KeyboardInterrupt) or came_of_stop(error.__context__)
 
 
 def was_asked_to_stop() -> bool:
