@@ -8,6 +8,7 @@ import resource
 import signal
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,6 +19,9 @@ from datapool.outages import is_outage
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 Ask = Callable[[Any], Any]
+
+# For each core. A forked process comes to hold a copy of all that either side touches, so it is replaced.
+BATCHES_A_SHIFT = 150
 
 
 class Crashed(Exception):
@@ -57,12 +61,25 @@ def apart(work: Callable[[], Result], max_bytes: int) -> Result:
 
 
 def in_order(
-    work: Callable[[Batch, Ask], Result], batches: Sequence[Batch], cores: int, answer: Ask | None = None
+    work: Callable[[Batch, Ask], Result],
+    batches: Sequence[Batch],
+    cores: int,
+    answer: Callable[[Batch, Any], Any] | None = None,
 ) -> Iterator[Result]:
     """Yield each batch's result. With `answer`, `work` asks exactly once, and is answered in batch order."""
     if cores == 1 or len(batches) < 2:
-        yield from (work(batch, answer or _nobody) for batch in batches)
+        yield from (work(batch, partial(answer or _nobody, batch)) for batch in batches)
         return
+    for start in range(0, len(batches), shift := BATCHES_A_SHIFT * cores):
+        yield from _shift(work, batches[start : start + shift], cores, answer)
+
+
+def _shift(
+    work: Callable[[Batch, Ask], Result],
+    batches: Sequence[Batch],
+    cores: int,
+    answer: Callable[[Batch, Any], Any] | None,
+) -> Iterator[Result]:
     # One more than there are cores, since each waits now and then for its turn or for PostgreSQL.
     count = min(cores + 1, len(batches))
     context = multiprocessing.get_context("fork")
@@ -81,7 +98,7 @@ def in_order(
             if turn >= count:
                 yield _receive(pipe)
             if answer and turn < len(batches):
-                pipe.send(answer(_receive(pipe)))
+                pipe.send(answer(batches[turn], _receive(pipe)))
     finally:
         for process in processes:
             process.kill()
@@ -122,5 +139,5 @@ def _receive(pipe: Connection) -> Any:
     return message
 
 
-def _nobody(question: Any) -> None:
+def _nobody(batch: Any, question: Any) -> None:
     raise TypeError("There is nobody to answer.")

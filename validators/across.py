@@ -1,19 +1,16 @@
 """Checks across records. They run afresh each time, on a few facts that are kept of every record."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
-from itertools import chain
 from typing import Protocol
 
-import msgspec
-
 from datapool.phrases import say
-from datapool.records.entry import Entry
-from datapool.records.model import ETIM, Product
+from datapool.records.keys import number_of
 from datapool.validators.framework import Finding, declare
+from datapool.validators.survey import Facts, Located, Survey
 
-SUCCESSOR = "followup"
 # How far a chain of successors is followed through MASTER. Within the file there is no limit.
 MAX_STEPS_IN_MASTER = 50
 
@@ -43,27 +40,12 @@ SUCCESSOR_CYCLE = declare(
 )
 
 
-class Facts(msgspec.Struct, gc=False, array_like=True):
-    gtin: str | None
-    # Tuples, since most are empty, and an empty one takes no memory.
-    related: tuple[str, ...]
-    successors: tuple[str, ...]
-    # Empty for an ETIM class without a release.
-    etim_release: str | None = None
-
-
-class Surveyed(msgspec.Struct, gc=False):
-    key: str
-    line: int
-    facts: Facts
-
-
 class Outside(Protocol):
     """The supplier's records of one kind that are not in the file, and stay."""
 
     def having(self, numbers: Collection[str]) -> Collection[str]: ...
     def by_gtin(self, gtins: Collection[str]) -> dict[str, str]: ...
-    def successors(self, numbers: Collection[str]) -> dict[str, list[str]]: ...
+    def successors(self, numbers: Collection[str]) -> Mapping[str, Sequence[str]]: ...
 
 
 class NothingOutside:
@@ -75,67 +57,55 @@ class NothingOutside:
     def by_gtin(self, gtins: Collection[str]) -> dict[str, str]:
         return {}
 
-    def successors(self, numbers: Collection[str]) -> dict[str, list[str]]:
+    def successors(self, numbers: Collection[str]) -> Mapping[str, Sequence[str]]:
         return {}
 
 
-def facts_of(entry: Entry) -> Facts:
-    gtin = entry.article.record.gtin if entry.article else None
-    if not entry.product:
-        return Facts(gtin, (), ())
-    product = entry.product.record
-    # A predecessor has usually left the catalogue.
-    related = [one.number or "" for one in product.relations if one.type not in (SUCCESSOR, "predecessor")]
-    etim = product.classifications.get(ETIM)
-    return Facts(gtin, (*related,), (*successors_of(product),), (etim.release or "") if etim else None)
-
-
-def successors_of(product: Product) -> list[str]:
-    return [one.number or "" for one in product.relations if one.type == SUCCESSOR]
-
-
-def check_across(
-    records: list[Surveyed], numbers: Collection[str | None], outside: Outside
-) -> Iterator[Finding]:
+def check_across(survey: Survey, numbers: Set[str | None], outside: Outside) -> Iterator[Finding]:
     """`numbers` are all that the file delivers, refused ones too."""
-    yield from _shared_gtins(records, outside)
-    yield from _unknown_targets(records, numbers, outside)
-    yield from _successor_cycles(records, numbers, outside)
+    gtins, succeeded, unknown = [], [], set[str]()
+    for record, facts in survey:
+        if facts.gtin:
+            gtins.append(facts.gtin)
+        for target in facts.related + facts.successors:
+            if target not in numbers:
+                unknown.add(target)
+        if facts.successors:
+            succeeded.append((record, facts))
+    yield from _shared_gtins(survey, gtins, outside)
+    yield from _unknown_targets(survey, unknown.difference(outside.having(unknown)))
+    yield from _successor_cycles(succeeded, numbers, outside)
 
 
-def _shared_gtins(records: list[Surveyed], outside: Outside) -> Iterator[Finding]:
-    gtins = [gtin for one in records if (gtin := one.facts.gtin)]
+def _number(record: Located) -> str:
+    return number_of(record.key) or ""
+
+
+def _shared_gtins(survey: Survey, gtins: list[str], outside: Outside) -> Iterator[Finding]:
     first = outside.by_gtin(gtins)
     if first or len(set(gtins)) < len(gtins):
-        for one in sorted(records, key=lambda record: (record.line, record.key)):
-            if (gtin := one.facts.gtin) and (other := first.setdefault(gtin, one.key)) != one.key:
+        shared = {*first, *(gtin for gtin, times in Counter(gtins).items() if times > 1)}
+        holders = ((one.line, _number(one), facts.gtin) for one, facts in survey if facts.gtin in shared)
+        for line, number, gtin in sorted(holders):
+            if gtin and (other := first.setdefault(gtin, number)) != number:
                 message = say("Article {other} has the same GTIN.", other=other)
-                yield SHARED_GTIN.finding(message, one.key, "gtin", gtin, one.line)
+                yield SHARED_GTIN.finding(message, number, "gtin", gtin, line)
 
 
-def _unknown_targets(
-    records: list[Surveyed], numbers: Collection[str | None], outside: Outside
-) -> Iterator[Finding]:
-    unknown = set(chain.from_iterable([one.facts.related + one.facts.successors for one in records]))
-    unknown.difference_update(numbers)
-    unknown.difference_update(outside.having(unknown))
-    for one in records if unknown else ():
-        for check, targets in (
-            (UNKNOWN_RELATION, one.facts.related),
-            (UNKNOWN_SUCCESSOR, one.facts.successors),
-        ):
-            if missing := sorted(unknown.intersection(targets)):
+def _unknown_targets(survey: Survey, unknown: set[str]) -> Iterator[Finding]:
+    for one, facts in survey if unknown else ():
+        for check, targets in ((UNKNOWN_RELATION, facts.related), (UNKNOWN_SUCCESSOR, facts.successors)):
+            if targets and (missing := sorted(unknown.intersection(targets))):
                 message = say(
                     "Numbers that are neither in the file nor stay in MASTER: {count}.", count=len(missing)
                 )
-                yield check.finding(message, one.key, "relations", ", ".join(missing[:10]), one.line)
+                yield check.finding(message, _number(one), "relations", ", ".join(missing[:10]), one.line)
 
 
 def _successor_cycles(
-    records: list[Surveyed], numbers: Collection[str | None], outside: Outside
+    succeeded: list[tuple[Located, Facts]], numbers: Set[str | None], outside: Outside
 ) -> Iterator[Finding]:
-    succeeded = [one for one in records if one.facts.successors]
-    following: dict[str, Sequence[str]] = {one.key: one.facts.successors for one in succeeded}
+    following: dict[str, Sequence[str]] = {_number(one): facts.successors for one, facts in succeeded}
     found: Mapping[str, Sequence[str]] = following
     for _ in range(MAX_STEPS_IN_MASTER):
         beyond = {
@@ -148,12 +118,10 @@ def _successor_cycles(
             break
         following |= (found := outside.successors(beyond))
     endless = _without_end(following)
-    for one in succeeded:
-        if one.key in endless:
+    for one, facts in succeeded:
+        if (number := _number(one)) in endless:
             message = say("Following its successors never comes to an end.")
-            yield SUCCESSOR_CYCLE.finding(
-                message, one.key, "relations", ", ".join(one.facts.successors), one.line
-            )
+            yield SUCCESSOR_CYCLE.finding(message, number, "relations", ", ".join(facts.successors), one.line)
 
 
 def _without_end(following: dict[str, Sequence[str]]) -> set[str]:

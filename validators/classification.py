@@ -10,8 +10,8 @@ from datapool.records.entry import Entry, Partial
 from datapool.records.model import ETIM, Feature, Product, is_etim
 from datapool.reference.etim import LIST, LOGICAL, NUMBER, RANGE, ClassFeature, EtimClass, EtimModel
 from datapool.reference.wording import with_code
-from datapool.validators.across import Surveyed
 from datapool.validators.framework import Breach, Check, Finding, Rules, declare, on_entries
+from datapool.validators.survey import Facts
 
 IMPERIAL = "EFI"
 # Of one check, for one class of one product.
@@ -117,11 +117,11 @@ def etim_model(entry: Entry, rules: Rules) -> Iterable[Breach]:
     return breaches
 
 
-def check_releases(surveyed: Iterable[Surveyed], rules: Rules) -> Iterator[Finding]:
+def check_releases(surveyed: Iterable[tuple[object, Facts]], rules: Rules) -> Iterator[Finding]:
     """Once for each release. A pool that has none lists these checks as not run."""
     if not (loaded := rules.reference.etim_releases):
         return
-    named = Counter(record.facts.etim_release for record in surveyed)
+    named = Counter(facts.etim_release for _, facts in surveyed)
     unloaded = sorted(release for release in named if release is not None and release not in loaded)
     for release in unloaded[:MAX_NAMED_RELEASES]:
         message = say(

@@ -1,6 +1,6 @@
 """What a format gives the pipeline: a file cut into pieces, each of which can be read alone."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
@@ -9,6 +9,7 @@ import msgspec
 
 from datapool.formats.enclosures import Enclosures
 from datapool.formats.parameters import Parameters
+from datapool.formats.steps import ABREAST, Steps, finish, in_step
 from datapool.records.entry import Entry, Flaw
 from datapool.records.json_markup import JsonDialect
 from datapool.records.markup import Dialect
@@ -17,6 +18,8 @@ from datapool.records.model import AnyRecord, Article, Kind, Product
 ProvisionType: TypeAlias = Literal["complete", "mutation"]
 Removal: TypeAlias = Literal["leave", "remove", "expire"]
 Sellers: TypeAlias = dict[str | None, list[str]]
+# A piece's entry, and its raw source.
+Parsed: TypeAlias = tuple[Entry, bytes]
 
 # How the pool's exports name their creator.
 OWN_EXPORT = "datapool export"
@@ -86,8 +89,8 @@ class Delivery:
     # The GLNs by which the header names the supplier, with their lines.
     supplier_glns: dict[str, int]
     pieces: list[Piece]
-    # A piece's entry and its raw source. Safe to call in forked processes.
-    read: Callable[[Piece], tuple[Entry, bytes]]
+    # Safe to call in forked processes.
+    reading: Callable[[Piece], Steps[Parsed]]
     # The standard that the file should follow, if that has an official schema.
     schema: Dialect | JsonDialect | None = None
     parameters: Parameters = field(default_factory=Parameters)
@@ -107,6 +110,18 @@ class Delivery:
     # Completes an entry from its article and product in MASTER, before they are compared.
     complete: Callable[[Entry, Article | None, Product | None], None] | None = None
 
+    def read(self, piece: Piece) -> Parsed:
+        return finish(self.reading(piece))
+
+    def read_all(self, pieces: Sequence[Piece]) -> list[Parsed]:
+        """Pieces of one kind take the same steps. Products go first, since their articles may need them."""
+        parsed: dict[int, Parsed] = {}
+        for start in range(0, len(pieces), ABREAST):
+            for kind in ("product", "article", None):
+                alike = [piece for piece in pieces[start : start + ABREAST] if piece.kind == kind]
+                parsed.update(zip(map(id, alike), in_step(map(self.reading, alike)), strict=True))
+        return [parsed[id(piece)] for piece in pieces]
+
     @property
     def is_files_alone(self) -> bool:
         return not (self.pieces or self.withdrawn or self.matched)
@@ -118,6 +133,14 @@ class Delivery:
     def has_own_products(self) -> bool:
         """Whether products come and go by themselves, and not with their articles."""
         return not self.matched.joined if self.matched else all(piece.kind for piece in self.pieces)
+
+    @cached_property
+    def keys(self) -> set[str | None]:
+        return {piece.key for piece in self.pieces}
+
+    @cached_property
+    def record_ids(self) -> set[int]:
+        return {piece.record_id for piece in self.pieces if piece.record_id}
 
     @cached_property
     def product_keys(self) -> set[str]:

@@ -7,9 +7,10 @@ from dataclasses import replace
 from msgspec import structs
 
 from datapool.errors import UnreadableFile
-from datapool.formats.delivery import DataFile, Delivery, Piece
+from datapool.formats.delivery import DataFile, Delivery, Parsed, Piece
+from datapool.formats.steps import Steps
 from datapool.phrases import all_of, phrase_of, say
-from datapool.records.entry import Entry, Flaw
+from datapool.records.entry import Flaw
 from datapool.records.places import line_before
 
 # Offsets put the pieces in order, so each file has a stretch of its own.
@@ -40,11 +41,12 @@ def join(parts: list[tuple[str, Delivery]]) -> Delivery:
             DataFile(name, part.schema)
         ]
 
-    def read(piece: Piece) -> tuple[Entry, bytes]:
+    def reading(piece: Piece) -> Steps[Parsed]:
         position, offset = divmod(piece.offset, _BYTES_A_FILE)
         (name, part), lines = parts[position], shifts[position]
+        in_part = structs.replace(piece, line=piece.line - lines, offset=offset)
         with naming(name):
-            entry, source = part.read(structs.replace(piece, line=piece.line - lines, offset=offset))
+            entry, source = yield from part.reading(in_part)
         entry.line += lines
         entry.flaws = _shifted(entry.flaws, lines)
         entry.spellings = {value: (spelt, line + lines) for value, (spelt, line) in entry.spellings.items()}
@@ -65,7 +67,7 @@ def join(parts: list[tuple[str, Delivery]]) -> Delivery:
         supplier_glns=glns,
         # An article may name a product of a later file.
         pieces=sorted(pieces, key=lambda piece: piece.kind == "article"),
-        read=read,
+        reading=reading,
         flaws=flaws,
         data_files=files,
     )

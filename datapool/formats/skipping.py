@@ -7,8 +7,9 @@ from typing import Any
 from xxhash import xxh3_128_digest
 
 from datapool.errors import UnreadableFile
-from datapool.formats.delivery import Delivery, Piece
+from datapool.formats.delivery import Delivery, Parsed, Piece
 from datapool.formats.parameters import Parameters
+from datapool.formats.steps import Steps
 from datapool.phrases import say
 from datapool.records.entry import Entry, Partial
 from datapool.records.model import Article, Product
@@ -41,12 +42,12 @@ def without_skipped(delivery: Delivery) -> Delivery:
     for piece in pieces:
         piece.digest = piece.digest and xxh3_128_digest(bytes(switches) + piece.digest)
 
-    def read(piece: Piece) -> tuple[Entry, bytes]:
-        entry, source = delivery.read(piece)
+    def reading(piece: Piece) -> Steps[Parsed]:
+        entry, source = yield from delivery.reading(piece)
         _take_out(entry, skips)
         return entry, source
 
-    return replace(delivery, kinds=kinds, pieces=pieces, read=read, enclosures=enclosures)
+    return replace(delivery, kinds=kinds, pieces=pieces, reading=reading, enclosures=enclosures)
 
 
 def _take_out(entry: Entry, skips: Parameters) -> None:

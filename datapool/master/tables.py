@@ -134,7 +134,7 @@ def _mapping_columns() -> list[Column]:  # type: ignore[type-arg]
         Column("product_id", BigInteger),
         # Null if another article describes the product.
         Column("product_run_id", Integer),
-        # As JSON: the record's own findings and facts, for when it is skipped.
+        # For when it is skipped: a line of JSON with its facts, and one with its own findings if it has any.
         Column("replay", Text),
     ]
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from datapool.formats.steps import Steps
 from datapool.phrases import say
 from datapool.plans.binding import Fill
 from datapool.plans.columns import Unusable
@@ -26,11 +27,12 @@ class Draft:
         self.held: dict[Kind, set[str]] = {"article": set(), "product": set()}
         self.flaws: list[Flaw] = []
 
-    def assign(self, fills: Iterable[Fill], rows: Sequence[Row]) -> None:
+    def assign(self, fills: Iterable[Fill], rows: Sequence[Row]) -> Steps[None]:
         """Of a group, a value is the first that is filled, unless it accumulates."""
         values = self.values
         value: Any
         for name, step, target, only_on_insert, only_if_filled, accumulate in fills:
+            yield
             if only_on_insert:
                 if self._is_known:
                     continue

@@ -7,8 +7,9 @@ from typing import Any
 
 from xxhash import xxh3_128_digest
 
-from datapool.formats.delivery import Delivery, Piece
+from datapool.formats.delivery import Delivery, Parsed, Piece
 from datapool.formats.settling import note_gtins
+from datapool.formats.steps import Steps, finish
 from datapool.plans.building import Builder
 from datapool.plans.compiled import CompiledPlan
 from datapool.plans.deliveries import Planning, compiled
@@ -30,14 +31,14 @@ def overlaid(delivery: Delivery, transfer_plan: TransferPlan, planning: Planning
     for piece, digest in zip(delivery.pieces, digests, strict=True):
         piece.digest = digest and xxh3_128_digest(own + digest)
 
-    def read(piece: Piece) -> tuple[Entry, bytes]:
-        entry, source = delivery.read(piece)
+    def reading(piece: Piece) -> Steps[Parsed]:
+        entry, source = yield from delivery.reading(piece)
         for plan in compiler.plans:
             if entry.intent != "skip" and (plan.plan.makes == "both" or getattr(entry, plan.kind)):
                 _apply(plan, builder, family, piece, entry)
         return entry, source
 
-    return replace(delivery, read=read)
+    return replace(delivery, reading=reading)
 
 
 def _reads_both(plan: Plan) -> bool:
@@ -89,7 +90,7 @@ def _apply(plan: CompiledPlan, builder: Builder, family: _Family, piece: Piece, 
         if not family.meets_condition(plan, piece, row):
             entry.intent = "skip"
         elif entry.intent == "store":
-            draft.assign(plan.fills, [row])
+            finish(draft.assign(plan.fills, [row]))
     except Failed as failed:
         draft.flaws.append(failed.flaw)
     entry.flaws, entry.volatile = [*entry.flaws, *draft.flaws], entry.volatile or bool(draft.flaws)

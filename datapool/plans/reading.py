@@ -7,8 +7,9 @@ from contextlib import suppress
 import msgspec
 from xxhash import xxh3_128_digest
 
-from datapool.formats.delivery import Piece
+from datapool.formats.delivery import Parsed, Piece
 from datapool.formats.settling import note_gtins
+from datapool.formats.steps import Steps
 from datapool.phrases import say
 from datapool.plans.building import Builder
 from datapool.plans.columns import Sheet
@@ -103,19 +104,23 @@ class Reader:
             return children.get(found.key, []) if found.key else []
         return [child for row in found.rows for child in children.get(row, ())]
 
-    def read(self, piece: Piece) -> tuple[Entry, bytes]:
+    def read(self, piece: Piece) -> Steps[Parsed]:
         found = self._records[piece.offset]
         draft = Draft(is_known=found.held is not None)
         for layer in (found, *found.later):
             rows = [layer.row(position) for position in range(len(layer.rows))]
-            draft.assign(layer.plan.fills, rows)
+            yield from draft.assign(layer.plan.fills, rows)
             for items in layer.plan.items:
+                yield
                 own = _as_rows(items.sheet, self._child_rows(layer, items)) if items.sheet else rows
                 draft.add_items(items, own)
+        entry = yield from self._entry(found, draft)
+        yield
         shown = [sheet.table.shown(row) for sheet, row in dict.fromkeys(self._rows(found)) if sheet.table]
-        return self._entry(found, draft), msgspec.json.encode(shown if shown[1:] else shown[0])
+        return entry, msgspec.json.encode(shown if shown[1:] else shown[0])
 
-    def _entry(self, found: Found, draft: Draft) -> Entry:
+    def _entry(self, found: Found, draft: Draft) -> Steps[Entry]:
+        yield
         plan, held, number = found.plan, found.held, self._number(found)
         draft.values[plan.number_target] = number
         selection = plan.plan.selection
@@ -126,12 +131,14 @@ class Reader:
         entry = Entry(number, found.line, flaws=flaws, volatile=bool(flaws))
         if plan.kind == "article":
             entry.article = self._builder.article(draft)
+        yield
         if plan.plan.makes != "article":
             product = self._builder.product(draft)
             if entry.article and entry.article.record.texts == product.record.texts:
                 # Checks and search words then take them once.
                 product.record.texts = entry.article.record.texts
             entry.product = product if plan.kind == "product" or product.covered - _SHARED else None
+        yield
         note_gtins(entry)
         if not (held or plan.existing or plan.last_fill(plan.number_target)):
             # It has no number, and neither a key nor a GTIN may become one.

@@ -13,17 +13,18 @@ from datapool.plans.opening import open_upload
 from datapool.provisions.opening import check_tops
 from datapool.provisions.staging.batch import in_batches
 from datapool.provisions.staging.duplicates import without_duplicates
-from datapool.provisions.staging.survey import check_whole
+from datapool.provisions.staging.survey import Surveys, check_whole
 from datapool.records.entry import Entry
 from datapool.scripts import World
 from datapool.settings import Settings
-from datapool.validators.across import NothingOutside, Surveyed, facts_of
+from datapool.validators.across import NothingOutside
 from datapool.validators.classification import check_releases
 from datapool.validators.framework import Answer, Finding, Placed, Rules, check_entries, refuses
 from datapool.validators.package import check_package, presets, unreadable
 from datapool.validators.plans import passed_over
 from datapool.validators.questions import CONFLICTING_DUPLICATES
 from datapool.validators.reference_data import checks_not_run
+from datapool.validators.survey import facts_of
 
 
 @dataclass
@@ -86,9 +87,9 @@ def check_file(
 
 
 def _check(delivery: Delivery, rules: Rules, cores: int, result: DryRun) -> Iterator[list[Finding]]:
-    def work(pieces: list[Piece], _: object) -> list[tuple[list[Finding], Surveyed | None]]:
+    def work(pieces: list[Piece], _: object) -> list[tuple[Piece, list[Finding], bytes | None]]:
         return [
-            (found, _surveyed(piece, entry, found))
+            (piece, found, None if entry.intent == "delete" or refuses(found) else facts_of(entry))
             for piece, entry, found in checked(delivery, pieces, rules)
         ]
 
@@ -97,18 +98,17 @@ def _check(delivery: Delivery, rules: Rules, cores: int, result: DryRun) -> Iter
     yield check_tops(delivery, rules)
     distinct = without_duplicates(delivery, rules)
     yield distinct.findings
-    surveyed, result.refused = [], len(distinct.refused)
+    surveyed, result.refused = Surveys(), len(distinct.refused)
     read = 0
     for batch in in_order(work, list(in_batches(distinct.pieces)), cores):
         read += len(batch)
-        for findings, record in batch:
+        surveyed.add([piece for piece, _, _ in batch], [facts for _, _, facts in batch])
+        for _, findings, _ in batch:
             yield findings
             result.refused += refuses(findings)
-            surveyed += [record] if record else []
     yield passed_over(len(distinct.pieces) - read + (delivery.matched.passed if delivery.matched else 0))
     outside = NothingOutside() if delivery.type == "complete" and not delivery.matched else _Unknowable()
-    delivered = {piece.key for piece in delivery.pieces}
-    across, refused = check_whole(delivery, surveyed, delivered, lambda _: outside, rules)
+    across, refused = check_whole(delivery, surveyed, delivery.keys, lambda _: outside, rules)
     result.refused += len(refused)
     yield across
     yield list(check_releases(surveyed, rules))
@@ -118,11 +118,7 @@ def checked(
     delivery: Delivery, pieces: list[Piece], rules: Rules
 ) -> list[tuple[Piece, Entry, list[Finding]]]:
     """Without those that a plan passes over."""
-    read = [(piece, entry) for piece in pieces if (entry := delivery.read(piece)[0]).intent != "skip"]
+    parsed = zip(pieces, delivery.read_all(pieces), strict=True)
+    read = [(piece, entry) for piece, (entry, _) in parsed if entry.intent != "skip"]
     found = check_entries([entry for _, entry in read], rules)
     return [(*pair, findings) for pair, findings in zip(read, found, strict=True)]
-
-
-def _surveyed(piece: Piece, entry: Entry, findings: list[Finding]) -> Surveyed | None:
-    stays = entry.intent != "delete" and not refuses(findings)
-    return Surveyed(piece.key or "", entry.line, facts_of(entry)) if stays else None

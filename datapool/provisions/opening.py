@@ -81,8 +81,7 @@ def read_through(delivery: Delivery, cores: int) -> None:
     """Raises what staging would, if a record is broken."""
 
     def work(pieces: list[Piece], _: object) -> None:
-        for piece in pieces:
-            delivery.read(piece)
+        delivery.read_all(pieces)
 
     list(in_order(work, list(in_batches(delivery.pieces)), cores))
 

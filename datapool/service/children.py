@@ -1,5 +1,6 @@
 """The processes of a service: started by forking, replaced when they die, and given time to stop."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -55,6 +56,8 @@ def _start(role: Role) -> BaseProcess:
             threading.Thread(target=_end_with, args=[parent], daemon=True).start()
             role()
 
+    # Or each process's collector would walk, and so copy, the imported modules.
+    gc.freeze()
     child = multiprocessing.get_context("fork").Process(target=run)
     child.start()
     return child

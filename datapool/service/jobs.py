@@ -88,7 +88,6 @@ class _Worker(SimpleWorker):
 
 def run_worker(pool: Pool, name: QueueName) -> None:
     _pool.set(pool)
-    gc.freeze()  # So that collecting after a job need not walk the imported modules.
     queue = pool.queue(name)
     _Worker([queue], connection=pool.redis, serializer=queue.serializer).work(logging_level="WARNING")
     if name in CREWS:

@@ -15,7 +15,7 @@ from datapool.consumers.offers import Offers, offers_for
 from datapool.records.model import Article, Product, is_etim
 from datapool.reference import Reference
 from datapool.reports.differences import Difference, differences
-from datapool.validators.across import SUCCESSOR
+from datapool.validators.survey import SUCCESSOR
 from datapool.web.context import the_actor, the_pool
 from datapool.web.parameters import Cursor, Paging, read
 from datapool.web.security import allow

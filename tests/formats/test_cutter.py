@@ -11,6 +11,7 @@ from lxml import etree
 from datapool.formats.bmecat import cutter, runs
 from datapool.formats.bmecat.header import read_header
 from datapool.formats.bmecat.record import RecordReader
+from datapool.formats.steps import finish
 from tests.catalogues import article, catalogue
 from tests.formats.reading import only_entry, read
 
@@ -114,7 +115,7 @@ def test_pieces_and_entries_equal_those_of_a_plain_parse(file, chunk):
         delivery, entries, sources = read(data)
     assert [(piece.line, source) for piece, source in zip(delivery.pieces, sources, strict=True)] == expected
     assert entries == [
-        reader.read(one, line, 0) for one, (line, _) in zip(transaction, expected, strict=True)
+        finish(reader.read(one, line, 0)) for one, (line, _) in zip(transaction, expected, strict=True)
     ]
 
 

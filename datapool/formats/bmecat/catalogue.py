@@ -17,8 +17,9 @@ from datapool.formats.bmecat.outline import TRANSACTIONS, Outline
 from datapool.formats.bmecat.plain_features import PlainFeatures
 from datapool.formats.bmecat.record import RecordReader
 from datapool.formats.bmecat.runs import cut_into_pieces
-from datapool.formats.delivery import Delivery, Piece, ProvisionType
+from datapool.formats.delivery import Delivery, Parsed, Piece, ProvisionType
 from datapool.formats.nesting import is_deeper_xml, too_deep
+from datapool.formats.steps import Steps, finish
 from datapool.phrases import say
 from datapool.records.documents import to_json
 from datapool.records.entry import Entry, Partial
@@ -107,7 +108,7 @@ class Catalogue:
             kinds=_KINDS.get(outline.transaction, frozenset({"product", "article"})),
             supplier_glns=outline.header.supplier_glns,
             pieces=self._pieces,
-            read=self._read,
+            reading=self._read,
             schema=dialect,
             exported=defaults.exported,
         )
@@ -126,7 +127,7 @@ class Catalogue:
         """A digest must take in all that feeds the entry, and group maps come after the last record."""
         context, outline = xxh3_128_digest(context), self._outline
         for piece in self._pieces:
-            piece.key = piece.key or self._read(piece)[0].key
+            piece.key = piece.key or finish(self._read(piece))[0].key
             categories = to_json(self._categories(piece.key)) if piece.key in outline.group_maps else b""
             piece.digest = xxh3_128_digest(b"%b%b%b" % (context, piece.digest or b"", categories))
         if lines := outline.group_map_lines:
@@ -142,25 +143,26 @@ class Catalogue:
         maps = self._outline.group_maps.get(key or "", {})
         return {code: path(code) if joins else None for code, joins in maps.items()}
 
-    def _read(self, piece: Piece) -> tuple[Entry, bytes]:
+    def _read(self, piece: Piece) -> Steps[Parsed]:
         source = os.pread(self._file.fileno(), piece.length, piece.offset)
         if source:
-            entry = self._entry(source, piece.line)
+            entry = yield from self._entry(source, piece.line)
         else:
             entry = Entry(piece.key, piece.line, "amend", product=Partial(blank_product(), frozenset()))
         if entry.product and entry.key in self._outline.group_maps:
             _categorise(entry.product, self._categories(entry.key))
         return entry, source
 
-    def _entry(self, source: bytes, line: int) -> Entry:
+    def _entry(self, source: bytes, line: int) -> Steps[Entry]:
         line_shift = line - 1 - self._prolog_lines
         if not self._has_entities and (cut_out := self._plain_features.cut_out(source)):
             rest, features, spellings = cut_out
-            entry = self._reader.read(self._parse(rest, line), line, line_shift, features)
+            yield
+            entry = yield from self._reader.read(self._parse(rest, line), line, line_shift, features)
             if not features:  # The reader has taken them.
                 entry.markup = Markup(self._dialect, source, rest, spellings)
                 return entry
-        entry = self._reader.read(self._parse(source, line), line, line_shift)
+        entry = yield from self._reader.read(self._parse(source, line), line, line_shift)
         entry.markup = Markup(self._dialect, source, source)
         return entry
 

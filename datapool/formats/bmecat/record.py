@@ -19,6 +19,7 @@ from datapool.formats.bmecat.rules import (
 )
 from datapool.formats.bmecat.xml import Element, mode_of, name_of
 from datapool.formats.named_values import distinct, unordered
+from datapool.formats.steps import Steps
 from datapool.phrases import say
 from datapool.records import values
 from datapool.records.entry import Entry
@@ -87,12 +88,12 @@ class RecordReader:
 
     def read(
         self, record: Element, line: int, line_shift: int, cut_out: list[Feature] | None = None
-    ) -> Entry:
+    ) -> Steps[Entry]:
         """`line_shift` turns the parser's lines into the file's. `cut_out` is emptied if it is used."""
         reading = Reading(record, self.defaults, line, line_shift)
         reading.cut_out = cut_out or []
         entry, prices_only = reading.entry, self.transaction == "T_UPDATE_PRICES"
-        reading.fill(None, record, _PRICE_UPDATE if prices_only else _RECORD)
+        yield from reading.fill_in_steps(record, _PRICE_UPDATE if prices_only else _RECORD)
         reading.keep_attributes(record, "mode")
         _settle(reading)
         entry.key = reading.article.record.number

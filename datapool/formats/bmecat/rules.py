@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 from datapool.errors import UnreadableFile
 from datapool.formats.bmecat.header import Defaults
 from datapool.formats.bmecat.xml import Element, attributes, name_of, spelt_name, text_of
+from datapool.formats.steps import Steps
 from datapool.phrases import Phrase, phrase_of, say
 from datapool.records import values
 from datapool.records.entry import Entry, Flaw, Partial
@@ -54,12 +55,15 @@ class Reading:
             self._store(element)
         for child in children:
             tag: Any = child.tag
-            if tag in rules:
-                rules[tag](self, target, child)
-            elif rule := rules.get(name_of(tag)):
-                rule(self, target, child)
-            else:
-                self.keep(child)
+            (rules.get(tag) or rules.get(name_of(tag), _keep))(self, target, child)
+
+    def fill_in_steps(self, element: Element, rules: Rules) -> Steps[None]:
+        if not len(element):
+            self.fill(None, element, rules)
+        for child in element[:]:
+            yield
+            rules.get(name_of(child.tag), _keep)(self, None, child)
+        yield
 
     def fill_part(self, target: Any, element: Element, rules: Rules, owner: Partial[Any], part: str) -> None:
         """Like `fill`, and MASTER's part stays if a value is unreadable. `{}` stands for the field."""
@@ -126,6 +130,10 @@ class Reading:
                 names.append(name)
             step = step.getparent()
         return "/".join(reversed(names))
+
+
+def _keep(reading: Reading, _: Any, element: Element) -> None:
+    reading.keep(element)
 
 
 def _content(element: Element) -> Any:

@@ -6,13 +6,14 @@ from functools import cached_property, lru_cache, partial
 from xxhash import xxh3_128_digest
 
 from datapool.errors import UnreadableFile
-from datapool.formats.delivery import DataFile, Delivery, Piece, ProvisionType
+from datapool.formats.delivery import DataFile, Delivery, Parsed, Piece, ProvisionType
 from datapool.formats.pab import layouts
 from datapool.formats.pab.articles import read_article
 from datapool.formats.pab.layouts import ARTICLES, FEATURES, PRICES, PRODUCTS, Layout, text_of
 from datapool.formats.pab.products import ProductReader
 from datapool.formats.pab.rows import DELETE
 from datapool.formats.pab.table import Run, Table
+from datapool.formats.steps import one_step
 from datapool.phrases import say
 from datapool.records import values
 from datapool.records.entry import Entry, Flaw
@@ -116,7 +117,7 @@ class Messages:
             ),
             supplier_glns=self._glns_in_rows | self._supplier_glns,
             pieces=products + articles,
-            read=self._read,
+            reading=one_step(self._read),
             flaws=self._flaws + self._mixed(codes, provision_type),
             withdrawn=bool(self._withdrawn) and provision_type == "complete",
             data_files=[DataFile(table.name, None) for table in self._tables.values()],
@@ -218,7 +219,7 @@ class Messages:
             )
             self._flaws.append(Flaw("unread", "", text_of(name[:20]).strip(), problem, first))
 
-    def _read(self, piece: Piece) -> tuple[Entry, bytes]:
+    def _read(self, piece: Piece) -> Parsed:
         is_product = piece.kind == "product"
         layout, other, key = (PRODUCTS, FEATURES, _PRODUCT) if is_product else (ARTICLES, PRICES, _ARTICLE)
         row = self._tables[layout].read(piece.offset % _ARTICLES_FROM, piece.length)

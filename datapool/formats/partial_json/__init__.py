@@ -11,12 +11,12 @@ from typing import Any
 import msgspec
 
 from datapool.errors import UnreadableFile
-from datapool.formats.delivery import Delivery, Piece, ProvisionType
+from datapool.formats.delivery import Delivery, Parsed, Piece, ProvisionType
 from datapool.formats.nesting import is_deeper
 from datapool.formats.partial_json.canonical import Misfit
 from datapool.formats.partial_json.record import key_of, read_record
+from datapool.formats.steps import one_step
 from datapool.phrases import mark, phrase_of, say
-from datapool.records.entry import Entry
 from datapool.settings import Settings
 
 MAX_BYTES = 10 * 1024**2
@@ -59,14 +59,14 @@ def read_records(content: bytes, max_depth: int) -> Delivery:
         pieces.append(_piece(source, places[start], start, line, max_depth))
         offset, line = start + len(source), line + source.count(b"\n")
 
-    def read(piece: Piece) -> tuple[Entry, bytes]:
+    def read(piece: Piece) -> Parsed:
         source = content[piece.offset : piece.offset + piece.length]
         return read_record(_decode(source), places[piece.offset], piece.line)[0], source
 
     # A product must come before its articles.
     pieces.sort(key=lambda piece: piece.kind != "product")
     kinds = frozenset(piece.kind for piece in pieces if piece.kind)
-    return Delivery(mark("JSON records"), "mutation", kinds, {}, pieces, read)
+    return Delivery(mark("JSON records"), "mutation", kinds, {}, pieces, one_step(read))
 
 
 def _sources(content: bytes, max_depth: int) -> list[bytes]:

@@ -2,17 +2,19 @@
 
 import os
 from bisect import bisect
+from collections import OrderedDict
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 from msgspec.structs import replace
 from xxhash import xxh3_128_digest
 
-from datapool.formats.delivery import Delivery, Piece, ProvisionType
+from datapool.formats.delivery import Delivery, Parsed, Piece, ProvisionType
 from datapool.formats.named_values import Node
 from datapool.formats.nesting import is_deeper, too_deep
+from datapool.formats.steps import Steps, finish
 from datapool.formats.xchange.features import read_alone
 from datapool.formats.xchange.header import read_header
 from datapool.formats.xchange.item import ItemReader
@@ -31,14 +33,7 @@ from datapool.settings import Settings
 _BOTH: frozenset[Kind] = frozenset({"product", "article"})
 # The root, Supplier, one supplier, and Product.
 _LEVELS_ABOVE_PRODUCT = 4
-
-
-class _Read(NamedTuple):
-    """A product, as its articles need it."""
-
-    offset: int
-    source: bytes
-    shared: Shared
+_RECENT_BYTES = 1024**2
 
 
 class Catalogue:
@@ -47,8 +42,9 @@ class Catalogue:
         self._scanner = Scanner(file, settings)
         self._outline = Outline(self._scanner, cut_ahead(path, settings), settings)
         self._product_pieces = [piece for piece in self._outline.cut.pieces if piece.kind == "product"]
-        # The product that was read last, since its articles usually follow.
-        self._last: _Read | None = None
+        # The products that were read last, with their sizes, since their articles usually follow.
+        self._recent: OrderedDict[int, tuple[Shared, int]] = OrderedDict()
+        self._recent_bytes = 0
 
     def as_delivery(self, overruled: ProvisionType | None) -> Delivery:
         outline = self._outline
@@ -69,30 +65,36 @@ class Catalogue:
             kinds=_BOTH if len(pieces) > len(self._product_pieces) else _BOTH - {"article"},
             supplier_glns=outline.supplier_glns,
             pieces=pieces,
-            read=self._read,
+            reading=self._read,
             schema=self._dialect,
             exported=header.exported,
         )
 
-    def _read(self, piece: Piece) -> tuple[Entry, bytes]:
+    def _read(self, piece: Piece) -> Steps[Parsed]:
+        source = without_nul(os.pread(self._descriptor, piece.length, piece.offset))
         if piece.kind == "product":
-            entry, (_, source, _) = self._read_product(piece)
+            entry = yield from self._read_product(piece, source)
         else:
             product = self._product_of(piece)
-            source = product.source[(start := piece.offset - product.offset) : start + piece.length]
-            entry = self._items.read(decode_exactly(source), source, piece.line, product.shared)
+            entry = yield from self._items.read(decode_exactly(source), source, piece.line, product)
         if entry.intent != "delete":
             entry.markup = JsonMarkup(self._dialect, piece.kind or "article", source)
         return entry, source
 
-    def _read_product(self, piece: Piece) -> tuple[Entry, _Read]:
-        source = without_nul(os.pread(self._descriptor, piece.length, piece.offset))
+    def _read_product(self, piece: Piece, source: bytes) -> Steps[Entry]:
         rest, cut_out = self._plain_features.cut_out(source)
-        entry, shared = self._products.read(self._parse(rest, piece.line), source, piece.line, cut_out)
+        yield
+        read, line = self._products.read, piece.line
+        entry, shared = yield from read(self._parse(rest, line), source, line, cut_out)
         if cut_out:  # A list lay where the reader does not look for features.
-            entry, shared = self._products.read(self._parse(source, piece.line), source, piece.line, {})
-        entry.key, self._last = number_of(piece.key), _Read(piece.offset, source, shared)
-        return entry, self._last
+            entry, shared = yield from read(self._parse(source, line), source, line, {})
+        entry.key = number_of(piece.key)
+        if piece.offset not in self._recent:
+            while self._recent_bytes > _RECENT_BYTES:
+                self._recent_bytes -= self._recent.popitem(last=False)[1][1]
+            self._recent[piece.offset] = shared, piece.length
+            self._recent_bytes += piece.length
+        return entry
 
     def _parse(self, source: bytes, line: int) -> Node:
         node: Node = self._scanner.parse(source, line, decode_exactly)
@@ -102,8 +104,9 @@ class Catalogue:
             raise too_deep(line, self._max_depth)
         return node
 
-    def _product_of(self, article: Piece) -> _Read:
-        if self._last and 0 < article.offset - self._last.offset < len(self._last.source):
-            return self._last
+    def _product_of(self, article: Piece) -> Shared:
         products = self._product_pieces
-        return self._read_product(products[bisect(products, article.offset, key=attrgetter("offset")) - 1])[1]
+        product = products[bisect(products, article.offset, key=attrgetter("offset")) - 1]
+        if product.offset not in self._recent:
+            finish(self._read(product))
+        return self._recent[product.offset][0]

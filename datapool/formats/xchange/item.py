@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from datapool.formats.named_values import Node, add_prices, distinct, fraction, set_ordering, unordered
+from datapool.formats.steps import Steps
 from datapool.formats.xchange.header import Header
 from datapool.formats.xchange.product import Shared
 from datapool.formats.xchange.reading import Reading, covered
@@ -30,18 +31,22 @@ class ItemReader:
     def __init__(self, header: Header) -> None:
         self._header, self._parts = header, covered(_PARTS, {"texts"}, header)
 
-    def read(self, node: Node, source: bytes, line: int, product: Shared) -> Entry:
+    def read(self, node: Node, source: bytes, line: int, product: Shared) -> Steps[Entry]:
         reading = Reading(Partial(blank_article(), self._parts), source, line, self._header)
         article, entry = reading.record, reading.entry
+        yield
         _identify(reading, reading.section(node, "ItemIdentification"))
         _describe(reading, reading.section(node, "ItemDetails"), product)
         if article.status_code == EXPIRED and self._header.deletes:
             return Entry(article.number, line, "delete")
+        yield
         ordering = _ordering(reading, reading.section(node, "Ordering"))
+        yield
         for pricing, _ in reading.each(node, "Pricing"):
             _add_prices(reading, pricing)
         article.prices = distinct(article.prices)
         set_ordering(reading, ordering)
+        yield
         packages = (_package(reading, *one) for one in reading.each(node, "PackagingUnit"))
         article.packaging = unordered([package for package in packages if package != Package()])
         if node.get("ItemLogisticDetails") == product.logistics:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from datapool.formats.named_values import Node, distinct, unordered
+from datapool.formats.steps import Steps
 from datapool.formats.xchange.features import read_classifications
 from datapool.formats.xchange.header import Header
 from datapool.formats.xchange.reading import Reading, covered, paragraphs
@@ -59,17 +60,23 @@ class ProductReader:
 
     def read(
         self, node: Node, source: bytes, line: int, cut_out: dict[str, list[Feature]]
-    ) -> tuple[Entry, Shared]:
+    ) -> Steps[tuple[Entry, Shared]]:
         items = node.pop("TradeItem", None)
         partial = Partial(blank_product(), self._parts)
         reading = Reading(partial, source, line, self._header)
         product, logistics = reading.record, None
+        yield
         _identify(reading, reading.section(node, "ProductIdentification"))
+        yield
         _describe(reading, reading.section(node, "ProductDetails"))
+        yield
         product.classifications = read_classifications(reading, node, cut_out)
+        yield
         product.media = _media(reading, node, "ProductAttachments")
+        yield
         product.relations = _relations(reading, node)
         reading.keep("", node)
+        yield
         if items:
             logistics = _take_from_items(reading, items)
         if len({media.source for media in product.media}) < len(product.media):

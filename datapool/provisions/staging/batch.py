@@ -9,21 +9,14 @@ from datapool.formats.delivery import Delivery, Piece, Sellers
 from datapool.phrases import say
 from datapool.provisions.staging.attaching import Attacher
 from datapool.provisions.staging.hindsight import Arrival, Hindsight
-from datapool.provisions.staging.identity import (
-    Claim,
-    Known,
-    Place,
-    identity_of,
-    recognise,
-    shareable_identity,
-)
+from datapool.provisions.staging.identity import Known, identity_of, recognise, shareable_identity
 from datapool.provisions.staging.job import BATCH_RECORDS, Job
 from datapool.provisions.staging.products import products_named_by
+from datapool.provisions.staging.register import Claim, Place
 from datapool.provisions.staging.writer import Link, Replay, Writer
 from datapool.provisions.summary import Summary
 from datapool.records.entry import Entry, Partial
 from datapool.records.merge import depends_on_date, merge_article, merge_product, texts_after
-from datapool.validators.across import Surveyed, facts_of
 from datapool.validators.fields import MISSING_TEXT, NO_DESCRIPTION
 from datapool.validators.framework import Finding, check_entries, refuses
 from datapool.validators.identifiers import UNUSABLE_NUMBER
@@ -34,11 +27,14 @@ from datapool.validators.master import (
     without_product,
 )
 from datapool.validators.questions import ask_about_prices, ask_about_product, price_moves
+from datapool.validators.survey import facts_of
 
 BATCH_BYTES = 2 * 1024**2
 
 
 class Read(msgspec.Struct, gc=False):
+    # In its batch.
+    position: int
     piece: Piece
     entry: Entry
     source: bytes
@@ -60,7 +56,6 @@ class Outcome(msgspec.Struct):
     # Articles that got another product, each with the one that it leaves.
     moved: dict[int, int] = {}
     arrivals: list[Arrival] = []
-    surveyed: list[Surveyed] = []
 
     def add(self, other: "Outcome") -> None:
         self.summary.add(other.summary)
@@ -71,7 +66,6 @@ class Outcome(msgspec.Struct):
         self.deleted_products |= other.deleted_products
         self.moved |= other.moved
         self.arrivals += other.arrivals
-        self.surveyed += other.surveyed
 
 
 def in_batches(pieces: list[Piece]) -> Iterator[list[Piece]]:
@@ -95,7 +89,8 @@ def stage_batch(
     hindsight: Hindsight,
     pieces: list[Piece],
     ask: Callable[[list[Claim]], list[Place]],
-) -> Outcome:
+) -> tuple[Outcome, list[bytes | None]]:
+    """Also returns the facts of each piece that is accepted."""
     batch = _Batch(job, delivery, hindsight)
     sound = batch.read(pieces)
     found = recognise(
@@ -114,7 +109,7 @@ def stage_batch(
     for (read, known), place in zip(accepted, places, strict=True):
         batch.merge(read, known, place)
     batch.outcome.summary = batch.writer.finish()
-    return batch.outcome
+    return batch.outcome, [batch.facts.get(position) for position in range(len(pieces))]
 
 
 def _link_to_master(job: Job, pieces: list[Piece], places: list[Place]) -> None:
@@ -128,7 +123,7 @@ def _link_to_master(job: Job, pieces: list[Piece], places: list[Place]) -> None:
 def _claim(read: Read, known: Known) -> Claim:
     product = read.entry.product
     return Claim(
-        read.piece,
+        read.position,
         article_id=known.article.id if known.article else None,
         needs_article=read.entry.article is not None,
         product_id=known.product.id if known.product else None,
@@ -147,10 +142,12 @@ class _Batch:
         self.job, self.delivery, self.hindsight = job, delivery, hindsight
         self.writer, self.outcome = Writer(job), Outcome()
         self.attacher = Attacher(job, delivery.enclosures)
+        self.facts: dict[int, bytes] = {}
 
     def read(self, pieces: list[Piece]) -> list[Read]:
         """Those that no check refuses."""
-        reads = [Read(piece, *self.delivery.read(piece), []) for piece in pieces]
+        parsed = zip(pieces, self.delivery.read_all(pieces), strict=True)
+        reads = [Read(position, piece, *its, []) for position, (piece, its) in enumerate(parsed)]
         passed = [read.piece.key for read in reads if read.entry.intent == "skip"]
         self.outcome.refused.update(passed)
         self.outcome.passed += len(passed)
@@ -221,10 +218,8 @@ class _Batch:
             in_full &= self._merge_product(key, entry, known, link)
         if entry.article:
             in_full &= self._merge_article(key, entry, known, link)
-        self.outcome.surveyed.append(Surveyed(key, entry.line, facts))
-        self.writer.trace(
-            read.piece, read.source, link, Replay(facts, (*read.findings,)) if in_full else None
-        )
+        self.facts[read.position] = facts
+        self.writer.trace(read.piece, read.source, link, Replay(facts, read.findings) if in_full else None)
 
     def _keeps_product(self, read: Read, known: Known, place: Place) -> bool:
         """An article whose product is nowhere keeps the one it has. Returns whether it is accepted."""

@@ -26,11 +26,10 @@ class Distinct(NamedTuple):
 
 def without_duplicates(delivery: Delivery, rules: Rules) -> Distinct:
     """Of equal copies the first is used. For copies that differ, the supplier chooses."""
-    repeated = {
-        key for key, times in Counter(piece.key for piece in delivery.pieces).items() if key and times > 1
-    }
-    if not repeated:
+    if len(delivery.keys) == len(delivery.pieces):
         return Distinct(delivery.pieces, [], [])
+    times = Counter(piece.key for piece in delivery.pieces)
+    repeated = {key for key in times if key and times[key] > 1}
     copies: dict[str, list[Piece]] = defaultdict(list)
     for piece in delivery.pieces:
         if piece.key in repeated:

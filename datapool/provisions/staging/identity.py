@@ -1,23 +1,18 @@
-"""Which MASTER records an entry speaks of, and which article describes a shared product."""
+"""Which MASTER records an entry speaks of."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import msgspec
-from psycopg import Connection
 
 from datapool.formats.delivery import Delivery, Piece, Sellers
 from datapool.master import stored
 from datapool.master.stored import Stored
-from datapool.phrases import say
 from datapool.provisions.staging.hindsight import Hindsight
 from datapool.provisions.staging.job import Job
 from datapool.provisions.staging.products import differ, products_by_name, recognise_products
 from datapool.records.entry import Entry
 from datapool.records.keys import SEPARATOR, maker_of, number_of
 from datapool.records.model import Article, Product
-from datapool.validators.framework import Finding
-from datapool.validators.identifiers import SHARED_PRODUCT
 from datapool.validators.questions import RENUMBERING
 
 
@@ -176,97 +171,3 @@ def _keeps(job: Job, entry: Entry, known: Known, current: Stored[Product], is_pl
 def _is_shared(job: Job, product_id: int) -> bool:
     query = "SELECT FROM records WHERE product_id = %s AND NOT removed LIMIT 2"
     return job.connection.execute(query, [product_id]).rowcount > 1
-
-
-class Claim(msgspec.Struct, gc=False, array_like=True):
-    """What an entry needs from the process that sees all entries in order."""
-
-    piece: Piece
-    article_id: int | None
-    needs_article: bool
-    product_id: int | None
-    needs_product: bool
-    identity: str | None
-
-
-class Place(msgspec.Struct, gc=False, array_like=True):
-    article_id: int | None
-    product_id: int | None
-    describes: bool
-
-
-class Register:
-    """Gives out pool ids, and lets the first article of a product in the file describe it."""
-
-    def __init__(self, connection: Connection[Any], held_products: dict[int, Piece]) -> None:
-        self._connection = connection
-        self.describers = dict(held_products)
-        # Products whose skipped describer has made way for an earlier article.
-        self.taken_over: set[int] = set()
-        self._followers: list[tuple[Piece, int]] = []
-        self._by_identity: dict[str | None, int] = {}
-        self._new_identities: set[str | None] = set()
-        # Identities that were taken for new ones before a known product turned out to have them.
-        self.late_identities: dict[str, int] = {}
-        # Products of their own, by key.
-        self.products: dict[str | None, int] = {}
-
-    def place(self, claims: list[Claim]) -> list[Place]:
-        wanted = sum(
-            (one.needs_article and not one.article_id) + (one.needs_product and not one.product_id)
-            for one in claims
-        )
-        fresh = self._fresh_ids(wanted)
-        return [self._place(claim, fresh) for claim in claims]
-
-    def _fresh_ids(self, expected: int) -> Iterator[int]:
-        query = "SELECT array(SELECT nextval('pool_ids') FROM generate_series(1, %s))"
-        while True:
-            yield from self._connection.execute(query, [expected or 1]).fetchall()[0][0]
-
-    def _place(self, claim: Claim, fresh: Iterator[int]) -> Place:
-        product_id, describes = None, False
-        if claim.piece.kind == "product":
-            # Of two that are taken for one MASTER product, the second is a new one.
-            taken = (describer := self.describers.get(claim.product_id or 0)) and describer.kind
-            product_id = next(fresh) if taken or not claim.product_id else claim.product_id
-            if claim.piece.key:
-                self._by_identity.setdefault(claim.piece.key, product_id)
-            describes = self.refer(claim.piece, product_id)
-        elif claim.piece.kind == "article":
-            product_id = self.products.get(claim.piece.product_key)
-        elif claim.needs_product:
-            if claim.product_id and claim.identity and claim.identity in self._new_identities:
-                self.late_identities.setdefault(claim.identity, claim.product_id)
-            product_id = claim.product_id or self._by_identity.get(claim.identity)
-            if not product_id:
-                product_id = next(fresh)
-                self._new_identities.add(claim.identity)
-            describes = self.refer(claim.piece, product_id)
-            if describes and claim.identity:
-                self._by_identity.setdefault(claim.identity, product_id)
-        article_id = claim.article_id or (next(fresh) if claim.needs_article else None)
-        return Place(article_id, product_id, describes)
-
-    def refer(self, piece: Piece, product_id: int) -> bool:
-        """Whether this piece describes the product. Skipped pieces refer first, wherever they lie."""
-        if piece.kind == "product":
-            self.products[piece.key] = product_id
-        first = self.describers.setdefault(product_id, piece)
-        if first is piece:
-            return True
-        # A product of its own comes before all articles.
-        earlier = (not piece.kind, piece.offset) < (not first.kind, first.offset)
-        self._followers.append((first if earlier else piece, product_id))
-        if earlier:
-            self.describers[product_id] = piece
-            self.taken_over.add(product_id)
-        return earlier
-
-    def findings(self) -> Iterator[Finding]:
-        for piece, product_id in self._followers:
-            message = say(
-                "Article {first} has the same product and comes first, so its product data is used.",
-                first=number_of(self.describers[product_id].key),
-            )
-            yield SHARED_PRODUCT.finding(message, piece.key, line=piece.line)

@@ -9,17 +9,16 @@ from datapool.master import stored
 from datapool.provisions.staging.job import Job
 from datapool.records.keys import SEPARATOR, number_of
 from datapool.records.model import EXPIRED, Kind
-from datapool.validators.across import NothingOutside, Outside, successors_of
+from datapool.validators.across import NothingOutside, Outside
+from datapool.validators.survey import successors_of
 
 
-def outside_of(
-    job: Job, delivery: Delivery, in_file: Collection[str | None], leaving: set[int], kind: Kind
-) -> Outside:
+def outside_of(job: Job, delivery: Delivery, leaving: set[int], kind: Kind) -> Outside:
     if delivery.matched and job.has_master:
-        return RestOfMaster(
-            job, in_file, kind, leaving.union(filter(None, (one.record_id for one in delivery.pieces)))
-        )
-    return NothingOutside() if delivery.type == "complete" else RestOfMaster(job, in_file, kind)
+        return RestOfMaster(job, delivery.keys, kind, leaving | delivery.record_ids)
+    if delivery.type == "complete" or not job.has_master:
+        return NothingOutside()
+    return RestOfMaster(job, delivery.keys, kind)
 
 
 @dataclass
@@ -37,7 +36,7 @@ class RestOfMaster:
     def by_gtin(self, gtins: Collection[str]) -> dict[str, str]:
         return {gtin: number for number, gtin, _ in self._live((), gtins)}
 
-    def successors(self, numbers: Collection[str]) -> dict[str, list[str]]:
+    def successors(self, numbers: Collection[str]) -> dict[str, tuple[str, ...]]:
         product_ids = {number: product_id for number, _, product_id in self._live(numbers, ()) if product_id}
         products = stored.by_id(self.job.connection, set(product_ids.values()))
         return {

@@ -9,10 +9,10 @@ from datapool.provisions.staging.batch import Outcome, in_batches, stage_batch
 from datapool.provisions.staging.duplicates import without_duplicates
 from datapool.provisions.staging.files import bar_contested, find_naming, stage_files
 from datapool.provisions.staging.hindsight import Hindsight, find_renumbered
-from datapool.provisions.staging.identity import Register
 from datapool.provisions.staging.job import Job
 from datapool.provisions.staging.numbers import refuse_taken_numbers
 from datapool.provisions.staging.outside import outside_of
+from datapool.provisions.staging.register import Register
 from datapool.provisions.staging.removal import (
     ask_about_removal,
     described_behind_refusals,
@@ -21,7 +21,7 @@ from datapool.provisions.staging.removal import (
     stage_leaving,
 )
 from datapool.provisions.staging.shortcut import skip_unchanged
-from datapool.provisions.staging.survey import check_whole
+from datapool.provisions.staging.survey import Surveys, check_whole
 from datapool.provisions.staging.writer import Writer, discard
 from datapool.provisions.summary import Summary
 from datapool.validators.classification import check_releases
@@ -37,34 +37,30 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
     writer.report(distinct.findings)
     for piece in distinct.refused:
         writer.summary.count(delivery.kinds_of(piece), "refused")
-    outcome = Outcome(refused={piece.key for piece in distinct.refused})
-    unread = skip_unchanged(
-        job, delivery, distinct.pieces, hindsight.refused, register, writer, outcome.surveyed
-    )
+    outcome, surveys = Outcome(refused={piece.key for piece in distinct.refused}), Surveys()
+    unread = skip_unchanged(job, delivery, distinct.pieces, hindsight.refused, register, writer, surveys)
     skipped_describers = register.describers.keys() - hindsight.held_products.keys()
 
     # Read, check and merge the rest, on all cores.
     batches, done = list(in_batches(unread)), len(delivery.pieces) - len(unread)
     sellers = delivery.sellers_of(piece.key for piece in unread) if job.has_master else {}
     work = partial(stage_batch, job, delivery, sellers, hindsight)
-    for result, batch in zip(
+    for (result, facts), batch in zip(
         in_order(work, batches, job.pool.settings.cores, register.place), batches, strict=True
     ):
         outcome.add(result)
+        surveys.add(batch, facts)
         job.progress(mark("Checking records"), done := done + len(batch), len(delivery.pieces))
     writer.summary.count(["product"], "unchanged", len(skipped_describers - register.taken_over))
     writer.report(register.findings())
     writer.report(passed_over(outcome.passed + (delivery.matched.passed if delivery.matched else 0)))
 
     # Look at the file as a whole, and start again if that changes how a record must be taken.
-    in_file = {piece.key for piece in delivery.pieces}
-    delivered = in_file - outcome.deleted
+    delivered = delivery.keys - outcome.deleted if outcome.deleted else delivery.keys
     leaving = find_leaving(job, delivery, delivered, outcome, register.describers, hindsight)
     if first_time:
-        outside = partial(outside_of, job, delivery, in_file, leaving.ids)
-        hindsight.findings, hindsight.refused = check_whole(
-            delivery, outcome.surveyed, delivered, outside, job.rules
-        )
+        outside = partial(outside_of, job, delivery, leaving.ids)
+        hindsight.findings, hindsight.refused = check_whole(delivery, surveys, delivered, outside, job.rules)
         refuse_taken_numbers(delivery, distinct.pieces, outcome.refused, leaving.removed, hindsight)
         arrivals = [arrival for arrival in outcome.arrivals if arrival.key not in hindsight.refused]
         find_renumbered(job, arrivals, leaving.ids, hindsight)
@@ -74,7 +70,7 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
         if hindsight:
             discard(job.connection, job.run_id)
             return stage(job, delivery, hindsight)
-    writer.report([*hindsight.findings, *check_releases(outcome.surveyed, job.rules)])
+    writer.report([*hindsight.findings, *check_releases(surveys, job.rules)])
 
     # Take out of MASTER what the supplier means to take out.
     leaving, findings = ask_about_removal(job, leaving, hindsight.earlier_ids, outcome.keyless)

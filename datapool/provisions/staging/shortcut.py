@@ -9,16 +9,20 @@ from typing import Any
 import msgspec
 
 from datapool.formats.delivery import Delivery, Piece
-from datapool.provisions.staging.identity import Register
 from datapool.provisions.staging.job import Job
 from datapool.provisions.staging.products import products_named_by
-from datapool.provisions.staging.writer import Replay, Writer, shifted
-from datapool.validators.across import Surveyed
+from datapool.provisions.staging.register import Register
+from datapool.provisions.staging.survey import Surveys
+from datapool.provisions.staging.writer import Writer, shifted
+from datapool.validators.framework import Finding
 
 # Up to here it is quicker to ask for the file's keys than for all of the channel's.
 FEW_KEYS = 5_000
 
-_decode_replay = msgspec.json.Decoder(Replay).decode
+_ROWS_AT_ONCE = 2_000
+_NEW_LINE = ord("\n")
+
+_decode_findings = msgspec.json.Decoder(list[Finding]).decode
 
 
 def skip_unchanged(
@@ -28,39 +32,40 @@ def skip_unchanged(
     refused: set[str],
     register: Register,
     writer: Writer,
-    surveyed: list[Surveyed],
+    surveys: Surveys,
 ) -> list[Piece]:
     """Accounts for the pieces that are skipped, and returns those that must be read."""
     if not job.pool.settings.skip_unchanged or not job.has_master:
         return pieces
-    mappings = _current_mappings(job, pieces)
+    mappings = _current_mappings(job, pieces, by_plan=bool(delivery.matched))
     relinked = _relinked(job, delivery, pieces, mappings)
-    unread, products = [], 0
+    unread, skipped, replays = [], [], []
+    product_keys, describers, products = delivery.product_keys, register.describers, register.products
     for piece in pieces:
-        mapping = None if piece.key in refused else mappings.get(piece.digest)
-        if not mapping:
+        if not (mapping := mappings.pop(piece.digest, None)) or (refused and piece.key in refused):
             unread.append(piece)
             continue
-        _, product_id, describes, stored_replay, record_id = mapping
+        _, product_id, describes, replay, record_id = mapping
         if piece.kind != "article":
             # An article that shares a product is skipped only behind the skipped one that describes it.
-            holds = describes or not product_id or product_id in register.describers
-        elif piece.product_key in delivery.product_keys:
-            holds = register.products.get(piece.product_key, 0) == product_id
+            holds = describes or not product_id or product_id in describers
+        elif piece.product_key in product_keys:
+            holds = products.get(piece.product_key, 0) == product_id
         else:
             holds = piece.key not in relinked
-        if not holds or (delivery.matched and piece.record_id != record_id):
+        if not holds or piece.record_id != record_id:
             unread.append(piece)
             continue
         if product_id and piece.kind != "article":
             register.refer(piece, product_id)
-            products += piece.kind == "product"
-        replay = _decode_replay(stored_replay)
-        surveyed.append(Surveyed(piece.key or "", piece.line, replay.facts))
-        if replay.findings:
-            writer.report([shifted(finding, piece.line) for finding in replay.findings])
-    writer.summary.skipped = len(pieces) - len(unread)
-    writer.summary.count(delivery.kinds & {"article"}, "unchanged", writer.summary.skipped - products)
+        if _NEW_LINE in replay:
+            replay, _, findings = replay.partition(b"\n")
+            writer.report([shifted(finding, piece.line) for finding in _decode_findings(findings)])
+        skipped.append(piece)
+        replays.append(replay)
+    surveys.add(skipped, replays)
+    writer.summary.skipped = len(skipped)
+    writer.summary.count(delivery.kinds & {"article"}, "unchanged", len(skipped) - len(products))
     return unread
 
 
@@ -79,12 +84,12 @@ def _relinked(
     return {piece.key for piece, product_id in found if product_id not in (None, mappings[piece.digest][1])}
 
 
-def _current_mappings(job: Job, pieces: list[Piece]) -> dict[bytes | None, tuple[Any, ...]]:
+def _current_mappings(job: Job, pieces: list[Piece], by_plan: bool) -> dict[bytes | None, tuple[Any, ...]]:
     keys = [piece.mapping_key for piece in pieces] if len(pieces) <= FEW_KEYS else None
-    rows = job.connection.execute(
+    rows = job.connection.cursor().stream(
         """
-        SELECT substr(m.digest, length(%(rules)s) + 1), m.product_id, m.product_run_id IS NOT NULL, m.replay,
-            coalesce(m.article_id, m.product_id)
+        SELECT substr(m.digest, length(%(rules)s) + 1), m.product_id, m.product_run_id IS NOT NULL,
+            convert_to(m.replay, 'UTF8'), CASE WHEN %(by_plan)s THEN coalesce(m.article_id, m.product_id) END
         FROM channel_mappings m
         LEFT JOIN records article ON article.id = m.article_id
         LEFT JOIN records product ON product.id = m.product_id AND m.product_run_id IS NOT NULL
@@ -94,7 +99,8 @@ def _current_mappings(job: Job, pieces: list[Piece]) -> dict[bytes | None, tuple
             AND coalesce(m.article_run_id = article.run_id, true)
             AND coalesce(m.product_run_id = product.run_id, true)
         """,
-        {"channel": job.channel_id, "keys": keys, "rules": job.digest},
+        {"channel": job.channel_id, "keys": keys, "rules": job.digest, "by_plan": by_plan},
         binary=True,
+        size=_ROWS_AT_ONCE,
     )
-    return {row[0]: row for row in rows.fetchall()}
+    return {row[0]: row for row in rows}

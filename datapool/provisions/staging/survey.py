@@ -1,35 +1,46 @@
 """The checks across records, for a file whose products may have numbers of their own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, compress
 
-from datapool.formats.delivery import Delivery
+from datapool.formats.delivery import Delivery, Piece
 from datapool.records.keys import number_of
 from datapool.records.model import Kind
-from datapool.validators.across import Outside, Surveyed, check_across
+from datapool.validators.across import Outside, check_across
 from datapool.validators.framework import Finding, Rules
+from datapool.validators.survey import Facts, Located, Survey
+
+
+class Surveys:
+    """A product's own relations name products, so those are checked apart."""
+
+    def __init__(self) -> None:
+        self.articles, self.products = Survey(), Survey()
+
+    def add(self, pieces: Sequence[Piece], facts: Sequence[bytes | None]) -> None:
+        """There are no facts of a record that is not accepted."""
+        for survey, of_products in ((self.articles, False), (self.products, True)):
+            pairs = zip(pieces, facts, strict=True)
+            taken = [own if (piece.kind == "product") is of_products else None for piece, own in pairs]
+            survey.add(list(compress(pieces, taken)), list(filter(None, taken)))
+
+    def __iter__(self) -> Iterator[tuple[Located, Facts]]:
+        return chain(self.articles, self.products)
 
 
 def check_whole(
     delivery: Delivery,
-    surveyed: list[Surveyed],
+    surveys: Surveys,
     delivered: set[str | None],
     outside: Callable[[Kind], Outside],
     rules: Rules,
 ) -> tuple[list[Finding], set[str]]:
-    """The findings, and the keys that they refuse. A product's own relations name products."""
-    own = delivery.product_keys
-    articles, related = [] if own else surveyed, []
-    for one in surveyed if own else ():
-        if one.key not in own:
-            articles.append(one)
-        elif one.facts.related or one.facts.successors:
-            related.append(one)
-    findings = rules.weighed(check_across(articles, delivered, outside("article")))
+    """The findings, and the keys that they refuse."""
+    findings = rules.weighed(check_across(surveys.articles, delivered, outside("article")))
     refused = {one.key for one in findings if one.severity == "error" and one.key}
-    if related:
-        products = [Surveyed(number_of(one.key) or "", one.line, one.facts) for one in related]
-        numbers = set(map(number_of, delivered & own))
-        findings += (more := rules.weighed(check_across(products, numbers, outside("product"))))
-        if places := {(one.key, one.line) for one in more if one.severity == "error"}:
-            refused |= {one.key for one in related if (number_of(one.key), one.line) in places}
+    numbers = set(map(number_of, delivered & delivery.product_keys))
+    findings += (more := rules.weighed(check_across(surveys.products, numbers, outside("product"))))
+    if places := {(one.key, one.line) for one in more if one.severity == "error"}:
+        keys = (one.key for one, _ in surveys.products if (number_of(one.key), one.line) in places)
+        refused.update(filter(None, keys))
     return findings, refused

@@ -25,7 +25,6 @@ from datapool.records.fields import RESTRICTED_FIELDS, changed_fields
 from datapool.records.keys import number_of
 from datapool.records.model import EXPIRED, AnyRecord, Article, Kind, Product, kind_of
 from datapool.records.words import search_words
-from datapool.validators.across import Facts
 from datapool.validators.attributes import RULE_FAILED
 from datapool.validators.framework import Finding
 from datapool.validators.identifiers import MAX_NUMBER_LENGTH
@@ -46,11 +45,11 @@ class Link(msgspec.Struct, gc=False):
     product_run_id: int | None = None
 
 
-class Replay(msgspec.Struct, gc=False, array_like=True):
+class Replay(msgspec.Struct, gc=False):
     """What a later run needs of a record in order to skip it."""
 
-    facts: Facts
-    findings: tuple[Finding, ...]
+    facts: bytes
+    findings: list[Finding]
 
 
 class Writer:
@@ -136,11 +135,9 @@ class Writer:
         """With `replay`, the next run may skip this piece."""
         digest = stored = None
         if replay:
-            relative = tuple([shifted(finding, -piece.line) for finding in replay.findings])
-            digest, stored = (
-                piece.digest and self.job.digest + piece.digest,
-                msgspec.json.encode(Replay(replay.facts, relative)),
-            )
+            digest, stored = piece.digest and self.job.digest + piece.digest, replay.facts
+            if replay.findings:
+                stored += b"\n" + msgspec.json.encode([shifted(one, -piece.line) for one in replay.findings])
         changed = self.run_id in (link.article_run_id, link.product_run_id)
         self._trace(piece, source if changed else b"", digest, *astuple(link), stored, False)
 

@@ -1,0 +1,121 @@
+"""What depends on the file's order: new pool ids, and which article describes a shared product."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from psycopg import Connection
+from xxhash import xxh3_128_intdigest
+
+from datapool.formats.delivery import Piece
+from datapool.phrases import say
+from datapool.records.keys import number_of
+from datapool.validators.framework import Finding
+from datapool.validators.identifiers import SHARED_PRODUCT
+
+
+class Claim(msgspec.Struct, gc=False, array_like=True):
+    """What an entry needs from the process that sees all entries in order."""
+
+    # In its batch.
+    position: int
+    article_id: int | None
+    needs_article: bool
+    product_id: int | None
+    needs_product: bool
+    identity: str | None
+
+
+class Place(msgspec.Struct, gc=False, array_like=True):
+    article_id: int | None
+    product_id: int | None
+    describes: bool
+
+
+class Register:
+    """Gives out pool ids, and lets the first article of a product in the file describe it."""
+
+    def __init__(self, connection: Connection[Any], held_products: dict[int, Piece]) -> None:
+        self._connection = connection
+        self.describers = dict(held_products)
+        # Products whose skipped describer has made way for an earlier article.
+        self.taken_over: set[int] = set()
+        self._followers: list[tuple[Piece, int]] = []
+        # By the identity's hash, which takes half the room.
+        self._by_identity: dict[int, int] = {}
+        # Ids only rise, so MASTER's are all below it.
+        self._first_fresh: int | None = None
+        # Identities that were taken for new ones before a known product turned out to have them.
+        self.late_identities: dict[str, int] = {}
+        # Products of their own, by key.
+        self.products: dict[str | None, int] = {}
+
+    def place(self, batch: list[Piece], claims: list[Claim]) -> list[Place]:
+        wanted = sum(
+            (one.needs_article and not one.article_id) + (one.needs_product and not one.product_id)
+            for one in claims
+        )
+        fresh = self._fresh_ids(wanted)
+        return [self._place(batch[claim.position], claim, fresh) for claim in claims]
+
+    def _fresh_ids(self, expected: int) -> Iterator[int]:
+        query = "SELECT array(SELECT nextval('pool_ids') FROM generate_series(1, %s))"
+        while True:
+            ids = self._connection.execute(query, [expected or 1], binary=True).fetchall()[0][0]
+            self._first_fresh = self._first_fresh or ids[0]
+            yield from ids
+
+    def _place(self, piece: Piece, claim: Claim, fresh: Iterator[int]) -> Place:
+        product_id, describes = None, False
+        if piece.kind == "product":
+            # Of two that are taken for one MASTER product, the second is a new one.
+            taken = (describer := self.describers.get(claim.product_id or 0)) and describer.kind
+            product_id = next(fresh) if taken or not claim.product_id else claim.product_id
+            if piece.key:
+                self._by_identity.setdefault(_hashed(piece.key), product_id)
+            describes = self.refer(piece, product_id)
+        elif piece.kind == "article":
+            product_id = self.products.get(piece.product_key)
+        elif claim.needs_product:
+            hashed = _hashed(claim.identity) if claim.identity else 0
+            namesake = self._by_identity.get(hashed)
+            if claim.product_id and claim.identity and namesake and self._came_with_an_article(namesake):
+                self.late_identities.setdefault(claim.identity, claim.product_id)
+            product_id = claim.product_id or namesake or next(fresh)
+            describes = self.refer(piece, product_id)
+            if describes and hashed and not namesake:
+                self._by_identity[hashed] = product_id
+        article_id = claim.article_id or (next(fresh) if claim.needs_article else None)
+        return Place(article_id, product_id, describes)
+
+    def _came_with_an_article(self, product_id: int) -> bool:
+        """In this run."""
+        is_new = self._first_fresh is not None and product_id >= self._first_fresh
+        return is_new and not self.describers[product_id].kind
+
+    def refer(self, piece: Piece, product_id: int) -> bool:
+        """Whether this piece describes the product. Skipped pieces refer first, wherever they lie."""
+        if piece.kind == "product":
+            self.products[piece.key] = product_id
+        first = self.describers.setdefault(product_id, piece)
+        if first is piece:
+            return True
+        # A product of its own comes before all articles.
+        earlier = (not piece.kind, piece.offset) < (not first.kind, first.offset)
+        self._followers.append((first if earlier else piece, product_id))
+        if earlier:
+            self.describers[product_id] = piece
+            self.taken_over.add(product_id)
+        return earlier
+
+    def findings(self) -> Iterator[Finding]:
+        for piece, product_id in self._followers:
+            message = say(
+                "Article {first} has the same product and comes first, so its product data is used.",
+                first=number_of(self.describers[product_id].key),
+            )
+            yield SHARED_PRODUCT.finding(message, piece.key, line=piece.line)
+
+
+def _hashed(identity: str) -> int:
+    return xxh3_128_intdigest(identity.encode())
