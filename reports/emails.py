@@ -41,9 +41,10 @@ def write(pool: Pool, mail: Mail, provision: Provision) -> None:
     with speaking(provision.language):
         context = _context(pool, provision, mail.event, link, in_full=provision.automatic)
         headline, name = translated(context["headline"]), translated(provision.name)
-        mail.subject = f"[{provision.supplier.code}] {headline}: {name}"
         mail.text = _templates().get_template("report.txt").render(context)
         mail.html = _templates().get_template("report.html").render(context)
+        # This comes last: a mail that has a subject counts as written.
+        mail.subject = f"[{provision.supplier.code}] {headline}: {name}"
 
 
 def present_report(pool: Pool, provision: Provision) -> str:

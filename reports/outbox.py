@@ -18,6 +18,7 @@ from datapool.accounts.actors import Actor
 from datapool.database import MAX_ID, now
 from datapool.errors import NotFound
 from datapool.logs import about
+from datapool.outages import is_outage
 from datapool.pool import Pool
 from datapool.provisions.models import Mail, Provision, State
 from datapool.provisions.notices import NOTICE
@@ -71,6 +72,8 @@ def _attempt(pool: Pool, session: Session, mail: Mail, provision: Provision | No
         mail.error = _send(pool.settings, mail, _body(pool.settings, session, mail))
         mail.due_at = None
     except Exception as error:  # Whatever is wrong with one mail, the others must go.
+        if is_outage(error):
+            raise  # That rolls this attempt back, and the sweeper tries again.
         log.warning("Could not send mail %s: %s", mail.id, error, exc_info=not isinstance(error, OSError))
         mail.error = str(error) or type(error).__name__
         wait = timedelta(minutes=2 ** (mail.attempts - 1))

@@ -2,6 +2,8 @@
 
 import gc
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 
@@ -37,11 +39,8 @@ _pool: ContextVar[Pool] = ContextVar("pool")
 
 def work_lanes(supplier_id: int) -> None:
     try:
-        lane.advance(_pool.get(), supplier_id, patient=True)
-    except Exception as error:
-        if not is_outage(error):
-            raise
-        log.warning("A lane waits for a server or a disk: %s", error)
+        with _waiting_out_outages("A lane"):
+            lane.advance(_pool.get(), supplier_id, patient=True)
     except SystemExit:
         log.warning("The stop has cut a provision short. The next worker begins it anew.")
     # A delivery holds its pieces in a cycle, and by itself the collector comes by only every few jobs.
@@ -49,7 +48,8 @@ def work_lanes(supplier_id: int) -> None:
 
 
 def work_mail() -> None:
-    outbox.send_due(_pool.get())
+    with _waiting_out_outages("Mail"):
+        outbox.send_due(_pool.get())
 
 
 def work_schedules() -> None:
@@ -62,6 +62,16 @@ def work_webhooks() -> None:
 
 def work_pruning() -> None:
     _start_crew("pruning")
+
+
+@contextmanager
+def _waiting_out_outages(what: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if not is_outage(error):
+            raise
+        log.warning("%s waits for a server or a disk: %s", what, error)
 
 
 def _start_crew(name: QueueName) -> None:

@@ -7,10 +7,11 @@ from datapool.database import now
 from datapool.formats.parameters import Parameters
 from datapool.provisions import answers, lane, preferences
 from datapool.provisions.models import Mail, Provision
-from datapool.reports import outbox
+from datapool.reports import emails, outbox
 from datapool.validators.framework import Answer
 from tests.catalogues import article, catalogue, price
 from tests.reports.inbox import Inbox
+from tests.support import disk_is_full
 
 
 @pytest.fixture
@@ -89,6 +90,29 @@ def test_mail_that_cannot_be_sent_is_tried_again_and_sent_once(acme, pool, stopp
     outbox.send_due(pool)
 
     assert len(stopped_inbox.messages) == 1
+
+
+def test_an_outage_uses_up_no_retry_and_leaves_no_mail_half_written(acme, pool, inbox, monkeypatch):
+    acme.submit(catalogue(article("A")))
+    with monkeypatch.context() as patch, pytest.raises(OSError):
+        patch.setattr(emails, "_templates", disk_is_full)
+        outbox.send_due(pool)
+
+    outbox.send_due(pool)
+
+    [mail] = outbox.mailbox(pool, COMMAND_LINE)
+    assert (mail.attempts, len(inbox.messages), "/provisions/" in mail.text) == (1, 1, True)
+
+
+def test_a_mistake_in_writing_a_mail_sends_no_empty_one(acme, pool, inbox, monkeypatch):
+    acme.submit(catalogue(article("A")))
+    monkeypatch.setattr(emails, "_templates", None)
+    for _ in range(2):
+        outbox.send_due(pool)
+        with pool.transaction() as session:
+            session.execute(update(Mail).values(due_at=now()))
+
+    assert inbox.messages == []
 
 
 def test_a_password_is_not_sent_to_a_server_without_tls(acme, pool, inbox, configure, free_port):
