@@ -27,6 +27,8 @@ class Walk(NamedTuple):
     watermark: datetime
     # Codes of the suppliers whose records the actor must drop first, as its access has changed.
     resets: list[str]
+    # A restored pool cannot name the suppliers that it has lost, or that it hides again.
+    reset_all: bool = False
 
     def cursor_after(self, record_id: int | None) -> str | None:
         return f"{record_id}-{(self.watermark - ORIGIN.at) // TICK}" if record_id else None
@@ -38,17 +40,18 @@ def walk_at(pool: Pool, actor: Actor, query: Query, cursor: str | None) -> Walk:
         after, ticks = map(int, cursor.split("-"))
         return Walk(after, ORIGIN.at + ticks * TICK, [])
     with pool.reading() as connection:
-        last = connection.execute(_last_event(actor)).scalar_one()
-        return Walk(0, last.astimezone(UTC) + TICK, _resets(connection, actor, query))
+        last, restored = connection.execute(_last_event_and_restore(actor)).one()
+        reset_all = bool(restored and query.modified_since and restored >= query.modified_since)
+        return Walk(0, last.astimezone(UTC) + TICK, _resets(connection, actor, query), reset_all)
 
 
 @lru_cache(maxsize=256)
-def _last_event(actor: Actor) -> Select[datetime]:
+def _last_event_and_restore(actor: Actor) -> Select[datetime, datetime]:
     """What is committed later has a later time. What the actor may not see does not count."""
     seen = select(Publication.published_at).where(*access.concerning(actor))
     published = seen.order_by(Publication.id.desc()).limit(1).scalar_subquery()
     reset = select(func.max(Grant.changed_at)).where(access.grants_to(actor)).scalar_subquery()
-    return select(func.greatest(published, reset, last_restore(), ORIGIN.at))
+    return select(func.greatest(published, reset, last_restore(), ORIGIN.at), last_restore())
 
 
 def _resets(connection: Connection, actor: Actor, query: Query) -> list[str]:

@@ -13,6 +13,7 @@ from datapool.backups import archive, making
 from datapool.backups.contents import FILES, MANIFEST
 from datapool.backups.making import back_up
 from datapool.backups.restoring import restore
+from datapool.consumers import grants
 from datapool.consumers.catalogue import Query
 from datapool.consumers.changes import ChangeFilter
 from datapool.consumers.walks import walk_at
@@ -157,6 +158,24 @@ def test_no_reader_keeps_what_the_pool_has_lost_unawares(pool, acme, new_pool, t
     assert (webhook.state, unseal(new.settings, webhook.sealed_secret)) == ("suspended", secret)
     told = [mail for mail in outbox.mailbox(new, COMMAND_LINE) if "restored from a backup" in mail.text]
     assert len(told) == 2
+
+
+def test_a_poller_drops_the_suppliers_that_it_first_saw_after_the_backup(pool, acme, new_pool, tmp_path):
+    shop, hidden = Follower(pool), Supplier(pool, "hidden")
+    grants.set_visibility(pool, COMMAND_LINE, "hidden", named_only=True)
+    for supplier in (acme, hidden):
+        supplier.publish(catalogue(article("A")))
+    back_up(pool, tmp_path / "backup")
+    shop.granted(hidden)
+    Supplier(pool, "newcomer").publish(catalogue(article("N")))
+    (poller := Poller(pool, shop.actor)).catch_up()
+
+    restore(new := new_pool(), tmp_path / "backup")
+
+    poller.pool = new
+    poller.catch_up()
+    assert poller.copy == master(new, shop.actor) != {}
+    assert not walk_at(new, shop.actor, Query(modified_since=min(poller.watermarks.values())), None).reset_all
 
 
 def test_an_older_backup_is_migrated(pool, new_pool, tmp_path):

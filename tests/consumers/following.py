@@ -87,7 +87,7 @@ class Poller:
             self.copy = {
                 key: one
                 for key, one in self.copy.items()
-                if one["kind"] != query.kind or one["supplier"] not in walk.resets
+                if one["kind"] != query.kind or not (walk.reset_all or one["supplier"] in walk.resets)
             }
         for one in page.items:
             self.copy.pop(one.id, None) if query.clean_set else self.copy.update(

@@ -52,6 +52,6 @@ def test_a_list_says_which_suppliers_to_drop(pool, acme, consumer):
     grants.set_visibility(pool, COMMAND_LINE, "acme", named_only=True)
 
     reply = consumer.api(f"articles?{since}").json
-    assert (reply["items"], reply["resets"]) == ([], ["acme"])
+    assert (reply["items"], reply["resets"], reply["reset_all"]) == ([], ["acme"], False)
     assert consumer.api(f"articles?{since}&supplier=rival").json["resets"] == []
     assert consumer.api(f"articles?modified_since={reply['watermark']}").json["resets"] == []

@@ -123,7 +123,8 @@ def _list(kind: Kind, filters: RecordFilters, clean_set: bool = False) -> Respon
     walk = walk_at(the_pool(), the_actor(), query, filters.cursor)
     page = find_records(the_pool(), the_actor(), query, walk.after, filters.limit)
     items = map(record_writer(filters.fields, filters.language), page.items)
-    return json_list(items, walk.cursor_after(page.next), watermark=walk.watermark, resets=walk.resets)
+    cursor = walk.cursor_after(page.next)
+    return json_list(items, cursor, watermark=walk.watermark, resets=walk.resets, reset_all=walk.reset_all)
 
 
 def _one(kind: Kind, record_id: int, query: Selection) -> Response:

@@ -32,6 +32,9 @@ class RecordListing(Listing[T]):
     resets: Annotated[
         list[str], msgspec.Meta(description="Suppliers whose records to drop before taking `items`.")
     ]
+    reset_all: Annotated[
+        bool, msgspec.Meta(description="The pool was restored: drop all records before taking `items`.")
+    ]
 
 
 class Change(msgspec.Struct):
