@@ -56,10 +56,8 @@ def facts_of(entry: Entry) -> bytes:
         if relations := product.relations:
             # A predecessor has usually left the catalogue.
             others = (one for one in relations if one.type not in (SUCCESSOR, "predecessor"))
-            facts.related, facts.successors = (
-                tuple(one.number or "" for one in others),
-                successors_of(product),
-            )
+            facts.related = tuple(one.number or "" for one in others)
+            facts.successors = successors_of(product)
         if etim := product.classifications.get(ETIM):
             facts.etim_release = etim.release or ""
     return msgspec.json.encode(facts)

@@ -64,7 +64,7 @@ def _step(pool: Pool, session: Session, provision: Provision, watch: Watcher, pa
     if provision.state == State.approved:
         watch(provision)
         with timed(session, "publishing"):
-            publish(session, provision)
+            publish(pool, session, provision)
         pool.wake("webhooks")
     elif provision.state in UNDECIDED and provision.state_since <= now() - LAPSE_AFTER:
         drop(session, THE_POOL, provision, "lapsed")

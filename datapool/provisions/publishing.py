@@ -1,5 +1,8 @@
 """Publishing: one transaction that moves MASTER's pointers to a run's versions."""
 
+from itertools import islice
+from typing import Any
+
 from sqlalchemy import exists, select, text
 from sqlalchemy.orm import Session
 
@@ -8,12 +11,15 @@ from datapool.accounts.models import Channel
 from datapool.master.positions import take_position
 from datapool.master.search_index import PRODUCTS_RUN, indexed_words
 from datapool.master.tables import mappings
+from datapool.pool import Pool
 from datapool.provisions.models import Provision, Publication, State
 from datapool.provisions.plans import version_in_force
 from datapool.provisions.states import move
+from datapool.provisions.summary import OUTCOMES
 
 # Above this many changes, MASTER is analysed at once and not whenever autovacuum comes by.
 TIDY_AFTER = 5_000
+_ROWS_AT_ONCE = 100
 
 _WORDS = indexed_words(":supplier", ":run", PRODUCTS_RUN)
 _MOVE_KNOWN_RECORDS = text(f"""
@@ -41,17 +47,21 @@ _INDEX_OTHER_ARTICLES = text(f"""
         ))
         AND r.run_id <> :run AND (v.run_id, v.record_id) = (r.run_id, r.id)
 """)
-_ADD_NEW_RECORDS = text(f"""
-    INSERT INTO records (
+_NEW_RECORDS = f"""
+    COPY (
+        SELECT record_id, %(supplier)s::int, %(channel)s::int, run_id, run_id, kind, false,
+            number, gtin, status_code, product_id, brand, etim_class, features,
+            {indexed_words("%(supplier)s", "%(run)s")}
+        FROM versions v
+        WHERE run_id = %(run)s AND previous_run_id IS NULL
+    ) TO STDOUT (FORMAT binary)
+"""
+_ADD_NEW_RECORDS = """
+    COPY records (
         id, supplier_id, channel_id, run_id, public_run_id, kind, removed,
         number, gtin, status_code, product_id, brand, etim_class, features, words
-    )
-    SELECT record_id, :supplier, :channel, run_id, run_id, kind, false,
-        number, gtin, status_code, product_id, brand, etim_class, features,
-        {indexed_words(":supplier", ":run")}
-    FROM versions v
-    WHERE run_id = :run AND previous_run_id IS NULL
-""")
+    ) FROM STDIN (FORMAT binary)
+"""
 _ADD_MAPPINGS = text("""
     INSERT INTO channel_mappings (
         channel_id, key, digest, article_id, article_run_id, product_id, product_run_id, replay, run_id
@@ -108,7 +118,7 @@ _ANALYSE = text("""
 """)
 
 
-def publish(session: Session, provision: Provision) -> None:
+def publish(pool: Pool, session: Session, provision: Provision) -> None:
     changes = provision.summary.changes
     # This comes first: its row lock makes a last-second rejection wait, and then fail.
     move(session, THE_POOL, provision, State.published)
@@ -117,8 +127,10 @@ def publish(session: Session, provision: Provision) -> None:
     # Looking for conflicts takes a first load a second search of the index for each key.
     has_mappings = session.scalar(select(exists().where(mappings.c.channel_id == provision.channel_id)))
     link = _UPDATE_MAPPINGS if has_mappings else _ADD_MAPPINGS
-    for statement in (_MOVE_KNOWN_RECORDS, _INDEX_OTHER_ARTICLES, _ADD_NEW_RECORDS, link):
+    for statement in (_MOVE_KNOWN_RECORDS, _INDEX_OTHER_ARTICLES, link):
         session.execute(statement, names)
+    if any(provision.summary.outcomes(kind)["new"] for kind in OUTCOMES):
+        _add_new_records(pool, session, names)
     if provision.summary.refused:
         session.execute(_FORGET_REFUSED, names)
     deleted = (
@@ -134,6 +146,19 @@ def publish(session: Session, provision: Provision) -> None:
     session.execute(text("SELECT gin_clean_pending_list('records_words_index')"))
     if changes > TIDY_AFTER:
         session.execute(_ANALYSE)
+
+
+def _add_new_records(pool: Pool, session: Session, names: dict[str, Any]) -> None:
+    """A statement has one core. This way another works out the rows, while the transaction indexes them."""
+    own: Any = session.connection().connection.driver_connection
+    with (
+        pool.connect() as other,
+        other.cursor().copy(_NEW_RECORDS, names) as source,
+        own.cursor().copy(_ADD_NEW_RECORDS) as target,
+    ):
+        rows = iter(source)
+        while block := b"".join(islice(rows, _ROWS_AT_ONCE)):
+            target.write(block)
 
 
 def _drop_old_keys(session: Session, provision: Provision) -> None:

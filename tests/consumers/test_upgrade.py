@@ -60,5 +60,5 @@ def test_a_pool_from_before_facets_is_searched_whole_and_so_is_what_it_had_stage
             provision = session.get_one(Provision, staged.id)
             provision.state = State.approved
             session.flush()
-            publish(session, provision)
+            publish(upgraded, session, provision)
         assert search_catalogue(upgraded, CONSUMER, criteria, None, 9).total == 2
