@@ -6,8 +6,10 @@ A question's findings are the records that it affects. Until it is answered, its
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 
 from datapool.phrases import Phrase, say
+from datapool.records import values
 from datapool.records.documents import to_json
 from datapool.records.entry import Entry, Partial
 from datapool.records.merge import ordering_after, with_units
@@ -130,12 +132,18 @@ def price_moves(delivered: Partial[Article], old: Article, today: date) -> Itera
             yield before, price, becomes / was if was > 0 else Decimal("Infinity")
 
 
-def _likenesses(price: Price) -> list[tuple[object, ...]]:
+def _likenesses(price: Price) -> list[str]:
     """What a counterpart must have in common with it, the most first."""
-    step = max(Decimal(price.from_quantity or 1), Decimal(1))
-    terms = (step, price.currency, tuple(price.territories), price.valid_from, price.valid_to)
-    names = (("type", price.type), ("role", price_role(price.type)))
-    return [name + terms[:shared] for shared in (5, 3, 2, 1) for name in names]
+    period = price.valid_from, price.valid_to
+    return _spelt_likenesses(price.type, price.from_quantity, price.currency, (*price.territories,), *period)
+
+
+@lru_cache(maxsize=1024)
+def _spelt_likenesses(price_type: str, from_quantity: str | None, *terms: object) -> list[str]:
+    """As texts, whose hashes are worked out once."""
+    terms = (values.spell(max(Decimal(from_quantity or 1), Decimal(1))), *terms)
+    names = (("type", price_type), ("role", price_role(price_type)))
+    return [repr(name + terms[:shared]) for shared in (5, 3, 2, 1) for name in names]
 
 
 def per_unit(price: Price) -> Decimal:

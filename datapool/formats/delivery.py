@@ -9,7 +9,7 @@ import msgspec
 
 from datapool.formats.enclosures import Enclosures
 from datapool.formats.parameters import Parameters
-from datapool.formats.steps import ABREAST, Steps, finish, in_step
+from datapool.formats.steps import Steps, finish, in_step
 from datapool.records.entry import Entry, Flaw
 from datapool.records.json_markup import JsonDialect
 from datapool.records.markup import Dialect
@@ -116,10 +116,9 @@ class Delivery:
     def read_all(self, pieces: Sequence[Piece]) -> list[Parsed]:
         """Pieces of one kind take the same steps. Products go first, since their articles may need them."""
         parsed: dict[int, Parsed] = {}
-        for start in range(0, len(pieces), ABREAST):
-            for kind in ("product", "article", None):
-                alike = [piece for piece in pieces[start : start + ABREAST] if piece.kind == kind]
-                parsed.update(zip(map(id, alike), in_step(map(self.reading, alike)), strict=True))
+        for kind in ("product", "article", None):
+            alike = [piece for piece in pieces if piece.kind == kind]
+            parsed.update(zip(map(id, alike), in_step(list(map(self.reading, alike))), strict=True))
         return [parsed[id(piece)] for piece in pieces]
 
     @property

@@ -40,7 +40,7 @@ class Fit(NamedTuple):
 
 
 def is_url(source: str) -> bool:
-    return bool(_URL.match(source))
+    return _URL.match(source) is not None
 
 
 def folded(name: str) -> str:

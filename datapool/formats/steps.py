@@ -5,7 +5,7 @@ that code in the processor's caches, which saves a quarter of the time.
 """
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Sequence
 from itertools import zip_longest
 from typing import Any, TypeAlias, TypeVar
 
@@ -17,14 +17,15 @@ Steps: TypeAlias = Generator[None, None, T]
 ABREAST = 64
 
 
-def in_step(works: Iterable[Steps[T]]) -> list[T]:
-    results: dict[int, T] = {}
+def in_step(works: Sequence[Steps[T]]) -> list[T]:
+    results: list[Any] = [None] * len(works)
 
-    def keeping(place: int, work: Steps[T]) -> Steps[None]:
-        results[place] = yield from work
+    def keeping(place: int) -> Steps[None]:
+        results[place] = yield from works[place]
 
-    deque(zip_longest(*[keeping(place, work) for place, work in enumerate(works)]), maxlen=0)
-    return [results[place] for place in range(len(results))]
+    for start in range(0, len(works), ABREAST):
+        deque(zip_longest(*map(keeping, range(len(works))[start : start + ABREAST])), maxlen=0)
+    return results
 
 
 def finish(work: Steps[T]) -> T:

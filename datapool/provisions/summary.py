@@ -1,18 +1,17 @@
 """A run in numbers. Each batch counts for itself, and the counts are added up."""
 
 from bisect import bisect
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
-from itertools import chain
 from typing import Any
 
 import msgspec
 from msgspec import field
 
 from datapool.phrases import Phrase
-from datapool.records.fields import filled_fields
-from datapool.records.model import ETIM, AnyRecord, Kind, Product
+from datapool.records.fields import count_filled
+from datapool.records.model import ETIM, AnyRecord, Classification, Kind, Product
 from datapool.validators.framework import Answer, Finding, Severity
 from datapool.validators.questions import UNKNOWN_VALUE
 
@@ -25,6 +24,8 @@ ALWAYS_FILLED = "status_code"
 # In per cent. Price moves are counted below the first, between each two, and from the last on.
 PRICE_MOVE_BOUNDS = (-50, -20, -10, -5, 0, 5, 10, 20, 50)
 MAX_UNKNOWN_VALUES = 200
+
+_BOUNDING_RATIOS = [1 + Decimal(bound) / 100 for bound in PRICE_MOVE_BOUNDS]
 
 
 class Running(msgspec.Struct):
@@ -115,16 +116,20 @@ class Summary(msgspec.Struct):
         products = [record for record in records if isinstance(record, Product)]
         articles = [record for record in records if not isinstance(record, Product)]
         for tally, some in ((self.products, products), (self.articles, articles)):
-            _add(tally.filled.change, Counter(chain.from_iterable(map(filled_fields, some))), sign)
+            _add(tally.filled.change, count_filled(some), sign)
+        classes: dict[tuple[str | None, str], list[Classification]] = defaultdict(list)
         for product in products:
             if (etim := product.classifications.get(ETIM)) and etim.code:
-                name = f"{etim.release} {etim.code}"
-                _add(self.etim_products.change, {name: sign})
-                _add(self.etim_features.change, {name: len([1 for one in etim.features if one.values])}, sign)
+                classes[etim.release, etim.code].append(etim)
+        for (release, code), alike in classes.items():
+            filled = [1 for etim in alike for feature in etim.features if feature.values]
+            _add(self.etim_products.change, {f"{release} {code}": len(alike)}, sign)
+            _add(self.etim_features.change, {f"{release} {code}": len(filled)}, sign)
 
     def count_price_moves(self, ratios: Iterable[Decimal]) -> None:
         for ratio in ratios:
-            _add(self.price_moves, {bisect(PRICE_MOVE_BOUNDS, (ratio - 1) * 100): 1})
+            place = bisect(_BOUNDING_RATIOS, ratio)
+            self.price_moves[place] = self.price_moves.get(place, 0) + 1
 
     def count_findings(self, findings: Sequence[Finding], known: Sequence[bool]) -> None:
         plain = [pair for pair in zip(findings, known, strict=True) if pair[0].severity != "question"]

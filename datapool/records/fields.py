@@ -1,12 +1,13 @@
 """Which fields a record fills, and in which two versions differ."""
 
-from functools import lru_cache
-from itertools import compress
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import chain
 
 from msgspec.structs import astuple
 
 from datapool.records.documents import split_prices
-from datapool.records.model import AnyRecord, Article, Texts
+from datapool.records.model import AnyRecord, Article, Language, Model, Product, Texts
 
 RESTRICTED_FIELDS = frozenset({"restricted_prices", "extra"})
 # Their keys are parts of their own, such as `texts.nl` and `classifications.ETIM`.
@@ -33,18 +34,28 @@ def changed_fields(old: AnyRecord, new: AnyRecord) -> list[str]:
     return changed
 
 
-def filled_fields(record: AnyRecord) -> list[str]:
-    filled = list(compress(record.__struct_fields__, astuple(record)))
-    for language, texts in record.texts.items():
-        filled += compress(_text_fields(language), astuple(texts))
-    if isinstance(record, Article):
-        filled += {f"prices.{price.type}" for price in record.prices}
-    else:
-        filled += map("classifications.".__add__, record.classifications)
-        filled += map("attributes.".__add__, record.attributes)
-    return filled
+def count_filled(records: Sequence[AnyRecord]) -> Counter[str]:
+    """For each field, how many of the records fill it. They are of one kind."""
+    counts = _filled_in(records, "")
+    by_language: dict[Language, list[Texts]] = defaultdict(list)
+    for record in records:
+        for language, texts in record.texts.items():
+            by_language[language].append(texts)
+    for language, some in by_language.items():
+        counts.update(_filled_in(some, f"texts.{language}."))
+    articles = [record for record in records if isinstance(record, Article)]
+    products = [record for record in records if isinstance(record, Product)]
+    for field, keys in (
+        ("prices", [{price.type for price in one.prices} for one in articles]),
+        ("classifications", [one.classifications for one in products]),
+        ("attributes", [one.attributes for one in products]),
+    ):
+        counts.update({f"{field}.{key}": times for key, times in Counter(chain(*keys)).items()})
+    return counts
 
 
-@lru_cache(maxsize=256)
-def _text_fields(language: str) -> list[str]:
-    return [f"texts.{language}.{name}" for name in Texts.__struct_fields__]
+def _filled_in(alike: Sequence[Model], prefix: str) -> Counter[str]:
+    """A column at a time."""
+    fields = alike[0].__struct_fields__ if alike else ()
+    columns = zip(fields, zip(*map(astuple, alike), strict=True), strict=True)
+    return +Counter({prefix + field: len(list(filter(None, column))) for field, column in columns})

@@ -1,7 +1,6 @@
 """What a delivered record does to its MASTER version. Every format goes through here."""
 
 from collections.abc import Callable, Iterable
-from copy import copy
 from datetime import date, timedelta
 from functools import lru_cache
 
@@ -37,7 +36,7 @@ def merge_product(old: Product | None, delivered: Partial[Product]) -> Product:
 
 
 def merge_article(old: Article | None, delivered: Partial[Article], today: date) -> Article:
-    merged = _merge_parts(old, delivered) if old else copy(delivered.record)
+    merged = _merge_parts(old, delivered) if old else replace(delivered.record)
     if "prices" in delivered.covered:
         prices = with_units(delivered.record.prices, merged.ordering or Ordering())
         if old:
@@ -85,18 +84,21 @@ def lay_over(below: Partial[R], above: Partial[R]) -> Partial[R]:
 
 
 def _merge_parts(old: R, delivered: Partial[R]) -> R:
-    merged, new = copy(old), delivered.record
-    for field in old.__struct_fields__:
-        value = getattr(new, field)
-        if field in delivered.covered:
-            setattr(merged, field, value)
-        elif isinstance(value, dict):
+    merged = replace(delivered.record)
+    for field in _uncovered(old.__struct_fields__, delivered.covered):
+        kept = getattr(old, field)
+        if isinstance(kept, dict):
             cleared = _covered_keys(delivered.covered, field)
-            kept = {key: item for key, item in getattr(old, field).items() if key not in cleared}
-            setattr(merged, field, kept | value)
+            kept = {key: item for key, item in kept.items() if key not in cleared} | getattr(merged, field)
+        setattr(merged, field, kept)
     for part in delivered.held:
         _keep_part(old, merged, part)
     return merged
+
+
+@lru_cache(maxsize=256)
+def _uncovered(fields: tuple[str, ...], covered: frozenset[str]) -> list[str]:
+    return [field for field in fields if field not in covered]
 
 
 @lru_cache(maxsize=256)

@@ -24,6 +24,7 @@ MAX_LANGUAGE_LENGTH = 35
 
 _PLACEHOLDERS = frozenset({"", "-", "0"})
 _EXACT = Context(prec=2 * MAX_DECIMAL_LENGTH)
+_PLAIN = re.compile(r"(?:0|[1-9]\d{0,15})(?:\.\d{1,15})?", re.ASCII)
 _POINT = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d\d?)?", re.ASCII)
 _COMMA = re.compile(r"[+-]?(\d*|[1-9]\d{0,2}([. ']\d{3})+),\d+", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([, '])\d{3}(\1\d{3})*(\.\d+)?", re.ASCII)
@@ -35,11 +36,15 @@ _DAY_FIRST = re.compile(r"(?P<d>\d\d?)\.(?P<m>\d\d?)\.(?P<y>\d{4})" + _TIME)
 
 
 def line(text: str) -> str | None:
-    return unicodedata.normalize("NFC", " ".join(text.split())) or None
+    # Of all white space, only the space is printable.
+    spaced = text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
+    return unicodedata.normalize("NFC", spaced) or None
 
 
 def paragraphs(text: str) -> str | None:
     """Line breaks stay, and the indentation that XML editors add around them goes."""
+    if text.isprintable():
+        return line(text)
     lines = [" ".join(part.split()) for part in text.strip().splitlines()]
     return unicodedata.normalize("NFC", "\n".join(lines)) or None
 
@@ -55,7 +60,7 @@ def upper_code(text: str) -> str | None:
 
 def gtin(text: str) -> str | None:
     """14 digits. Anything else is returned as it is, for the GTIN check to judge."""
-    digits = "".join(text.split()).replace("-", "")
+    digits = text if text.isdigit() else "".join(text.split()).replace("-", "")
     if not digits.strip("0"):
         return None
     return digits.zfill(14) if len(digits) in GTIN_LENGTHS and digits.isdigit() else line(text)
@@ -63,6 +68,8 @@ def gtin(text: str) -> str | None:
 
 @lru_cache(maxsize=8192)
 def decimal(text: str) -> DecimalText | None:
+    if _PLAIN.fullmatch(text):
+        return text.rstrip("0").removesuffix(".") if "." in text else text
     text = " ".join(text.split())
     if text in ("", "-"):
         return None

@@ -31,11 +31,9 @@ def words(text: str) -> list[str]:
         text = text.translate(_PLAIN)
     # Most text is ASCII by now, and splitting that is five times as fast as the pattern.
     found = text.encode().translate(_SPACED).decode().split() if text.isascii() else _WORD.findall(text)
-    return (
-        found
-        if max(map(len, found), default=0) <= MAX_WORD_LENGTH
-        else [word[:MAX_WORD_LENGTH] for word in found]
-    )
+    if len(text) > MAX_WORD_LENGTH and max(map(len, found), default=0) > MAX_WORD_LENGTH:
+        return [word[:MAX_WORD_LENGTH] for word in found]
+    return found
 
 
 def compact(number: str) -> str:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+import msgspec
 from xxhash import xxh3_128_digest
 
 from datapool.errors import UnreadableFile
@@ -27,31 +28,38 @@ _PLAIN_KEY = re.compile(
     rb"""(<!\[CDATA\[)?([^<&\]\x00-\x1f\x7f-\xff]++)(?(1)\]\]>)</"""
 )
 
-# A piece's first fields. As a tuple they pass between processes faster.
-_Fields = tuple[str | None, int, int, int, bytes]
-
 
 class _Run(NamedTuple):
     """Records with nothing between them. Their lines count from the first one's."""
 
-    pieces: list[_Fields]
+    offset: int
+    # As MessagePack, which passes between processes several times as fast as pickle.
+    pieces: bytes
     next_offset: int
     next_line: int
+
+
+_decode_pieces = msgspec.msgpack.Decoder(list[Piece]).decode
 
 
 def cut_into_pieces(path: Path, file: BinaryIO, settings: Settings) -> Iterator[list[Piece] | Span]:
     """The file in order: records, and whatever lies between them."""
     runs = _runs(path, settings)
+    # Many records have the same length, and can share its object.
+    lengths: dict[int, int] = {}
     spans = cut(file, settings.max_record_bytes)
     while span := next(spans, None):
         kind, source, offset, line = span
         if kind != "record":
             yield span
         elif run := runs.pop(offset, None):
-            yield [Piece(key, line + below, at, size, digest) for key, below, at, size, digest in run.pieces]
+            pieces = _decode_pieces(run.pieces)
+            for piece in pieces:
+                piece.line, piece.length = piece.line + line, lengths.setdefault(piece.length, piece.length)
+            yield pieces
             spans = cut(file, settings.max_record_bytes, run.next_offset, line + run.next_line)
         else:
-            yield [Piece(*_describe(source, offset, line))]
+            yield [_describe(source, offset, line)]
 
 
 def _runs(path: Path, settings: Settings) -> dict[int, _Run]:
@@ -61,29 +69,24 @@ def _runs(path: Path, settings: Settings) -> dict[int, _Run]:
     found = in_order(
         lambda start, _: _run_from(path, start, settings.max_record_bytes), starts, settings.cores
     )
-    return {run.pieces[0][2]: run for run in found if run}
+    return {run.offset: run for run in found if run}
 
 
 def _run_from(path: Path, start: int, max_record_bytes: int) -> _Run | None:
     """Any fault is left for the cut from the top, which knows whether it is one."""
-    pieces: list[_Fields] = []
+    pieces: list[Piece] = []
     first_line = 0
     with path.open("rb") as file, suppress(UnreadableFile, Unfinished):
         for kind, source, offset, line in cut(file, max_record_bytes, start):
             if offset >= start + SEGMENT_BYTES or (pieces and kind != "record"):
-                return _Run(pieces, offset, line - first_line) if pieces else None
+                packed = msgspec.msgpack.encode(pieces)
+                return _Run(pieces[0].offset, packed, offset, line - first_line) if pieces else None
             if kind == "record":
                 first_line = first_line or line
                 pieces.append(_describe(source, offset, line - first_line))
     return None
 
 
-def _describe(source: bytes, offset: int, line: int) -> _Fields:
+def _describe(source: bytes, offset: int, line: int) -> Piece:
     plain = _PLAIN_KEY.match(source)
-    return (
-        values.code(plain[2].decode()) if plain else None,
-        line,
-        offset,
-        len(source),
-        xxh3_128_digest(source),
-    )
+    return Piece(plain and values.code(plain[2].decode()), line, offset, len(source), xxh3_128_digest(source))

@@ -33,7 +33,8 @@ from datapool.settings import Settings
 _BOTH: frozenset[Kind] = frozenset({"product", "article"})
 # The root, Supplier, one supplier, and Product.
 _LEVELS_ABOVE_PRODUCT = 4
-_RECENT_BYTES = 1024**2
+# More than a batch holds.
+_RECENT_BYTES = 4 * 1024**2
 
 
 class Catalogue:

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from datapool.formats.delivery import Delivery, Piece, Sellers
+from datapool.formats.steps import Steps, in_step
 from datapool.phrases import say
 from datapool.provisions.staging.attaching import Attacher
 from datapool.provisions.staging.hindsight import Arrival, Hindsight
@@ -106,8 +107,7 @@ def stage_batch(
             if read.entry.product and place.describes
         ]
     )
-    for (read, known), place in zip(accepted, places, strict=True):
-        batch.merge(read, known, place)
+    in_step([batch.merge(*pair, place) for pair, place in zip(accepted, places, strict=True)])
     batch.outcome.summary = batch.writer.finish()
     return batch.outcome, [batch.facts.get(position) for position in range(len(pieces))]
 
@@ -202,7 +202,7 @@ class _Batch:
         self.writer.trace_refusal(read.piece, read.source)
         return False
 
-    def merge(self, read: Read, known: Known, place: Place) -> None:
+    def merge(self, read: Read, known: Known, place: Place) -> Steps[None]:
         entry, facts, key = read.entry, facts_of(read.entry), read.piece.key or ""
         if (
             read.piece.kind == "article"
@@ -215,9 +215,10 @@ class _Batch:
         link = Link(place.article_id, known.article.run_id if known.article else None, place.product_id)
         in_full = not entry.volatile
         if entry.product and place.describes:
-            in_full &= self._merge_product(key, entry, known, link)
+            in_full &= yield from self._merge_product(key, entry, known, link)
         if entry.article:
-            in_full &= self._merge_article(key, entry, known, link)
+            in_full &= yield from self._merge_article(key, entry, known, link)
+        yield
         self.facts[read.position] = facts
         self.writer.trace(read.piece, read.source, link, Replay(facts, read.findings) if in_full else None)
 
@@ -229,23 +230,27 @@ class _Batch:
         read.findings = read.findings + findings
         return self._passes(read, findings)
 
-    def _merge_product(self, key: str, entry: Entry, known: Known, link: Link) -> bool:
+    def _merge_product(self, key: str, entry: Entry, known: Known, link: Link) -> Steps[bool]:
         """Returns whether the record went in as it was delivered."""
         assert entry.product and link.product_id
+        yield
         old, altered = known.product, False
         if earlier := old or known.earlier_product:
             findings, altered = ask_about_product(entry, earlier.record, self.job.rules)
             self.writer.report(findings)
+        yield
         product = merge_product(old.record if old else None, entry.product)
         product.media = self.attacher.refreshed(product.media)
         identity = identity_of(product, old.identity if old else None)
+        yield
         link.product_run_id = self.writer.put(link.product_id, old, product, identity, entry=entry)
         if not old and product.gtin and self.job.has_master:
             self.outcome.arrivals.append(Arrival("product", product.gtin, key, product.number, entry.line))
         return not altered and link.product_id not in self.writer.unsettled
 
-    def _merge_article(self, key: str, entry: Entry, known: Known, link: Link) -> bool:
+    def _merge_article(self, key: str, entry: Entry, known: Known, link: Link) -> Steps[bool]:
         assert entry.article and link.article_id
+        yield
         old, altered = known.article, False
         if earlier := old or known.earlier_article:
             moves = list(price_moves(entry.article, earlier.record, self.job.today))
@@ -253,11 +258,13 @@ class _Batch:
             if not altered:
                 self.writer.summary.count_price_moves(ratio for _, _, ratio in moves)
             self.writer.report(findings)
+        yield
         article = merge_article(old.record if old else None, entry.article, self.job.today)
         if link.product_id:
             if article.product_id not in (None, link.product_id):
                 self.outcome.moved[link.article_id] = article.product_id
             article.product_id = link.product_id
+        yield
         link.article_run_id = self.writer.put(link.article_id, old, article)
         if not old and article.gtin and self.job.has_master:
             self.outcome.arrivals.append(Arrival("article", article.gtin, key, article.number, entry.line))
