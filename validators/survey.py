@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Protocol
 
 import msgspec
+from zstandard import compress, decompress
 
 from datapool.records.entry import Entry
 from datapool.records.model import ETIM, Product
@@ -33,7 +34,7 @@ _decode = msgspec.json.Decoder(list[Facts]).decode
 
 
 class Survey:
-    """The facts stay packed, and are unpacked a part at a time. As objects they take six times the room."""
+    """The facts stay packed, and are unpacked a part at a time. As objects a million take 300 MB."""
 
     def __init__(self) -> None:
         self._records: list[Located] = []
@@ -42,10 +43,13 @@ class Survey:
     def add(self, records: Sequence[Located], facts: Sequence[bytes]) -> None:
         self._records += records
         for start in range(0, len(facts), _PART_RECORDS):
-            self._parts.append(b"[%b]" % b",".join(facts[start : start + _PART_RECORDS]))
+            packed = compress(b"[%b]" % b",".join(facts[start : start + _PART_RECORDS]), 1)
+            # A copy, since zstandard leaves its result the room that it might have needed.
+            self._parts.append(bytes(memoryview(packed)))
 
     def __iter__(self) -> Iterator[tuple[Located, Facts]]:
-        return zip(self._records, chain.from_iterable(map(_decode, self._parts)), strict=True)
+        facts = chain.from_iterable(_decode(decompress(part)) for part in self._parts)
+        return zip(self._records, facts, strict=True)
 
 
 def facts_of(entry: Entry) -> bytes:

@@ -26,7 +26,7 @@ class Distinct(NamedTuple):
 
 def without_duplicates(delivery: Delivery, rules: Rules) -> Distinct:
     """Of equal copies the first is used. For copies that differ, the supplier chooses."""
-    if len(delivery.keys) == len(delivery.pieces):
+    if len({piece.key for piece in delivery.pieces}) == len(delivery.pieces):
         return Distinct(delivery.pieces, [], [])
     times = Counter(piece.key for piece in delivery.pieces)
     repeated = {key for key in times if key and times[key] > 1}

@@ -5,10 +5,10 @@ from typing import Any
 
 import msgspec
 from psycopg import Connection
-from xxhash import xxh3_128_intdigest
 
 from datapool.formats.delivery import Piece
 from datapool.phrases import say
+from datapool.provisions.staging.namesakes import Namesakes
 from datapool.records.keys import number_of
 from datapool.validators.framework import Finding
 from datapool.validators.identifiers import SHARED_PRODUCT
@@ -37,14 +37,14 @@ class Register:
 
     def __init__(self, connection: Connection[Any], held_products: dict[int, Piece]) -> None:
         self._connection = connection
+        # A new product that came with an article is here only once another article shares it.
         self.describers = dict(held_products)
         # Products whose skipped describer has made way for an earlier article.
         self.taken_over: set[int] = set()
         self._followers: list[tuple[Piece, int]] = []
-        # By the identity's hash, which takes half the room.
-        self._by_identity: dict[int, int] = {}
+        self._namesakes = Namesakes()
         # Ids only rise, so MASTER's are all below it.
-        self._first_fresh: int | None = None
+        self._first_fresh = 0
         # Identities that were taken for new ones before a known product turned out to have them.
         self.late_identities: dict[str, int] = {}
         # Products of their own, by key.
@@ -72,26 +72,31 @@ class Register:
             taken = (describer := self.describers.get(claim.product_id or 0)) and describer.kind
             product_id = next(fresh) if taken or not claim.product_id else claim.product_id
             if piece.key:
-                self._by_identity.setdefault(_hashed(piece.key), product_id)
+                self._namesakes.add(piece.key, product_id, piece)
             describes = self.refer(piece, product_id)
         elif piece.kind == "article":
             product_id = self.products.get(piece.product_key)
         elif claim.needs_product:
-            hashed = _hashed(claim.identity) if claim.identity else 0
-            namesake = self._by_identity.get(hashed)
-            if claim.product_id and claim.identity and namesake and self._came_with_an_article(namesake):
-                self.late_identities.setdefault(claim.identity, claim.product_id)
-            product_id = claim.product_id or namesake or next(fresh)
-            describes = self.refer(piece, product_id)
-            if describes and hashed and not namesake:
-                self._by_identity[hashed] = product_id
+            product_id, describes = self._product_with_article(piece, claim, fresh)
         article_id = claim.article_id or (next(fresh) if claim.needs_article else None)
         return Place(article_id, product_id, describes)
 
-    def _came_with_an_article(self, product_id: int) -> bool:
-        """In this run."""
-        is_new = self._first_fresh is not None and product_id >= self._first_fresh
-        return is_new and not self.describers[product_id].kind
+    def _product_with_article(self, piece: Piece, claim: Claim, fresh: Iterator[int]) -> tuple[int, bool]:
+        """Its id, and whether this piece describes it."""
+        namesake = self._namesakes.get(claim.identity) if claim.identity else None
+        if claim.product_id:
+            product_id, describes = claim.product_id, self.refer(piece, claim.product_id)
+            was_new = namesake and 0 < self._first_fresh <= namesake.product_id and not namesake.piece.kind
+            if claim.identity and was_new:
+                self.late_identities.setdefault(claim.identity, product_id)
+        elif namesake:
+            self.describers.setdefault(*namesake)
+            product_id, describes = namesake.product_id, self.refer(piece, namesake.product_id)
+        else:
+            product_id, describes = next(fresh), True
+        if describes and claim.identity and not namesake:
+            self._namesakes.add(claim.identity, product_id, piece)
+        return product_id, describes
 
     def refer(self, piece: Piece, product_id: int) -> bool:
         """Whether this piece describes the product. Skipped pieces refer first, wherever they lie."""
@@ -115,7 +120,3 @@ class Register:
                 first=number_of(self.describers[product_id].key),
             )
             yield SHARED_PRODUCT.finding(message, piece.key, line=piece.line)
-
-
-def _hashed(identity: str) -> int:
-    return xxh3_128_intdigest(identity.encode())
