@@ -42,8 +42,8 @@ NUMBER_TAKEN = declare(
     "number-taken",
     8,
     "error",
-    "An article would get the number of another",
-    "Give it a number of its own, or first remove or renumber the other article.",
+    "A record would get the number of another",
+    "Give it a number of its own, or first remove or renumber the other record.",
     adjustable=False,
 )
 

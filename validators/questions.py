@@ -28,7 +28,7 @@ RENUMBERING = declare_question(
     "Records seem to have new numbers",
     "A GTIN names one thing for good, so a new thing needs a new GTIN.",
     renumber="Each keeps its pool id and history, under its new number.",
-    separate="The old record leaves MASTER, and the new number is a new record.",
+    separate="The new number is a new record. The old one leaves MASTER if the file removes it.",
 )
 PRICE_JUMP = declare_question(
     "price-jump",

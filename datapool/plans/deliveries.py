@@ -66,11 +66,10 @@ def planned(
     records = cut(plans, planning.limit)
     present = match(records, planning.master)
     reader = Reader(compiler, plans, records)
-    articles = [(piece.key, records[piece.offset]) for piece in reader.pieces if piece.kind != "product"]
     notes = ColumnNotes(compiler, schema.compare(layout, found_layout(tables, layout)), planning.renames)
     matched = Matched(
         present,
-        holders(articles, planning.master),
+        holders(reader.pieces, records, planning.master),
         # With a plan idle, or without records, the file does not say what is gone.
         _removal(plans) if len(plans) == len(compiler.plans) and records else None,
         passed=sum(found.passed for found in records),

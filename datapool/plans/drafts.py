@@ -18,7 +18,7 @@ from datapool.scripts import ScriptError
 
 class Draft:
     def __init__(self, is_known: bool) -> None:
-        self._is_known = is_known
+        self.is_known = is_known
         # By target. What is not here stays untouched.
         self.values: dict[str, Any] = {}
         self.lists: dict[ListSection, list[Any]] = {}
@@ -34,7 +34,7 @@ class Draft:
         for name, step, target, only_on_insert, only_if_filled, accumulate in fills:
             yield
             if only_on_insert:
-                if self._is_known:
+                if self.is_known:
                     continue
                 # A new article may join a product that is not new.
                 for owner in target.owners:
@@ -57,7 +57,7 @@ class Draft:
 
     def add_items(self, items: CompiledItems, rows: Sequence[Row]) -> None:
         section, price_type = items.part
-        if items.only_on_insert and self._is_known:
+        if items.only_on_insert and self.is_known:
             return
         made, is_steered = [], items.steering.selection or items.steering.filter
         for row in rows:

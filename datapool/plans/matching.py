@@ -1,15 +1,17 @@
 """Which record of MASTER each one of the file is: by its channel mapping, else by *existing item*."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 
+from datapool.formats.delivery import Piece
 from datapool.phrases import Phrase, say
 from datapool.plans.compiled import CompiledPlan
 from datapool.plans.cutting import Found
 from datapool.plans.master import Held, Identifier, Master, NoMaster
 from datapool.plans.running import Failed, run
 from datapool.records.entry import Flaw
-from datapool.records.keys import SEPARATOR, maker_of
+from datapool.records.keys import SEPARATOR, maker_of, number_of, product_key
 
 
 def match(records: list[Found], master: Master) -> set[int]:
@@ -129,8 +131,34 @@ def _flaw(found: Found, problem: Phrase) -> Flaw:
     return Flaw("key", "", found.sought or "", spelt, found.line)
 
 
-def holders(articles: list[tuple[str | None, Found]], master: Master) -> dict[str, int]:
-    """Of the numbers that the articles would get, those that another live article has."""
+def holders(pieces: list[Piece], records: list[Found], master: Master) -> dict[str, int]:
+    """Of the keys that the pieces' records would get, those that another live record has."""
+    if isinstance(master, NoMaster):
+        return {}
+    articles = [(one.key, records[one.offset]) for one in pieces if one.kind != "product"]
+    products = [(one, records[one.offset].held) for one in pieces if one.kind == "product"]
+    return _article_holders(articles, master) | dict(_product_holders(products, master))
+
+
+def _product_holders(products: list[tuple[Piece, Held | None]], master: Master) -> Iterator[tuple[str, int]]:
+    taking = [one for one, held in products if not (held and held.live and held.identity == one.key)]
+    having = master.having("product", "number", {number_of(one.key) or "" for one in taking})
+    for piece in taking:
+        namesakes = having.get(number_of(piece.key) or "", ())
+        ids = [one.id for one in namesakes if one.live and _is_named_by(piece, one)]
+        if piece.key and ids and piece.record_id not in ids:
+            yield piece.key, ids[0]
+
+
+def _is_named_by(piece: Piece, held: Held) -> bool:
+    """Two makers may use one number. Where one side has no GLN, the name tells."""
+    named = piece.manufacturer and product_key(None, piece.manufacturer, held.number)
+    return piece.key == held.identity or (
+        named in (piece.key, held.identity) and named == product_key(None, held.manufacturer, held.number)
+    )
+
+
+def _article_holders(articles: list[tuple[str | None, Found]], master: Master) -> dict[str, int]:
     taking = {
         number
         for number, found in articles

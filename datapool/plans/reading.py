@@ -106,7 +106,7 @@ class Reader:
 
     def read(self, piece: Piece) -> Steps[Parsed]:
         found = self._records[piece.offset]
-        draft = Draft(is_known=found.held is not None)
+        draft = Draft(is_known=piece.record_id is not None)
         for layer in (found, *found.later):
             rows = [layer.row(position) for position in range(len(layer.rows))]
             yield from draft.assign(layer.plan.fills, rows)
@@ -144,7 +144,7 @@ class Reader:
             # It has no number, and neither a key nor a GTIN may become one.
             entry.intent = "amend"
         elif not any(texts.describes for _, texts in entry.texts):
-            is_live = held is not None and held.live
+            is_live = held.live if held else draft.is_known
             has_texts = any(
                 fill.target.path[0] == "texts" for one in (found, *found.later) for fill in one.plan.fills
             )

@@ -11,6 +11,7 @@ from datapool.phrases import say
 from datapool.provisions.staging.attaching import Attacher
 from datapool.provisions.staging.hindsight import Arrival, Hindsight
 from datapool.provisions.staging.identity import Known, identity_of, recognise, shareable_identity
+from datapool.provisions.staging.inserting import read_as_recognised
 from datapool.provisions.staging.job import BATCH_RECORDS, Job
 from datapool.provisions.staging.products import products_named_by
 from datapool.provisions.staging.register import Claim, Place
@@ -93,11 +94,10 @@ def stage_batch(
 ) -> tuple[Outcome, list[bytes | None]]:
     """Also returns the facts of each piece that is accepted."""
     batch = _Batch(job, delivery, hindsight)
-    sound = batch.read(pieces)
-    found = recognise(
-        job, delivery, sellers, [one.piece for one in sound], [one.entry for one in sound], hindsight
-    )
-    accepted = [pair for pair in zip(sound, found, strict=True) if batch.fits_master(*pair)]
+    found = batch.recognise(batch.read(pieces), sellers)
+    if delivery.matched and job.has_master:
+        found = batch.read_again(found, sellers)
+    accepted = [pair for pair in found if batch.fits_master(*pair)]
     places = ask([_claim(read, known) for read, known in accepted])
     _link_to_master(job, [read.piece for read, _ in accepted], places)
     batch.attacher.attach(
@@ -158,6 +158,23 @@ class _Batch:
             read.findings = found
         refused = self.hindsight.refused
         return [read for read in reads if self._passes(read, read.findings, read.piece.key not in refused)]
+
+    def recognise(self, reads: list[Read], sellers: Sellers) -> list[tuple[Read, Known]]:
+        pieces, entries = [one.piece for one in reads], [one.entry for one in reads]
+        found = recognise(self.job, self.delivery, sellers, pieces, entries, self.hindsight)
+        return list(zip(reads, found, strict=True))
+
+    def read_again(self, found: list[tuple[Read, Known]], sellers: Sellers) -> list[tuple[Read, Known]]:
+        """Where a plan was wrong about what is new. Without those that a check then refuses."""
+        sound, changed = [], False
+        for read, known in found:
+            if entry := read_as_recognised(self.delivery, read.piece, read.entry, known):
+                read.entry, changed = entry, True
+                [findings] = check_entries([entry], self.job.rules)
+                if not self._passes(read, [one for one in findings if one not in read.findings]):
+                    continue
+            sound.append(read)
+        return self.recognise(sound, sellers) if changed else found
 
     def fits_master(self, read: Read, known: Known) -> bool:
         entry, named = read.entry, known.product if read.piece.kind == "product" else known.article

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import msgspec
 
-from datapool.formats.delivery import Piece
+from datapool.formats.delivery import Delivery, Piece
 from datapool.phrases import mark, say
 from datapool.provisions.staging.job import Job
 from datapool.records.keys import number_of
-from datapool.records.model import Kind
+from datapool.records.model import EXPIRED, Kind
 from datapool.validators.framework import Finding
 from datapool.validators.questions import RENUMBERING
 
@@ -67,6 +67,28 @@ def find_renumbered(job: Job, arrivals: list[Arrival], leaving: set[int], into: 
             into.findings.append(
                 RENUMBERING.finding(message, number_of(arrival.key), "gtin", arrival.gtin, arrival.line)
             )
+
+
+def find_adrift(job: Job, delivery: Delivery, arrivals: list[Arrival]) -> set[int]:
+    """Records with an arrival's GTIN that have lost their key, so that a plan cannot find them renumbered."""
+    if not delivery.matched or not arrivals:
+        return set()
+    rows = job.connection.execute(
+        """
+        SELECT r.id FROM records r JOIN channels c ON c.id = r.channel_id
+        WHERE r.gtin = ANY(%b::text[]) AND r.supplier_id + 0 = %s AND NOT r.removed
+            AND (r.kind = 'article' OR (%s AND r.status_code <> %s))
+            AND (c.id = %s OR c.deleted_at IS NOT NULL)
+        """,
+        [[one.gtin for one in arrivals], job.supplier_id, delivery.has_own_products, EXPIRED, job.channel_id],
+    )
+    if not (absent := {record_id for (record_id,) in rows} - delivery.matched.present):
+        return set()
+    query = (
+        "SELECT array(SELECT coalesce(article_id, product_id) FROM channel_mappings WHERE channel_id = %s)"
+    )
+    absent.difference_update(job.connection.execute(query, [job.channel_id], binary=True).fetchall()[0][0])
+    return {record_id for _, record_id, _ in _pairs(job, arrivals, absent)}
 
 
 def _pairs(job: Job, arrivals: list[Arrival], leaving: set[int]) -> Iterator[tuple[Arrival, int, str | None]]:

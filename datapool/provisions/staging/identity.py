@@ -155,9 +155,11 @@ def _keeps(job: Job, entry: Entry, known: Known, current: Stored[Product], is_pl
     assert entry.product
     delivered = entry.product.record
     renumbers = differ((current.identity or "").partition(SEPARATOR)[2], delivered.number)
-    # It has too little to describe another product, but must not rename that of other articles.
+    # It has too little to describe another product, but must not rename a shared one or take a number.
     if entry.intent == "amend":
-        return not (renumbers and _is_shared(job, current.id))
+        return not (
+            renumbers and (_is_shared(job, current.id) or (is_planned and _is_taken(job, delivered, current)))
+        )
     if renumbers:
         return False
     # Another product would lack all that the plan leaves untouched, and nothing names one.
@@ -171,3 +173,9 @@ def _keeps(job: Job, entry: Entry, known: Known, current: Stored[Product], is_pl
 def _is_shared(job: Job, product_id: int) -> bool:
     query = "SELECT FROM records WHERE product_id = %s AND NOT removed LIMIT 2"
     return job.connection.execute(query, [product_id]).rowcount > 1
+
+
+def _is_taken(job: Job, delivered: Product, current: Stored[Product]) -> bool:
+    identity = identity_of(delivered, current.identity)
+    namesakes = stored.by_identity(job.connection, job.supplier_id, [identity]).get(identity, ())
+    return not identity.startswith(SEPARATOR) and any(one.live for one in namesakes)

@@ -1,10 +1,11 @@
-"""No two live articles have one number. One gets another's only if that one gives it up."""
+"""No two live articles, or products of one maker, have one number. One must give it up for the other."""
 
 from collections.abc import Collection, Iterator, Mapping
 
 from datapool.formats.delivery import Delivery, Piece
 from datapool.phrases import say
 from datapool.provisions.staging.hindsight import Hindsight
+from datapool.records.keys import number_of
 from datapool.validators.plans import NUMBER_TAKEN
 
 
@@ -24,12 +25,15 @@ def refuse_taken_numbers(
     if not delivery.matched or not (holders := delivery.matched.holders):
         return False
     stopped = refused | into.refused
-    accepted = [one for one in pieces if one.kind != "product" and one.key not in stopped]
+    accepted = [one for one in pieces if one.key not in stopped]
     waiting = {holders[piece.key]: piece for piece in accepted if piece.key in holders}
     takers = {holder: piece.record_id for holder, piece in waiting.items()}
     kept = list(kept_numbers(takers, removed | {piece.record_id for piece in accepted}))
     for piece in map(waiting.__getitem__, kept):
         into.refused.add(piece.key or "")
         message = say("Another article has this number in MASTER, and keeps it.")
-        into.findings.append(NUMBER_TAKEN.finding(message, piece.key, "number", piece.key, piece.line))
+        if piece.kind == "product":
+            message = say("Another product of this manufacturer has this number in MASTER, and keeps it.")
+        number = number_of(piece.key)
+        into.findings.append(NUMBER_TAKEN.finding(message, number, "number", number, piece.line))
     return bool(kept)

@@ -8,7 +8,7 @@ from datapool.phrases import mark
 from datapool.provisions.staging.batch import Outcome, in_batches, stage_batch
 from datapool.provisions.staging.duplicates import without_duplicates
 from datapool.provisions.staging.files import bar_contested, find_naming, stage_files
-from datapool.provisions.staging.hindsight import Hindsight, find_renumbered
+from datapool.provisions.staging.hindsight import Hindsight, find_adrift, find_renumbered
 from datapool.provisions.staging.job import Job
 from datapool.provisions.staging.numbers import refuse_taken_numbers
 from datapool.provisions.staging.outside import outside_of
@@ -59,11 +59,12 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
     delivered = delivery.keys - outcome.deleted if outcome.deleted else delivery.keys
     leaving = find_leaving(job, delivery, delivered, outcome, register.describers, hindsight)
     if first_time:
-        outside = partial(outside_of, job, delivery, leaving.ids)
+        vanishing = leaving.ids | find_adrift(job, delivery, outcome.arrivals)
+        outside = partial(outside_of, job, delivery, vanishing)
         hindsight.findings, hindsight.refused = check_whole(delivery, surveys, delivered, outside, job.rules)
         refuse_taken_numbers(delivery, distinct.pieces, outcome.refused, leaving.removed, hindsight)
         arrivals = [arrival for arrival in outcome.arrivals if arrival.key not in hindsight.refused]
-        find_renumbered(job, arrivals, leaving.ids, hindsight)
+        find_renumbered(job, arrivals, vanishing, hindsight)
         refused = outcome.refused | hindsight.refused
         hindsight.held_products = described_behind_refusals(job, delivery, refused, register.describers)
         hindsight.identities = register.late_identities
@@ -75,7 +76,7 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
     # Take out of MASTER what the supplier means to take out.
     leaving, findings = ask_about_removal(job, leaving, hindsight.earlier_ids, outcome.keyless)
     if refuse_taken_numbers(delivery, distinct.pieces, outcome.refused, leaving.removed, hindsight):
-        # An answer keeps an article whose number seemed free.
+        # An answer keeps a record whose number seemed free.
         hindsight.held_products |= described_behind_refusals(
             job, delivery, {*hindsight.refused}, register.describers
         )

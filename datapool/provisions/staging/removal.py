@@ -35,7 +35,8 @@ class Leaving(NamedTuple):
 
     @property
     def removed(self) -> set[int]:
-        return self.articles.keys() - self.expiring
+        """Those whose numbers become free."""
+        return self.ids - self.expiring
 
 
 def find_leaving(
