@@ -19,8 +19,8 @@ from datapool.media import store
 from datapool.parallel import in_order
 from datapool.phrases import say
 from datapool.provisions.staging.attaching import Attacher, missing_names
-from datapool.provisions.staging.job import Job
-from datapool.provisions.staging.removal import id_batches, refused_products
+from datapool.provisions.staging.job import Job, id_batches
+from datapool.provisions.staging.removal import refused_products
 from datapool.provisions.staging.writer import Writer
 from datapool.provisions.summary import Summary
 from datapool.records.model import EXPIRED, Media

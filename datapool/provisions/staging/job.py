@@ -1,6 +1,6 @@
 """All that a run depends on besides its file and MASTER."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -63,6 +63,11 @@ class Job:
     @property
     def connection(self) -> Connection[Any]:
         return self.connections.own()
+
+
+def id_batches(ids: Collection[int]) -> list[list[int]]:
+    ordered = sorted(ids)
+    return [ordered[start : start + BATCH_RECORDS] for start in range(0, len(ordered), BATCH_RECORDS)]
 
 
 def _code_digest() -> bytes:

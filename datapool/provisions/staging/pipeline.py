@@ -12,12 +12,12 @@ from datapool.provisions.staging.hindsight import Hindsight, find_adrift, find_r
 from datapool.provisions.staging.job import Job
 from datapool.provisions.staging.numbers import refuse_taken_numbers
 from datapool.provisions.staging.outside import outside_of
+from datapool.provisions.staging.plan_removal import note_staying
 from datapool.provisions.staging.register import Register
 from datapool.provisions.staging.removal import (
     ask_about_removal,
     described_behind_refusals,
     find_leaving,
-    note_staying,
     stage_leaving,
 )
 from datapool.provisions.staging.shortcut import skip_unchanged

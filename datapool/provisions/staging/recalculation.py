@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from datapool.master import stored
 from datapool.parallel import in_order
 from datapool.phrases import mark
-from datapool.provisions.staging.job import Job
-from datapool.provisions.staging.removal import id_batches
+from datapool.provisions.staging.job import Job, id_batches
 from datapool.provisions.staging.writer import Writer
 from datapool.provisions.summary import Summary
 from datapool.records.attributes import name_of

@@ -12,13 +12,14 @@ from datapool.parallel import in_order
 from datapool.phrases import say
 from datapool.provisions.staging.batch import Outcome
 from datapool.provisions.staging.hindsight import Hindsight
-from datapool.provisions.staging.job import BATCH_RECORDS, Job
+from datapool.provisions.staging.job import Job, id_batches
+from datapool.provisions.staging.owned import count_own_live, numbers_not_among, own_live, with_products
+from datapool.provisions.staging.plan_removal import removed_by_plan
 from datapool.provisions.staging.products import recognise_products
 from datapool.provisions.staging.writer import Writer
 from datapool.provisions.summary import Summary
-from datapool.records.model import EXPIRED, AnyRecord, Kind, Product
+from datapool.records.model import EXPIRED, Kind, Product
 from datapool.validators.framework import Finding
-from datapool.validators.plans import NOT_REMOVED
 from datapool.validators.questions import MASS_REMOVAL, RENUMBERING, is_mass_removal
 
 
@@ -54,11 +55,11 @@ def find_leaving(
     expiring: frozenset[int] = frozenset()
     left: set[int | None] = {*outcome.deleted_products}
     if delivery.matched:
-        articles, expiring = _removed_by_plan(job, delivery, "article")
-        left.update(_removed_by_plan(job, delivery, "product")[0] if delivery.has_own_products else ())
+        articles, expiring = removed_by_plan(job, delivery, "article")
+        left.update(removed_by_plan(job, delivery, "product")[0] if delivery.has_own_products else ())
         complete = False
     elif "article" in delivery.kinds:
-        articles = _live_articles(job, _numbers_not_among(job, delivered) if complete else outcome.deleted)
+        articles = _live_articles(job, numbers_not_among(job, delivered) if complete else outcome.deleted)
     else:
         articles = {}
     for article_id in _never_in(job, delivery, articles):
@@ -71,7 +72,7 @@ def find_leaving(
 
     if not delivery.has_own_products:
         left |= {*articles.values(), *outcome.moved.values()}
-    products = _own_live(job, "product", None if complete else [one for one in left if one])
+    products = own_live(job, "product", None if complete else [one for one in left if one])
     products -= {*described, *refused_products(job, delivery, outcome.refused)}
     products -= _never_in(job, delivery, products - left)
     if not delivery.has_own_products and ("article" in delivery.kinds or not complete):
@@ -79,53 +80,12 @@ def find_leaving(
     return Leaving(articles, products, expiring)
 
 
-def _removed_by_plan(
-    job: Job, delivery: Delivery, kind: Kind
-) -> tuple[dict[int, int | None], frozenset[int]]:
-    """Each with its product, and those of them that only expire."""
-    removal = delivery.matched and delivery.matched.removal
-    leaving, expiring = {}, set()
-    for record_id, record, product in _with_products(job, _lacking(job, delivery, kind) if removal else ()):
-        assert removal
-        choice = removal(record, product)
-        if choice == "remove" or (choice == "expire" and record.status_code != EXPIRED):
-            leaving[record_id] = getattr(record, "product_id", None)
-        if choice == "expire":
-            expiring.add(record_id)
-    return leaving, frozenset(expiring)
-
-
 def _never_in(job: Job, delivery: Delivery, ids: Collection[int]) -> set[int]:
     """Those that an export had to leave out."""
     could_hold = delivery.could_hold
     if not could_hold or delivery.type != "complete":
         return set()
-    return {one for one, record, product in _with_products(job, ids) if not could_hold(record, product)}
-
-
-def _with_products(job: Job, ids: Collection[int]) -> Iterator[tuple[int, AnyRecord, Product | None]]:
-    for some in id_batches(ids):
-        records = {one.id: one.record for one in stored.by_id(job.connection, some).values()}
-        links = {record_id: getattr(record, "product_id", None) for record_id, record in records.items()}
-        products = stored.by_id(job.connection, set(filter(None, links.values())))
-        for record_id, record in records.items():
-            product = products.get(links[record_id] or 0)
-            yield record_id, record, product.record if product else None
-
-
-def _lacking(job: Job, delivery: Delivery, kind: Kind) -> set[int]:
-    """The channel's own live records that a complete file under a transfer plan does not speak of."""
-    if not delivery.matched or delivery.type != "complete" or kind not in delivery.kinds:
-        return set()
-    return _own_live(job, kind) - delivery.matched.present
-
-
-def note_staying(job: Job, delivery: Delivery) -> list[Finding]:
-    if not delivery.matched or delivery.matched.removal:
-        return []
-    count = len(_lacking(job, delivery, "article") or _lacking(job, delivery, "product"))
-    message = say("Records that the file lacks, and that stay: {count}.", count=count)
-    return [NOT_REMOVED.finding(message)] if count else []
+    return {one for one, record, product in with_products(job, ids) if not could_hold(record, product)}
 
 
 def ask_about_removal(
@@ -157,32 +117,8 @@ def _is_mass(job: Job, kind: Kind, leaving: Collection[int]) -> bool:
     """Counting stops where the answer is sure, so a small mutation does not scan a large catalogue."""
     thresholds = job.rules.thresholds
     smallest_share = max(1, min(thresholds.removal_share, thresholds.removal_lesser_share))
-    rows = job.connection.execute(
-        """
-        SELECT count(*) FROM (
-            SELECT FROM records
-            WHERE supplier_id = %s AND kind = %s AND channel_id = %s AND NOT removed
-                AND (kind = 'article' OR status_code <> %s)
-            LIMIT %s
-        ) live
-        """,
-        [job.supplier_id, kind, job.channel_id, EXPIRED, len(leaving) * 100 // smallest_share + 1],
-    )
-    return is_mass_removal(len(leaving), rows.fetchall()[0][0], thresholds)
-
-
-def _numbers_not_among(job: Job, delivered: set[str | None]) -> list[str]:
-    rows = job.connection.execute(
-        """
-        SELECT array(
-            SELECT number FROM records
-            WHERE supplier_id = %s AND kind = 'article' AND channel_id = %s AND NOT removed
-        )
-        """,
-        [job.supplier_id, job.channel_id],
-        binary=True,
-    )
-    return list(set(rows.fetchall()[0][0]) - delivered)
+    live = count_own_live(job, kind, up_to=len(leaving) * 100 // smallest_share + 1)
+    return is_mass_removal(len(leaving), live, thresholds)
 
 
 def _live_articles(job: Job, numbers: Collection[str]) -> dict[int, int | None]:
@@ -195,28 +131,6 @@ def _live_articles(job: Job, numbers: Collection[str]) -> dict[int, int | None]:
         [list(numbers), job.supplier_id],
     )
     return dict(rows.fetchall())
-
-
-def _own_live(job: Job, kind: Kind, among: list[int] | None = None) -> set[int]:
-    rows = job.connection.execute(
-        """
-        SELECT array(
-            SELECT id FROM records
-            WHERE supplier_id = %(supplier)s AND kind = %(kind)s AND channel_id = %(channel)s
-                AND NOT removed AND (kind = 'article' OR status_code <> %(expired)s)
-                AND (%(among)s::bigint[] IS NULL OR id = ANY(%(among)s::bigint[]))
-        )
-        """,
-        {
-            "supplier": job.supplier_id,
-            "channel": job.channel_id,
-            "kind": kind,
-            "expired": EXPIRED,
-            "among": among,
-        },
-        binary=True,
-    )
-    return set(rows.fetchall()[0][0])
 
 
 def refused_products(job: Job, delivery: Delivery, keys: set[str | None]) -> set[int]:
@@ -290,8 +204,3 @@ def retire(writer: Writer, old: stored.Stored[Any], expires: bool = False) -> No
         writer.put(old.id, old, replace(old.record, status_code=EXPIRED), old.identity)
     else:
         writer.put(old.id, old, old.record, removed=True)
-
-
-def id_batches(ids: Collection[int]) -> list[list[int]]:
-    ordered = sorted(ids)
-    return [ordered[start : start + BATCH_RECORDS] for start in range(0, len(ordered), BATCH_RECORDS)]

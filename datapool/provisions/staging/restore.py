@@ -14,9 +14,9 @@ from datapool.master import stored
 from datapool.master.stored import Stored
 from datapool.parallel import in_order
 from datapool.phrases import mark, say
-from datapool.provisions.staging.job import Job
+from datapool.provisions.staging.job import Job, id_batches
 from datapool.provisions.staging.numbers import kept_numbers
-from datapool.provisions.staging.removal import id_batches, retire, still_sold
+from datapool.provisions.staging.removal import retire, still_sold
 from datapool.provisions.staging.writer import Writer
 from datapool.provisions.summary import Summary
 from datapool.records.model import REGULAR, Kind, kind_of
