@@ -93,7 +93,7 @@ def _discard_mappings(session: Session, actor: Actor, setup: Setup, confirmed: b
         raise KeyChanges(
             "This changes what records are recognised by, so the channel's mappings are discarded. The next "
             "delivery finds each record again by existing item. One that it cannot find that way, because it "
-            "is renumbered or existing item is off, is added a second time."
+            "is renumbered or existing item is off, is added a second time unless its GTIN is recognised."
         )
     session.execute(delete(mappings).where(own))
     actor.audit(session, "changed key", setup.channel.name, setup.channel.supplier_id)
