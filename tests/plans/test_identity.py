@@ -104,3 +104,15 @@ def test_a_record_that_has_its_key_or_another_owner_is_not_taken_for_renumbered(
     provision = erp.submit(with_gtins("B"))
 
     assert (provision.state, counts(provision, "article")) == ("staged", {"new": 2})
+
+
+def test_a_product_that_lost_its_key_is_found_by_its_gtin_too(acme, erp, pool):
+    file = f"id,maker,part,text,gtin\nk1,Aqua,P,Item,{bmecat.gtin(1)}\n"
+    erp.save(file, product_plan(column("gtin", "gtin"), key=["id"])).publish(file)
+    before = acme.products()["P"]["id"]
+    with pool.engine.begin() as connection:
+        connection.execute(text("DELETE FROM channel_mappings"))
+
+    acme.approve(acme.answer(erp.submit(file.replace(",P,", ",Q,")), "renumbering", "renumber"))
+
+    assert {number: one["id"] for number, one in acme.products().items()} == {"Q": before}
