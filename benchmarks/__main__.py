@@ -17,9 +17,10 @@ from benchmarks.running_pool import running_pool
 from benchmarks.scale import time_scale
 from benchmarks.tables import time_tables
 from benchmarks.ways_in import time_ways_in
+from benchmarks.wholesale import write_wholesale
 
 SMALL, EXPORTED = 100, 10_000
-PARTS = ("loads", "interfaces", "formats", "ways-in", "tables", "consumers", "scale")
+PARTS = ("loads", "shape", "interfaces", "formats", "ways-in", "tables", "consumers", "scale")
 
 
 @click.command()
@@ -39,12 +40,15 @@ def main(parts: tuple[str, ...], products: int, seed: int, references: tuple[Pat
         TemporaryDirectory(prefix="datapool-benchmark-") as scratch,
         running_pool(Path(scratch, "home")) as running,
     ):
-        counts = (SMALL, products) if set(parts or PARTS) - {"tables", "consumers"} else ()
+        counts = (SMALL, products) if set(parts or PARTS) - {"shape", "tables", "consumers"} else ()
         sizes = [write_catalogues(Path(scratch), count, seed) for count in counts]
         for part in parts or PARTS:
             match part:
                 case "loads":
                     time_loads(running, sizes, references)
+                case "shape":
+                    wholesale = write_catalogues(Path(scratch), products // 5, seed, write_wholesale)
+                    time_loads(running, [wholesale], ())
                 case "interfaces":
                     time_requests(running, sizes[-1])
                     time_commands(running, sizes[-1])
