@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from statistics import median
 from zipfile import ZipFile
 
 from benchmarks.catalogues import Catalogues, write_catalogues
@@ -19,6 +20,7 @@ def write_zipped_bmecat(path: Path, company: Company, products: Iterable[SampleP
     bare.unlink()
 
 
+TURNS = 3
 WRITERS = {
     "BMEcat": None,
     "xChange": samples.write_xchange,
@@ -31,11 +33,14 @@ def time_formats(running: RunningPool, sizes: Sequence[Catalogues]) -> None:
     """Each product has one article. PAB has no long texts, so a third of the changes do not show in it."""
     print("\n| Products | Format | File | First load | Re-delivery |\n|---|---|---|---|---|")
     for bmecat in sizes:
-        for name, write in WRITERS.items():
-            files = (
-                write_catalogues(bmecat.first.parent, bmecat.count, bmecat.seed, write) if write else bmecat
-            )
-            first, second = running.deliver_both(files)
-            size = files.first.stat().st_size / 1e6
-            times = f"{first.seconds:.2f} s | {second.seconds:.2f} s"
-            print(f"| {files.count:,} | {name} | {size:.1f} MB | {times} |", flush=True)
+        folder, count, seed = bmecat.first.parent, bmecat.count, bmecat.seed
+        files = {
+            name: write_catalogues(folder, count, seed, write) if write else bmecat
+            for name, write in WRITERS.items()
+        }
+        # In turns, since the machine's speed drifts by more than the formats differ.
+        turns = [{name: running.deliver_both(own) for name, own in files.items()} for _ in range(TURNS)]
+        for name, own in files.items():
+            first, second = (median(turn[name][step].seconds for turn in turns) for step in (0, 1))
+            size = own.first.stat().st_size / 1e6
+            print(f"| {count:,} | {name} | {size:.1f} MB | {first:.2f} s | {second:.2f} s |", flush=True)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import psycopg
 import sqlalchemy
+from psycopg.conninfo import conninfo_to_dict
 from sqlalchemy.exc import DisconnectionError, OperationalError
 from sqlalchemy.orm import Session, sessionmaker
 
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 # Connections kept for look-ups: one for each thread of a web process.
 READERS = 8
+# A server that vanishes without a word is missed after 20 seconds. The system's default is two hours.
+_KEEPALIVES = {"keepalives_idle": 5, "keepalives_interval": 5, "keepalives_count": 3}
 QueueName = Literal["lanes", "mail", "schedules", "webhooks", "pruning"]
 
 
@@ -46,6 +49,8 @@ class Pool:
     def __init__(self, settings: Settings, addresses: servers.Addresses) -> None:
         self.settings = settings
         self.addresses = addresses
+        given = conninfo_to_dict(addresses.database_url)
+        self._connecting: dict[str, Any] = {**_KEEPALIVES, **given, "client_encoding": "utf8"}
         # Each thread of a crew may hold a lease, and need another connection beside it.
         self.engine = self._new_engine(max_overflow=32, pool_pre_ping=True)
         self._readers = self._new_engine(isolation_level="AUTOCOMMIT", pool_size=READERS)
@@ -58,7 +63,7 @@ class Pool:
     def _new_engine(self, **options: Any) -> sqlalchemy.Engine:
         return sqlalchemy.create_engine(
             "postgresql+psycopg://",
-            creator=lambda: psycopg.connect(self.addresses.database_url, client_encoding="utf8"),
+            creator=lambda: psycopg.connect(**self._connecting),
             # Or an error would carry hashes, seeds and sealed secrets into the log.
             hide_parameters=True,
             **options,
@@ -79,7 +84,7 @@ class Pool:
 
     def connect(self) -> psycopg.Connection[Any]:
         """A plain connection for COPY and bulk queries, where an ORM object a record would be too slow."""
-        return psycopg.connect(self.addresses.database_url, client_encoding="utf8", prepare_threshold=None)
+        return psycopg.connect(**self._connecting, prepare_threshold=None)
 
     @property
     def store(self) -> Store:

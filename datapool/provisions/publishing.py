@@ -22,6 +22,8 @@ TIDY_AFTER = 5_000
 _ROWS_AT_ONCE = 100
 
 _WORDS = indexed_words(":supplier", ":run", PRODUCTS_RUN)
+# The most common change, and one that no word depends on.
+_ONLY_PRICES = "v.changed_fields <@ '{prices,restricted_prices,stock}'"
 _MOVE_KNOWN_RECORDS = text(f"""
     UPDATE records r
     SET run_id = v.run_id,
@@ -32,11 +34,12 @@ _MOVE_KNOWN_RECORDS = text(f"""
             THEN v.run_id ELSE r.extra_run_id END,
         removed = v.change = 'removed',
         number = v.number, gtin = v.gtin, status_code = v.status_code, product_id = v.product_id,
-        brand = v.brand, etim_class = v.etim_class, features = v.features, words = {_WORDS}
+        brand = v.brand, etim_class = v.etim_class, features = v.features,
+        words = CASE WHEN {_ONLY_PRICES} THEN r.words ELSE {_WORDS} END
     FROM versions v
     WHERE v.run_id = :run AND v.previous_run_id IS NOT NULL AND r.id = v.record_id
 """)
-# Articles that stay as they are, while their product's texts change.
+# Articles that have kept their words, while their product's texts change.
 _INDEX_OTHER_ARTICLES = text(f"""
     UPDATE records r SET words = {_WORDS}
     FROM versions v
@@ -45,7 +48,7 @@ _INDEX_OTHER_ARTICLES = text(f"""
             WHERE run_id = :run AND change <> 'new' AND kind = 'product'
                 AND array_to_string(changed_fields, ' ') LIKE '%texts%'
         ))
-        AND r.run_id <> :run AND (v.run_id, v.record_id) = (r.run_id, r.id)
+        AND (r.run_id <> :run OR {_ONLY_PRICES}) AND (v.run_id, v.record_id) = (r.run_id, r.id)
 """)
 _NEW_RECORDS = f"""
     COPY (
