@@ -66,7 +66,7 @@ class Matched:
 
     # The pool ids that the file speaks of, also those that it passes over.
     present: set[int]
-    # The live articles that have a number which another is to get, by that number.
+    # The live records that have a key which another is to get, by that key.
     holders: dict[str, int]
     # What becomes of a record that the file lacks, given its product too. None if all stay.
     removal: Callable[[AnyRecord, Product | None], Removal] | None

@@ -107,6 +107,18 @@ def test_an_article_keeps_its_words_when_its_products_texts_change(pool, acme):
     assert [one["number"] for one in acme.records(q="brass")] == ["A", "B"]
 
 
+def test_an_article_whose_price_changes_along_with_its_products_texts_keeps_its_words(pool, acme):
+    acme.publish(catalogue(article("A", text="Brass tap")))
+    amend(
+        acme,
+        {"kind": "product", "manufacturer": "Maker", "number": "P-A", "texts": {"en": {"short": "Mixer"}}},
+        {"kind": "article", "number": "A", "stock": 3},
+    )
+    assert numbers(pool, "brass") == numbers(pool, "mixer") == ["P-A"]
+    amend(acme, {"kind": "article", "number": "A", "stock": 4})
+    assert [one["number"] for one in acme.records(q="brass")] == ["A"]
+
+
 def test_features_are_counted_and_filtered_within_a_class(pool, acme):
     def product(number, code="EC000001", **values):
         return article(number, features(values, code))
