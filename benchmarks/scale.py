@@ -35,7 +35,8 @@ def time_scale(running: RunningPool, small: Catalogues, usual: Catalogues) -> No
 
     count, large, code = TIMES * usual.count, usual.first.with_name("large.xml"), _supplier(running)
     samples.write_catalogue(large, COMPANY, samples.products(COMPANY, count, usual.seed))
-    _time_large(running, code, large, count, small)
+    for name in (f"First load of {count:,}", "The same file again"):
+        _time_large(running, code, large, name, small)
     large.unlink()
 
     chosen = [next(samples.products(COMPANY, 1, usual.seed, start)) for start in range(0, count, count // 10)]
@@ -59,7 +60,7 @@ def _time_repeats(running: RunningPool, path: Path, seed: int) -> None:
     )
 
 
-def _time_large(running: RunningPool, code: str, large: Path, count: int, small: Catalogues) -> None:
+def _time_large(running: RunningPool, code: str, large: Path, name: str, small: Catalogues) -> None:
     """Meanwhile a page is asked for each second, and another supplier delivers."""
     pages, most, other = [], 0, None
     client = build_opener(ProxyHandler({}))
@@ -74,7 +75,7 @@ def _time_large(running: RunningPool, code: str, large: Path, count: int, small:
             most = max(most, sum(map(_own_share, processes)))
             if other is None and _is_checking(running):
                 other = _time_small(running, small)
-    _row(f"First load of {count:,}", f"{loading.result().seconds:.1f} s")
+    _row(name, f"{loading.result().seconds:.1f} s")
     _row("Meanwhile: all Python processes together", f"{most / 1e6:.0f} MB")
     _row(
         "Meanwhile: the sign-in page, median; slowest",
