@@ -12,7 +12,7 @@ import msgspec
 import psutil
 
 from benchmarks.catalogues import CHANGED_SHARE, COMPANY, Catalogues
-from benchmarks.running_pool import RunningPool
+from benchmarks.running_pool import RunningPool, Timing
 from datapool import samples
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.accounts.companies import add_supplier
@@ -29,9 +29,7 @@ def time_scale(running: RunningPool, small: Catalogues, usual: Catalogues) -> No
     print("\n| | |\n|---|---|")
     _row("`datapool --help`", f"{statistics.median(running.command('--help')[0] for _ in range(5)):.2f} s")
     _time_repeats(running, small.first.with_name("repeated.xml"), small.seed)
-    _row(
-        f"First load of {usual.count:,}", f"{running.deliver(_supplier(running), usual.first).seconds:.1f} s"
-    )
+    _row(f"First load of {usual.count:,}", _seconds(running.deliver(_supplier(running), usual.first)))
 
     count, large, code = TIMES * usual.count, usual.first.with_name("large.xml"), _supplier(running)
     samples.write_catalogue(large, COMPANY, samples.products(COMPANY, count, usual.seed))
@@ -71,11 +69,10 @@ def _time_large(running: RunningPool, code: str, large: Path, name: str, small: 
             started = time.perf_counter()
             client.open(f"{running.pool.settings.url}/sign-in").read()
             pages.append(time.perf_counter() - started)
-            processes = [running.server, *running.server.children(recursive=True)]
-            most = max(most, sum(map(_own_share, processes)))
+            most = max(most, _python_memory(running))
             if other is None and _is_checking(running):
                 other = _time_small(running, small)
-    _row(name, f"{loading.result().seconds:.1f} s")
+    _row(name, _seconds(loading.result()))
     _row("Meanwhile: all Python processes together", f"{most / 1e6:.0f} MB")
     _row(
         "Meanwhile: the sign-in page, median; slowest",
@@ -99,6 +96,13 @@ def _time_small(running: RunningPool, small: Catalogues) -> float:
     return time.perf_counter() - started
 
 
+def _python_memory(running: RunningPool) -> int:
+    """If a process ends meanwhile, the others inherit a share that has been counted. That gives 0."""
+    processes = [running.server, *running.server.children(recursive=True)]
+    total = sum(map(_own_share, processes))
+    return total if processes[1:] == running.server.children(recursive=True) else 0
+
+
 def _own_share(process: psutil.Process) -> int:
     """Forked processes share pages, which must count once."""
     with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
@@ -112,6 +116,10 @@ def _own_share(process: psutil.Process) -> int:
 
 def _supplier(running: RunningPool) -> str:
     return add_supplier(running.pool, COMMAND_LINE, secrets.token_hex(4), COMPANY.name).code
+
+
+def _seconds(timing: Timing) -> str:
+    return f"{timing.seconds:.1f} s ({timing.publishing:.1f} s publishing)"
 
 
 def _row(name: str, figure: str) -> None:

@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 Ask = Callable[[Any], Any]
 
 # For each core. A forked process comes to hold a copy of all that either side touches, so it is replaced.
-BATCHES_A_SHIFT = 150
+BATCHES_A_SHIFT = 130
 
 
 class Crashed(Exception):

@@ -18,6 +18,8 @@ from datapool.validators.framework import Finding
 
 # Up to here it is quicker to ask for the file's keys than for all of the channel's.
 FEW_KEYS = 5_000
+# Above this, all of the channel's would take too much memory.
+MANY_KEYS = 400_000
 
 _ROWS_AT_ONCE = 2_000
 _NEW_LINE = ord("\n")
@@ -37,6 +39,25 @@ def skip_unchanged(
     """Accounts for the pieces that are skipped, and returns those that must be read."""
     if not job.pool.settings.skip_unchanged or not job.has_master:
         return pieces
+    if FEW_KEYS < len(pieces) <= MANY_KEYS:
+        parts = [pieces]
+    else:
+        parts = [pieces[start : start + FEW_KEYS] for start in range(0, len(pieces), FEW_KEYS)]
+    unread = [one for part in parts for one in _skip(job, delivery, part, refused, register, writer, surveys)]
+    skipped = writer.summary.skipped = len(pieces) - len(unread)
+    writer.summary.count(delivery.kinds & {"article"}, "unchanged", skipped - len(register.products))
+    return unread
+
+
+def _skip(
+    job: Job,
+    delivery: Delivery,
+    pieces: list[Piece],
+    refused: set[str],
+    register: Register,
+    writer: Writer,
+    surveys: Surveys,
+) -> list[Piece]:
     mappings = _current_mappings(job, pieces, by_plan=bool(delivery.matched))
     relinked = _relinked(job, delivery, pieces, mappings)
     unread, skipped, replays = [], [], []
@@ -64,8 +85,6 @@ def skip_unchanged(
         skipped.append(piece)
         replays.append(replay)
     surveys.add(skipped, replays)
-    writer.summary.skipped = len(skipped)
-    writer.summary.count(delivery.kinds & {"article"}, "unchanged", len(skipped) - len(products))
     return unread
 
 
@@ -94,7 +113,7 @@ def _current_mappings(job: Job, pieces: list[Piece], by_plan: bool) -> dict[byte
         LEFT JOIN records article ON article.id = m.article_id
         LEFT JOIN records product ON product.id = m.product_id AND m.product_run_id IS NOT NULL
         WHERE m.channel_id = %(channel)s
-            AND (%(keys)s::text[] IS NULL OR m.key = ANY(%(keys)s::text[]))
+            AND (%(keys)b::text[] IS NULL OR m.key = ANY(%(keys)b::text[]))
             AND substr(m.digest, 1, length(%(rules)s)) = %(rules)s
             AND coalesce(m.article_run_id = article.run_id, true)
             AND coalesce(m.product_run_id = product.run_id, true)
