@@ -20,9 +20,6 @@ Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 Ask = Callable[[Any], Any]
 
-# For each core. A forked process comes to hold a copy of all that either side touches, so it is replaced.
-BATCHES_A_SHIFT = 130
-
 
 class Crashed(Exception):
     """A process ended without a result."""
@@ -70,16 +67,6 @@ def in_order(
     if cores == 1 or len(batches) < 2:
         yield from (work(batch, partial(answer or _nobody, batch)) for batch in batches)
         return
-    for start in range(0, len(batches), shift := BATCHES_A_SHIFT * cores):
-        yield from _shift(work, batches[start : start + shift], cores, answer)
-
-
-def _shift(
-    work: Callable[[Batch, Ask], Result],
-    batches: Sequence[Batch],
-    cores: int,
-    answer: Callable[[Batch, Any], Any] | None,
-) -> Iterator[Result]:
     # One more than there are cores, since each waits now and then for its turn or for PostgreSQL.
     count = min(cores + 1, len(batches))
     context = multiprocessing.get_context("fork")

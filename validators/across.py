@@ -63,15 +63,16 @@ class NothingOutside:
 
 def check_across(survey: Survey, numbers: Set[str | None], outside: Outside) -> Iterator[Finding]:
     """`numbers` are all that the file delivers, refused ones too."""
-    gtins, succeeded, unknown = [], [], set[str]()
-    for record, facts in survey:
+    gtins, has_successors, unknown = [], False, set[str]()
+    for facts in survey.facts():
         if facts.gtin:
             gtins.append(facts.gtin)
         for target in facts.related + facts.successors:
             if target not in numbers:
                 unknown.add(target)
         if facts.successors:
-            succeeded.append((record, facts))
+            has_successors = True
+    succeeded = [(record, facts) for record, facts in survey if facts.successors] if has_successors else []
     yield from _shared_gtins(survey, gtins, outside)
     yield from _unknown_targets(survey, unknown.difference(outside.having(unknown)))
     yield from _successor_cycles(succeeded, numbers, outside)

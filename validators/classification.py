@@ -117,11 +117,11 @@ def etim_model(entry: Entry, rules: Rules) -> Iterable[Breach]:
     return breaches
 
 
-def check_releases(surveyed: Iterable[tuple[object, Facts]], rules: Rules) -> Iterator[Finding]:
+def check_releases(surveyed: Iterable[Facts], rules: Rules) -> Iterator[Finding]:
     """Once for each release. A pool that has none lists these checks as not run."""
     if not (loaded := rules.reference.etim_releases):
         return
-    named = Counter(facts.etim_release for _, facts in surveyed)
+    named = Counter(facts.etim_release for facts in surveyed)
     unloaded = sorted(release for release in named if release is not None and release not in loaded)
     for release in unloaded[:MAX_NAMED_RELEASES]:
         message = say(

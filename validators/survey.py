@@ -1,6 +1,6 @@
 """A few facts of every accepted record of a file, for the checks across records."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Protocol
 
@@ -37,19 +37,21 @@ class Survey:
     """The facts stay packed, and are unpacked a part at a time. As objects a million take 300 MB."""
 
     def __init__(self) -> None:
-        self._records: list[Located] = []
+        self._records: list[Iterable[Located]] = []
         self._parts: list[bytes] = []
 
-    def add(self, records: Sequence[Located], facts: Sequence[bytes]) -> None:
-        self._records += records
+    def add(self, records: Iterable[Located], facts: Sequence[bytes]) -> None:
+        self._records.append(records)
         for start in range(0, len(facts), _PART_RECORDS):
             packed = compress(b"[%b]" % b",".join(facts[start : start + _PART_RECORDS]), 1)
             # A copy, since zstandard leaves its result the room that it might have needed.
             self._parts.append(bytes(memoryview(packed)))
 
+    def facts(self) -> Iterator[Facts]:
+        return chain.from_iterable(_decode(decompress(part)) for part in self._parts)
+
     def __iter__(self) -> Iterator[tuple[Located, Facts]]:
-        facts = chain.from_iterable(_decode(decompress(part)) for part in self._parts)
-        return zip(self._records, facts, strict=True)
+        return zip(chain.from_iterable(self._records), self.facts(), strict=True)
 
 
 def facts_of(entry: Entry) -> bytes:

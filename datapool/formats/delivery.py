@@ -88,7 +88,7 @@ class Delivery:
     kinds: frozenset[Kind]
     # The GLNs by which the header names the supplier, with their lines.
     supplier_glns: dict[str, int]
-    pieces: list[Piece]
+    pieces: Collection[Piece]
     # Safe to call in forked processes.
     reading: Callable[[Piece], Steps[Parsed]]
     # The standard that the file should follow, if that has an official schema.

@@ -25,7 +25,7 @@ from datapool.records.model import Product
 def overlaid(delivery: Delivery, transfer_plan: TransferPlan, planning: Planning) -> Delivery:
     compiler, attributes = compiled(transfer_plan, planning, {}), planning.world.attributes
     builder = Builder(transfer_plan, attributes)
-    family = _Family(delivery, delivery.pieces if any(map(_reads_both, transfer_plan.plans)) else [])
+    family = _Family(delivery, [*delivery.pieces] if any(map(_reads_both, transfer_plan.plans)) else [])
     own = xxh3_128_digest(to_json([transfer_plan, list(attributes)]))
     digests = [family.digest(piece) if compiler.is_pure else None for piece in delivery.pieces]
     for piece, digest in zip(delivery.pieces, digests, strict=True):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from datapool.errors import UnreadableFile
 from datapool.formats.delivery import Delivery, Piece, ProvisionType
+from datapool.formats.packing import Packed
 from datapool.parallel import in_order
 from datapool.plans.deliveries import Planning
 from datapool.plans.opening import open_upload
@@ -87,10 +88,10 @@ def check_file(
 
 
 def _check(delivery: Delivery, rules: Rules, cores: int, result: DryRun) -> Iterator[list[Finding]]:
-    def work(pieces: list[Piece], _: object) -> list[tuple[Piece, list[Finding], bytes | None]]:
+    def work(pieces: Packed, _: object) -> list[tuple[Piece, list[Finding], bytes | None]]:
         return [
             (piece, found, None if entry.intent == "delete" or refuses(found) else facts_of(entry))
-            for piece, entry, found in checked(delivery, pieces, rules)
+            for piece, entry, found in checked(delivery, list(pieces), rules)
         ]
 
     result.not_run = checks_not_run(delivery.schema, rules)
@@ -111,7 +112,7 @@ def _check(delivery: Delivery, rules: Rules, cores: int, result: DryRun) -> Iter
     across, refused = check_whole(delivery, surveyed, delivery.keys, lambda _: outside, rules)
     result.refused += len(refused)
     yield across
-    yield list(check_releases(surveyed, rules))
+    yield list(check_releases(surveyed.facts(), rules))
 
 
 def checked(

@@ -12,7 +12,8 @@ from sqlalchemy.orm import Session
 
 from datapool.accounts.models import Gln
 from datapool.errors import UnreadableFile
-from datapool.formats.delivery import Delivery, Piece
+from datapool.formats.delivery import Delivery
+from datapool.formats.packing import Packed, packed_if_large
 from datapool.formats.parameters import Parameters
 from datapool.parallel import in_order
 from datapool.phrases import say
@@ -72,7 +73,7 @@ def opened(
                 wrong.message = say("{file}: {problem}", file=name, problem=wrong.message)
             if wrong and not delivery.parameters.accept_any_gln:
                 raise Fatal(wrong)
-            yield delivery
+            yield packed_if_large(delivery)
     except UnreadableFile as error:
         raise Fatal(unreadable(error)) from None
 
@@ -80,8 +81,8 @@ def opened(
 def read_through(delivery: Delivery, cores: int) -> None:
     """Raises what staging would, if a record is broken."""
 
-    def work(pieces: list[Piece], _: object) -> None:
-        delivery.read_all(pieces)
+    def work(pieces: Packed, _: object) -> None:
+        delivery.read_all(list(pieces))
 
     list(in_order(work, list(in_batches(delivery.pieces)), cores))
 

@@ -34,9 +34,6 @@ SETTINGS = {
     "max_wal_senders": 0,
     "max_wal_size": "4GB",
     "checkpoint_timeout": "15min",
-    # Or publishing itself must write out what staging has left in the buffers.
-    "bgwriter_delay": "20ms",
-    "bgwriter_lru_maxpages": 1000,
     "wal_buffers": "32MB",
     "wal_init_zero": "off",
     "wal_compression": "lz4",

@@ -10,12 +10,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-import msgspec
 from xxhash import xxh3_128_digest
 
 from datapool.errors import UnreadableFile
 from datapool.formats.bmecat.cutter import Span, Unfinished, cut
 from datapool.formats.delivery import Piece
+from datapool.formats.packing import pack, unpack_list
 from datapool.parallel import in_order
 from datapool.records import values
 from datapool.settings import Settings
@@ -33,29 +33,24 @@ class _Run(NamedTuple):
     """Records with nothing between them. Their lines count from the first one's."""
 
     offset: int
-    # As MessagePack, which passes between processes several times as fast as pickle.
+    # Packed, they pass between processes several times as fast as pickled.
     pieces: bytes
     next_offset: int
     next_line: int
 
 
-_decode_pieces = msgspec.msgpack.Decoder(list[Piece]).decode
-
-
 def cut_into_pieces(path: Path, file: BinaryIO, settings: Settings) -> Iterator[list[Piece] | Span]:
     """The file in order: records, and whatever lies between them."""
     runs = _runs(path, settings)
-    # Many records have the same length, and can share its object.
-    lengths: dict[int, int] = {}
     spans = cut(file, settings.max_record_bytes)
     while span := next(spans, None):
         kind, source, offset, line = span
         if kind != "record":
             yield span
         elif run := runs.pop(offset, None):
-            pieces = _decode_pieces(run.pieces)
+            pieces = unpack_list(run.pieces)
             for piece in pieces:
-                piece.line, piece.length = piece.line + line, lengths.setdefault(piece.length, piece.length)
+                piece.line += line
             yield pieces
             spans = cut(file, settings.max_record_bytes, run.next_offset, line + run.next_line)
         else:
@@ -79,8 +74,7 @@ def _run_from(path: Path, start: int, max_record_bytes: int) -> _Run | None:
     with path.open("rb") as file, suppress(UnreadableFile, Unfinished):
         for kind, source, offset, line in cut(file, max_record_bytes, start):
             if offset >= start + SEGMENT_BYTES or (pieces and kind != "record"):
-                packed = msgspec.msgpack.encode(pieces)
-                return _Run(pieces[0].offset, packed, offset, line - first_line) if pieces else None
+                return _Run(pieces[0].offset, pack(pieces), offset, line - first_line) if pieces else None
             if kind == "record":
                 first_line = first_line or line
                 pieces.append(_describe(source, offset, line - first_line))

@@ -1,11 +1,12 @@
 """One batch of pieces: read, check, recognise, merge, write."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import msgspec
 
 from datapool.formats.delivery import Delivery, Piece, Sellers
+from datapool.formats.packing import Packed
 from datapool.formats.steps import Steps, in_step
 from datapool.phrases import say
 from datapool.provisions.staging.attaching import Attacher
@@ -70,7 +71,8 @@ class Outcome(msgspec.Struct):
         self.arrivals += other.arrivals
 
 
-def in_batches(pieces: list[Piece]) -> Iterator[list[Piece]]:
+def in_batches(pieces: Iterable[Piece]) -> Iterator[Packed]:
+    """Packed, since a forked process comes to hold its own copy of each object that it touches."""
     batch: list[Piece] = []
     size = records = 0
     for piece in pieces:
@@ -78,10 +80,10 @@ def in_batches(pieces: list[Piece]) -> Iterator[list[Piece]]:
         size += piece.length
         records += 1 if piece.kind else 2
         if records >= 2 * BATCH_RECORDS or size >= BATCH_BYTES:
-            yield batch
+            yield Packed(batch)
             batch, size, records = [], 0, 0
     if batch:
-        yield batch
+        yield Packed(batch)
 
 
 def stage_batch(
@@ -89,12 +91,12 @@ def stage_batch(
     delivery: Delivery,
     sellers: Sellers,
     hindsight: Hindsight,
-    pieces: list[Piece],
+    pieces: Packed,
     ask: Callable[[list[Claim]], list[Place]],
 ) -> tuple[Outcome, list[bytes | None]]:
     """Also returns the facts of each piece that is accepted."""
     batch = _Batch(job, delivery, hindsight)
-    found = batch.recognise(batch.read(pieces), sellers)
+    found = batch.recognise(batch.read(list(pieces)), sellers)
     if delivery.matched and job.has_master:
         found = batch.read_again(found, sellers)
     accepted = [pair for pair in found if batch.fits_master(*pair)]

@@ -1,7 +1,7 @@
 """Numbers that come more than once in a file."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from datapool.validators.questions import CONFLICTING_DUPLICATES
 
 
 class Distinct(NamedTuple):
-    pieces: list[Piece]
+    pieces: Collection[Piece]
     # A copy of each record of which none is used.
     refused: list[Piece]
     findings: list[Finding]
@@ -49,7 +49,7 @@ def without_duplicates(delivery: Delivery, rules: Rules) -> Distinct:
         if choice != "refuse" and not refuses(found):
             used[key] = first if choice == "first" else others[-1]
         findings += found
-    pieces = [piece for piece in delivery.pieces if piece.key not in repeated or used.get(piece.key) is piece]
+    pieces = [piece for piece in delivery.pieces if piece.key not in repeated or used.get(piece.key) == piece]
     # A later copy of a product must still come before its articles.
     pieces.sort(key=lambda piece: piece.kind != "product" or piece.key not in repeated)
     return Distinct(pieces, [some[0] for key, some in copies.items() if key not in used], findings)

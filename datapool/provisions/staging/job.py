@@ -1,7 +1,7 @@
 """All that a run depends on besides its file and MASTER."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -35,8 +35,6 @@ class Job:
     # Takes the step's name, and how many of how many records are done.
     progress: Callable[[str, int, int], None]
     connections: Connections
-    # The record ids of this process's latest batches.
-    unread_versions: list[list[int]] = field(default_factory=list)
 
     @property
     def has_master(self) -> bool:

@@ -19,7 +19,11 @@ def kept_numbers(takers: Mapping[int, int | None], moving: Collection[int | None
 
 
 def refuse_taken_numbers(
-    delivery: Delivery, pieces: list[Piece], refused: set[str | None], removed: set[int], into: Hindsight
+    delivery: Delivery,
+    pieces: Collection[Piece],
+    refused: set[str | None],
+    removed: set[int],
+    into: Hindsight,
 ) -> bool:
     """Returns whether it refused any."""
     if not delivery.matched or not (holders := delivery.matched.holders):

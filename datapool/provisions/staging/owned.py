@@ -1,6 +1,7 @@
 """The live records that belong to a run's channel."""
 
 from collections.abc import Collection, Iterator
+from itertools import filterfalse
 from typing import Any, LiteralString
 
 from datapool.master import stored
@@ -27,7 +28,8 @@ def count_own_live(job: Job, kind: Kind, up_to: int) -> int:
 
 
 def numbers_not_among(job: Job, delivered: set[str | None]) -> list[str]:
-    return list(set(_value(job, f"SELECT array(SELECT number {_OWN_LIVE})", "article")) - delivered)
+    numbers = _value(job, f"SELECT array(SELECT number {_OWN_LIVE})", "article")
+    return list(filterfalse(delivered.__contains__, numbers))
 
 
 def _value(job: Job, query: LiteralString, kind: Kind, **more: object) -> Any:

@@ -39,7 +39,7 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
         writer.summary.count(delivery.kinds_of(piece), "refused")
     outcome, surveys = Outcome(refused={piece.key for piece in distinct.refused}), Surveys()
     unread = skip_unchanged(job, delivery, distinct.pieces, hindsight.refused, register, writer, surveys)
-    skipped_describers = register.describers.keys() - hindsight.held_products.keys()
+    skipped_describers = register.described - hindsight.held_products.keys()
 
     # Read, check and merge the rest, on all cores.
     batches, done = list(in_batches(unread)), len(delivery.pieces) - len(unread)
@@ -49,7 +49,7 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
         in_order(work, batches, job.pool.settings.cores, register.place), batches, strict=True
     ):
         outcome.add(result)
-        surveys.add(batch, facts)
+        surveys.add(list(batch), facts)
         job.progress(mark("Checking records"), done := done + len(batch), len(delivery.pieces))
     writer.summary.count(["product"], "unchanged", len(skipped_describers - register.taken_over))
     writer.report(register.findings())
@@ -57,7 +57,7 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
 
     # Look at the file as a whole, and start again if that changes how a record must be taken.
     delivered = delivery.keys - outcome.deleted if outcome.deleted else delivery.keys
-    leaving = find_leaving(job, delivery, delivered, outcome, register.describers, hindsight)
+    leaving = find_leaving(job, delivery, delivered, outcome, register.described, hindsight)
     if first_time:
         vanishing = leaving.ids | find_adrift(job, delivery, outcome.arrivals)
         outside = partial(outside_of, job, delivery, vanishing)
@@ -66,19 +66,19 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
         arrivals = [arrival for arrival in outcome.arrivals if arrival.key not in hindsight.refused]
         find_renumbered(job, arrivals, vanishing, hindsight)
         refused = outcome.refused | hindsight.refused
-        hindsight.held_products = described_behind_refusals(job, delivery, refused, register.describers)
+        hindsight.held_products = described_behind_refusals(job, delivery, refused, register.describer)
         hindsight.identities = register.late_identities
         if hindsight:
             discard(job.connection, job.run_id)
             return stage(job, delivery, hindsight)
-    writer.report([*hindsight.findings, *check_releases(surveys, job.rules)])
+    writer.report([*hindsight.findings, *check_releases(surveys.facts(), job.rules)])
 
     # Take out of MASTER what the supplier means to take out.
     leaving, findings = ask_about_removal(job, leaving, hindsight.earlier_ids, outcome.keyless)
     if refuse_taken_numbers(delivery, distinct.pieces, outcome.refused, leaving.removed, hindsight):
         # An answer keeps a record whose number seemed free.
         hindsight.held_products |= described_behind_refusals(
-            job, delivery, {*hindsight.refused}, register.describers
+            job, delivery, {*hindsight.refused}, register.describer
         )
         discard(job.connection, job.run_id)
         return stage(job, delivery, hindsight)
@@ -91,7 +91,7 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
     if bar_contested(delivery.enclosures, naming):
         discard(job.connection, job.run_id)
         return stage(job, delivery, hindsight)
-    outcome.summary.add(stage_files(job, delivery, naming, register.describers, outcome.refused))
+    outcome.summary.add(stage_files(job, delivery, naming, register.described, outcome.refused))
 
     outcome.summary.add(writer.finish())
     return outcome.summary

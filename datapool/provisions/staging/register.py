@@ -1,12 +1,13 @@
 """What depends on the file's order: new pool ids, and which article describes a shared product."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
 from psycopg import Connection
 
 from datapool.formats.delivery import Piece
+from datapool.formats.packing import pack, unpack_one
 from datapool.phrases import say
 from datapool.provisions.staging.namesakes import Namesakes
 from datapool.records.keys import number_of
@@ -38,7 +39,8 @@ class Register:
     def __init__(self, connection: Connection[Any], held_products: dict[int, Piece]) -> None:
         self._connection = connection
         # A new product that came with an article is here only once another article shares it.
-        self.describers = dict(held_products)
+        self._describers = {product_id: pack(piece) for product_id, piece in held_products.items()}
+        self.described = self._describers.keys()
         # Products whose skipped describer has made way for an earlier article.
         self.taken_over: set[int] = set()
         self._followers: list[tuple[Piece, int]] = []
@@ -50,13 +52,16 @@ class Register:
         # Products of their own, by key.
         self.products: dict[str | None, int] = {}
 
-    def place(self, batch: list[Piece], claims: list[Claim]) -> list[Place]:
+    def describer(self, product_id: int) -> Piece | None:
+        return unpack_one(packed) if (packed := self._describers.get(product_id)) else None
+
+    def place(self, batch: Iterable[Piece], claims: list[Claim]) -> list[Place]:
         wanted = sum(
             (one.needs_article and not one.article_id) + (one.needs_product and not one.product_id)
             for one in claims
         )
-        fresh = self._fresh_ids(wanted)
-        return [self._place(batch[claim.position], claim, fresh) for claim in claims]
+        pieces, fresh = list(batch), self._fresh_ids(wanted)
+        return [self._place(pieces[claim.position], claim, fresh) for claim in claims]
 
     def _fresh_ids(self, expected: int) -> Iterator[int]:
         query = "SELECT array(SELECT nextval('pool_ids') FROM generate_series(1, %s))"
@@ -69,7 +74,7 @@ class Register:
         product_id, describes = None, False
         if piece.kind == "product":
             # Of two that are taken for one MASTER product, the second is a new one.
-            taken = (describer := self.describers.get(claim.product_id or 0)) and describer.kind
+            taken = (describer := self.describer(claim.product_id or 0)) and describer.kind
             product_id = next(fresh) if taken or not claim.product_id else claim.product_id
             if piece.key:
                 self._namesakes.add(piece.key, product_id, piece)
@@ -90,7 +95,7 @@ class Register:
             if claim.identity and was_new:
                 self.late_identities.setdefault(claim.identity, product_id)
         elif namesake:
-            self.describers.setdefault(*namesake)
+            self._describers.setdefault(namesake.product_id, pack(namesake.piece))
             product_id, describes = namesake.product_id, self.refer(piece, namesake.product_id)
         else:
             product_id, describes = next(fresh), True
@@ -102,14 +107,15 @@ class Register:
         """Whether this piece describes the product. Skipped pieces refer first, wherever they lie."""
         if piece.kind == "product":
             self.products[piece.key] = product_id
-        first = self.describers.setdefault(product_id, piece)
-        if first is piece:
+        if product_id not in self._describers:
+            self._describers[product_id] = pack(piece)
             return True
+        first = unpack_one(self._describers[product_id])
         # A product of its own comes before all articles.
         earlier = (not piece.kind, piece.offset) < (not first.kind, first.offset)
         self._followers.append((first if earlier else piece, product_id))
         if earlier:
-            self.describers[product_id] = piece
+            self._describers[product_id] = pack(piece)
             self.taken_over.add(product_id)
         return earlier
 
@@ -117,6 +123,6 @@ class Register:
         for piece, product_id in self._followers:
             message = say(
                 "Article {first} has the same product and comes first, so its product data is used.",
-                first=number_of(self.describers[product_id].key),
+                first=number_of(unpack_one(self._describers[product_id]).key),
             )
             yield SHARED_PRODUCT.finding(message, piece.key, line=piece.line)

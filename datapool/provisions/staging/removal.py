@@ -1,6 +1,6 @@
 """What leaves MASTER: articles go to the clean set, and products expire."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -73,7 +73,7 @@ def find_leaving(
     if not delivery.has_own_products:
         left |= {*articles.values(), *outcome.moved.values()}
     products = own_live(job, "product", None if complete else [one for one in left if one])
-    products -= {*described, *refused_products(job, delivery, outcome.refused)}
+    products.difference_update(described, refused_products(job, delivery, outcome.refused))
     products -= _never_in(job, delivery, products - left)
     if not delivery.has_own_products and ("article" in delivery.kinds or not complete):
         products -= still_sold(job.connection, products, {*articles, *outcome.moved}, bool(delivery.matched))
@@ -144,13 +144,13 @@ def refused_products(job: Job, delivery: Delivery, keys: set[str | None]) -> set
 
 
 def described_behind_refusals(
-    job: Job, delivery: Delivery, refused: set[str | None], describers: Mapping[int, Piece]
+    job: Job, delivery: Delivery, refused: set[str | None], describer_of: Callable[[int], Piece | None]
 ) -> dict[int, Piece]:
     """Shared products that a later article would describe only because their first one is refused."""
     products = _products_of(job, refused) if job.has_master and refused else {}
     held: dict[int, Piece] = {}
     for piece in delivery.pieces if products else ():
-        describer = None if piece.kind else describers.get(products.get(piece.key, 0))
+        describer = None if piece.kind else describer_of(products.get(piece.key, 0))
         if describer and piece.offset < describer.offset:
             held.setdefault(products[piece.key], piece)
     return held

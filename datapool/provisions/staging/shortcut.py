@@ -4,11 +4,13 @@ A piece is skipped if its channel mapping has the same digest, and MASTER still 
 the mapping produced. Reading it again would then give the same findings and change nothing.
 """
 
+from collections.abc import Collection
 from typing import Any
 
 import msgspec
 
 from datapool.formats.delivery import Delivery, Piece
+from datapool.formats.packing import MANY_PIECES, Packed, in_parts
 from datapool.provisions.staging.job import Job
 from datapool.provisions.staging.products import products_named_by
 from datapool.provisions.staging.register import Register
@@ -18,8 +20,6 @@ from datapool.validators.framework import Finding
 
 # Up to here it is quicker to ask for the file's keys than for all of the channel's.
 FEW_KEYS = 5_000
-# Above this, all of the channel's would take too much memory.
-MANY_KEYS = 400_000
 
 _ROWS_AT_ONCE = 2_000
 _NEW_LINE = ord("\n")
@@ -30,20 +30,20 @@ _decode_findings = msgspec.json.Decoder(list[Finding]).decode
 def skip_unchanged(
     job: Job,
     delivery: Delivery,
-    pieces: list[Piece],
+    pieces: Collection[Piece],
     refused: set[str],
     register: Register,
     writer: Writer,
     surveys: Surveys,
-) -> list[Piece]:
+) -> Collection[Piece]:
     """Accounts for the pieces that are skipped, and returns those that must be read."""
     if not job.pool.settings.skip_unchanged or not job.has_master:
         return pieces
-    if FEW_KEYS < len(pieces) <= MANY_KEYS:
-        parts = [pieces]
-    else:
-        parts = [pieces[start : start + FEW_KEYS] for start in range(0, len(pieces), FEW_KEYS)]
-    unread = [one for part in parts for one in _skip(job, delivery, part, refused, register, writer, surveys)]
+    # For very many, all of the channel's mappings at once would take too much memory.
+    parts = in_parts(pieces, len(pieces) if len(pieces) < MANY_PIECES else FEW_KEYS)
+    unread = Packed(
+        one for part in parts for one in _skip(job, delivery, part, refused, register, writer, surveys)
+    )
     skipped = writer.summary.skipped = len(pieces) - len(unread)
     writer.summary.count(delivery.kinds & {"article"}, "unchanged", skipped - len(register.products))
     return unread
@@ -61,7 +61,7 @@ def _skip(
     mappings = _current_mappings(job, pieces, by_plan=bool(delivery.matched))
     relinked = _relinked(job, delivery, pieces, mappings)
     unread, skipped, replays = [], [], []
-    product_keys, describers, products = delivery.product_keys, register.describers, register.products
+    product_keys, described, products = delivery.product_keys, register.described, register.products
     for piece in pieces:
         if not (mapping := mappings.pop(piece.digest, None)) or (refused and piece.key in refused):
             unread.append(piece)
@@ -69,7 +69,7 @@ def _skip(
         _, product_id, describes, replay, record_id = mapping
         if piece.kind != "article":
             # An article that shares a product is skipped only behind the skipped one that describes it.
-            holds = describes or not product_id or product_id in describers
+            holds = describes or not product_id or product_id in described
         elif piece.product_key in product_keys:
             holds = products.get(piece.product_key, 0) == product_id
         else:

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, compress
 
 from datapool.formats.delivery import Delivery, Piece
+from datapool.formats.packing import Packed
 from datapool.records.keys import number_of
 from datapool.records.model import Kind
 from datapool.validators.across import Outside, check_across
 from datapool.validators.framework import Finding, Rules
-from datapool.validators.survey import Facts, Located, Survey
+from datapool.validators.survey import Facts, Survey
 
 
 class Surveys:
@@ -22,10 +23,10 @@ class Surveys:
         for survey, of_products in ((self.articles, False), (self.products, True)):
             pairs = zip(pieces, facts, strict=True)
             taken = [own if (piece.kind == "product") is of_products else None for piece, own in pairs]
-            survey.add(list(compress(pieces, taken)), list(filter(None, taken)))
+            survey.add(Packed(compress(pieces, taken)), list(filter(None, taken)))
 
-    def __iter__(self) -> Iterator[tuple[Located, Facts]]:
-        return chain(self.articles, self.products)
+    def facts(self) -> Iterator[Facts]:
+        return chain(self.articles.facts(), self.products.facts())
 
 
 def check_whole(

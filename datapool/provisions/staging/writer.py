@@ -34,7 +34,6 @@ Change = Literal["new", "changed", "expired", "removed"]
 _WIRE_TYPES = {"INTEGER": "int4", "BIGINT": "int8", "BOOLEAN": "bool", "ARRAY": "text[]", "BLOB": "bytea"}
 # These come as UTF-8 bytes, and that is what text is in COPY's binary form.
 _ENCODED_COLUMNS = ("document", "restricted", "replay", "message")
-_BATCHES_UNTIL_LOGGED = 3
 
 
 class Link(msgspec.Struct, gc=False):
@@ -161,7 +160,6 @@ class Writer:
     def finish(self) -> Summary:
         connection = self.job.connection
         _copy(connection, tables.versions, self._version_rows())
-        self._look_back()
         _copy(connection, tables.stored_files, self._files)
         _copy(connection, tables.traces, self._traces)
         if self._source:
@@ -179,16 +177,6 @@ class Writer:
         for kind, changed in self._changed.items():
             self.summary.of(kind).changed_fields = dict(Counter(changed))
         return self.summary
-
-    def _look_back(self) -> None:
-        """PostgreSQL marks a row as committed when it is first read, once its log is on disk.
-
-        For a recent batch that is done in memory. Left to publishing, it writes and logs each page again.
-        """
-        (unread := self.job.unread_versions).append([head[1] for _, head in self._versions])
-        if len(unread) > _BATCHES_UNTIL_LOGGED:
-            query = "SELECT count(kind) FROM versions WHERE run_id = %s AND record_id = ANY(%b::bigint[])"
-            self.job.connection.execute(query, [self.run_id, unread.pop(0)])
 
     def _known(self) -> list[bool]:
         """For each finding, whether one of the supplier's recent published reports had it too."""

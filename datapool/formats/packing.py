@@ -1,0 +1,56 @@
+"""Pieces as MessagePack, in which one takes 50 bytes. As an object it takes 300."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+import msgspec
+
+from datapool.formats.delivery import Delivery, Piece
+
+# From here on, memory counts for more than the time that each pass over them takes.
+MANY_PIECES = 400_000
+_PART_PIECES = 1_000
+
+_encode = msgspec.msgpack.Encoder().encode
+unpack_one = msgspec.msgpack.Decoder(Piece).decode
+unpack_list = msgspec.msgpack.Decoder(list[Piece]).decode
+
+
+def pack(pieces: Piece | list[Piece]) -> bytes:
+    # A copy, since the encoder leaves its result room to grow.
+    return bytes(memoryview(_encode(pieces)))
+
+
+class Packed(Collection[Piece]):
+    """Each pass over it gives new copies."""
+
+    def __init__(self, pieces: Iterable[Piece]) -> None:
+        self._parts, self._count = [], 0
+        for part in in_parts(pieces, _PART_PIECES):
+            self._parts.append(pack(part))
+            self._count += len(part)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[Piece]:
+        return chain.from_iterable(map(unpack_list, self._parts))
+
+    def __contains__(self, piece: object) -> bool:
+        return any(one == piece for one in self)
+
+
+def in_parts(pieces: Iterable[Piece], size: int) -> Iterator[list[Piece]]:
+    rest = iter(pieces)
+    return iter(lambda: list(islice(rest, size)), [])
+
+
+def packed_if_large(delivery: Delivery) -> Delivery:
+    """It then takes the pieces out of the delivery that it is given, whose reader may hold that list too."""
+    pieces = delivery.pieces
+    if not isinstance(pieces, list) or len(pieces) < MANY_PIECES:
+        return delivery
+    packed = replace(delivery, pieces=Packed(pieces))
+    pieces.clear()
+    return packed
