@@ -1,6 +1,5 @@
 """Publishing: one transaction that moves MASTER's pointers to a run's versions."""
 
-from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any
 
@@ -20,7 +19,7 @@ from datapool.provisions.summary import OUTCOMES
 
 # Above this many changes, MASTER is analysed at once and not whenever autovacuum comes by.
 TIDY_AFTER = 5_000
-_ROWS_AT_ONCE, _ROWS_UNTIL_SORTING = 100, 450_000
+_ROWS_AT_ONCE = 100
 
 _WORDS = indexed_words(":supplier", ":run", PRODUCTS_RUN)
 # The most common change, and one that no word depends on.
@@ -116,7 +115,6 @@ _FORGET_REFUSED = text("""
     FROM traces t
     WHERE t.run_id = :run AND t.refused AND (m.channel_id, m.key) = (:channel, t.key)
 """)
-_SORT_WORDS_IN = "SELECT gin_clean_pending_list('records_words_index')"
 _ANALYSE = text("""
     ANALYZE records (id, supplier_id, channel_id, kind, removed, number, gtin, status_code, product_id),
         channel_mappings (channel_id, key, article_id, product_id)
@@ -148,7 +146,7 @@ def publish(pool: Pool, session: Session, provision: Provision) -> None:
     publication.id, publication.published_at = take_position(session)
     session.add(publication)
     session.commit()
-    session.execute(text(_SORT_WORDS_IN))
+    session.execute(text("SELECT gin_clean_pending_list('records_words_index')"))
     if changes > TIDY_AFTER:
         session.execute(_ANALYSE)
 
@@ -157,22 +155,13 @@ def _add_new_records(pool: Pool, session: Session, names: dict[str, Any]) -> Non
     """A statement has one core. This way another works out the rows, while the transaction indexes them."""
     own: Any = session.connection().connection.driver_connection
     with (
-        ThreadPoolExecutor(1) as thread,
         pool.connect() as other,
         other.cursor().copy(_NEW_RECORDS, names) as source,
         own.cursor().copy(_ADD_NEW_RECORDS) as target,
     ):
         rows = iter(source)
-        for count, block in enumerate(iter(lambda: b"".join(islice(rows, _ROWS_AT_ONCE)), b""), 1):
+        while block := b"".join(islice(rows, _ROWS_AT_ONCE)):
             target.write(block)
-            if count * _ROWS_AT_ONCE % _ROWS_UNTIL_SORTING == 0:
-                # Without this, or if it fails, the list fills up and the transaction sorts it in itself.
-                thread.submit(_sort_words_in, pool)
-
-
-def _sort_words_in(pool: Pool) -> None:
-    with pool.connect() as connection:
-        connection.execute(_SORT_WORDS_IN)
 
 
 def _drop_old_keys(session: Session, provision: Provision) -> None:

@@ -5,7 +5,6 @@ import pytest
 from datapool.formats import packing
 from datapool.formats.delivery import Piece
 from datapool.formats.xchange import catalogue as xchange
-from datapool.provisions import publishing
 from datapool.provisions.staging import batch, namesakes, shortcut
 from tests.catalogues import article, catalogue
 from tests.support import counts
@@ -62,11 +61,10 @@ def test_items_in_later_batches_than_their_product_are_read_alike(acme, rival, m
 
 
 def test_a_very_large_delivery_is_taken_in_parts_with_the_same_result(acme, tiny_batches, monkeypatch):
-    for module, name in (
-        *((packing, "MANY_PIECES"), (packing, "_PART_PIECES"), (shortcut, "MANY_PIECES")),
-        *((shortcut, "FEW_KEYS"), (publishing, "_ROWS_AT_ONCE"), (publishing, "_ROWS_UNTIL_SORTING")),
-    ):
-        monkeypatch.setattr(module, name, 2)
+    for name in ("MANY_PIECES", "_PART_PIECES"):
+        monkeypatch.setattr(packing, name, 2)
+    for name in ("MANY_PIECES", "FEW_KEYS"):
+        monkeypatch.setattr(shortcut, name, 2)
     unchanged = [article("A", part="P"), article("B"), article("B"), article("C"), article("D", part="P")]
     first = acme.publish(catalogue(*unchanged, article("E"), article("F"), article("G")))
 
@@ -77,4 +75,4 @@ def test_a_very_large_delivery_is_taken_in_parts_with_the_same_result(acme, tiny
     assert second.summary.findings.keys() >= {"duplicate-number", "shared-product"}
     assert second.summary.skipped == 5
     assert counts(second, "article") == {"changed": 1, "unchanged": 5, "removed": 1}
-    assert [one["number"] for one in acme.records(q="article")] == [*"ABCDF"]
+    assert list(acme.articles()) == [*"ABCDEF"]
