@@ -53,7 +53,7 @@ def main(parts: tuple[str, ...], products: int, seed: int, references: tuple[Pat
                     time_requests(running, sizes[-1])
                     time_commands(running, sizes[-1])
                 case "formats":
-                    time_formats(running, sizes)
+                    time_formats(sizes)
                 case "ways-in":
                     time_ways_in(running, sizes)
                 case "tables":

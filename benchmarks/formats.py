@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
 from benchmarks.catalogues import Catalogues, write_catalogues
-from benchmarks.running_pool import RunningPool
+from benchmarks.running_pool import running_pool
 from datapool import samples
 from datapool.samples.companies import Company
 from datapool.samples.generator import SampleProduct
@@ -29,7 +30,7 @@ WRITERS = {
 }
 
 
-def time_formats(running: RunningPool, sizes: Sequence[Catalogues]) -> None:
+def time_formats(sizes: Sequence[Catalogues]) -> None:
     """Each product has one article. PAB has no long texts, so a third of the changes do not show in it."""
     print("\n| Products | Format | File | First load | Re-delivery |\n|---|---|---|---|---|")
     for bmecat in sizes:
@@ -39,8 +40,15 @@ def time_formats(running: RunningPool, sizes: Sequence[Catalogues]) -> None:
             for name, write in WRITERS.items()
         }
         # In turns, since the machine's speed drifts by more than the formats differ.
-        turns = [{name: running.deliver_both(own) for name, own in files.items()} for _ in range(TURNS)]
+        turns = [{name: _time_alone(sizes[0], own) for name, own in files.items()} for _ in range(TURNS)]
         for name, own in files.items():
-            first, second = (median(turn[name][step].seconds for turn in turns) for step in (0, 1))
+            first, second = map(median, zip(*(turn[name] for turn in turns), strict=True))
             size = own.first.stat().st_size / 1e6
             print(f"| {count:,} | {name} | {size:.1f} MB | {first:.2f} s | {second:.2f} s |", flush=True)
+
+
+def _time_alone(warming: Catalogues, files: Catalogues) -> list[float]:
+    """On a pool of its own, or the later formats would meet a larger one."""
+    with TemporaryDirectory(dir=files.first.parent) as folder, running_pool(Path(folder, "home")) as running:
+        running.deliver_both(warming)
+        return [timing.seconds for timing in running.deliver_both(files)]

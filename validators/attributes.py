@@ -33,7 +33,7 @@ RULE_FAILED = declare(
 )
 
 
-@on_entries(ATTRIBUTE_MISFIT)
+@on_entries(ATTRIBUTE_MISFIT, having="product")
 def attribute_values(entry: Entry, rules: Rules) -> Iterator[Breach]:
     if rules.attributes and entry.product and entry.product.record.attributes:
         yield from fit_attributes(entry.product, rules)

@@ -103,7 +103,7 @@ class _Sound:
 _sound = _Sound()
 
 
-@on_entries(UNKNOWN_CLASS)
+@on_entries(UNKNOWN_CLASS, having="product")
 def etim_model(entry: Entry, rules: Rules) -> Iterable[Breach]:
     breaches: list[Breach] = []
     if product := entry.product:

@@ -58,7 +58,8 @@ def missing_text(entry: Entry, _: Rules) -> Iterator[Breach]:
         "warning",
         "A number or date cannot be read",
         "Write numbers as 1234.5 and dates as 2027-12-31.",
-    )
+    ),
+    having="flaws",
 )
 def unreadable_value(entry: Entry, _: Rules) -> Iterator[Breach]:
     return flaws(entry, "value", mark("{problem}. It is left out."))
@@ -116,7 +117,8 @@ def _languages() -> frozenset[str]:
         "warning",
         "A period ends before it starts",
         "Correct the dates. They are published as they are, and no day lies in such a period.",
-    )
+    ),
+    having="article",
 )
 def period_reversed(entry: Entry, _: Rules) -> Iterator[Breach]:
     """Prices that share a period get one finding."""
@@ -131,7 +133,7 @@ def period_reversed(entry: Entry, _: Rules) -> Iterator[Breach]:
                     yield Breach(say("It starts on {start}.", start=str(start)), field, str(end))
 
 
-@on_entries(UNKNOWN_COUNTRY)
+@on_entries(UNKNOWN_COUNTRY, having="product")
 def country_of_origin(entry: Entry, _: Rules) -> Iterator[Breach]:
     if entry.product and (given := entry.product.record.country_of_origin) and not _is_country(given):
         # Three letters or digits name the same country in ISO 3166's other two lists.
@@ -144,7 +146,7 @@ def country_of_origin(entry: Entry, _: Rules) -> Iterator[Breach]:
             yield Breach(say("This is not a country code."), "country_of_origin", given)
 
 
-@on_entries(UNKNOWN_COUNTRY)
+@on_entries(UNKNOWN_COUNTRY, having="article")
 def price_territories(entry: Entry, _: Rules) -> Iterator[Breach]:
     if entry.article:
         for price in entry.article.record.prices:

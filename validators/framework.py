@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Literal, NamedTuple, TypeAlias
+from typing import Annotated, Literal, NamedTuple, TypeAlias, get_args
 
 import msgspec
 
@@ -150,9 +150,10 @@ class Breach(NamedTuple):
 
 
 EntryCheck: TypeAlias = Callable[[Entry, Rules], Iterable[Breach]]
+Having: TypeAlias = Literal["article", "product", "flaws"]
 
 CHECKS: dict[str, Check] = {}
-_ENTRY_CHECKS: list[tuple[Check, EntryCheck]] = []
+_ENTRY_CHECKS: list[tuple[Check, EntryCheck, Having | None]] = []
 
 
 def declare(
@@ -168,11 +169,14 @@ def declare_question(code: str, title: str, remedy: str, **choices: str) -> Chec
     return CHECKS[code]
 
 
-def on_entries(check: Check) -> Callable[[EntryCheck], EntryCheck]:
-    """Run the function on each record. It may look at nothing else, since its findings are replayed."""
+def on_entries(check: Check, having: Having | None = None) -> Callable[[EntryCheck], EntryCheck]:
+    """Run the function on each record, or on those `having` that.
+
+    It may look at nothing else, since its findings are replayed.
+    """
 
     def register(function: EntryCheck) -> EntryCheck:
-        _ENTRY_CHECKS.append((check, function))
+        _ENTRY_CHECKS.append((check, function, having))
         return function
 
     return register
@@ -181,9 +185,11 @@ def on_entries(check: Check) -> Callable[[EntryCheck], EntryCheck]:
 def check_entries(entries: Sequence[Entry], rules: Rules) -> list[list[Finding]]:
     """Each entry's findings. Also takes the values that are known to be wrong out of the entries."""
     found: list[list[Finding]] = [[] for _ in entries]
+    pairs = list(zip(entries, found, strict=True))
+    those = {part: [pair for pair in pairs if getattr(pair[0], part)] for part in get_args(Having)}
     # One check at a time stays in the processor's caches, and takes less than half as long.
-    for check, function in _ENTRY_CHECKS:
-        for entry, findings in zip(entries, found, strict=True):
+    for check, function, having in _ENTRY_CHECKS:
+        for entry, findings in those[having] if having else pairs:
             for message, its_field, value, line, own in function(entry, rules):
                 findings.append(
                     (own or check).finding(message, entry.key, its_field, value, line or entry.line)

@@ -128,7 +128,7 @@ def _drop_gtin(entry: Entry, gtin: str) -> str:
     return field
 
 
-@on_entries(GLN_CHECK_DIGIT)
+@on_entries(GLN_CHECK_DIGIT, having="product")
 def manufacturer_gln(entry: Entry, _: Rules) -> Iterator[Breach]:
     if entry.product and (gln := entry.product.record.manufacturer_gln) and not is_gln(gln):
         entry.product.record.manufacturer_gln = None

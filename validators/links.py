@@ -25,7 +25,8 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
         "warning",
         "Buyers cannot open a picture or document",
         "Give an http, https or ftp address, or a file name. Until then the product loses none of its media.",
-    )
+    ),
+    having="product",
 )
 def media_address(entry: Entry, _: Rules) -> Iterator[Breach]:
     if not entry.product:
@@ -70,7 +71,8 @@ def _has_host(url: str) -> bool:
         "warning",
         "An article refers to itself",
         "Name the other article, or leave the relation out.",
-    )
+    ),
+    having="product",
 )
 def relation_to_itself(entry: Entry, _: Rules) -> Iterator[Breach]:
     if entry.product:

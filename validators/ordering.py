@@ -25,7 +25,8 @@ IMPOSSIBLE_QUANTITY = declare(
         "warning",
         "An article or its price has no unit",
         "Give the order unit, such as C62 for a piece. Until then it is published without one.",
-    )
+    ),
+    having="article",
 )
 def missing_unit(entry: Entry, _: Rules) -> Iterator[Breach]:
     """A file that says nothing of ordering leaves the unit to MASTER."""
@@ -40,7 +41,7 @@ def missing_unit(entry: Entry, _: Rules) -> Iterator[Breach]:
             yield Breach(say("With no order unit, the price does not say what it buys."), "ordering.unit")
 
 
-@on_entries(IMPOSSIBLE_QUANTITY)
+@on_entries(IMPOSSIBLE_QUANTITY, having="article")
 def order_quantities(entry: Entry, _: Rules) -> Iterator[Breach]:
     if entry.article and (ordering := entry.article.record.ordering):
         for field in _QUANTITIES:
@@ -51,7 +52,7 @@ def order_quantities(entry: Entry, _: Rules) -> Iterator[Breach]:
                 yield Breach(message, f"ordering.{field}", quantity)
 
 
-@on_entries(IMPOSSIBLE_QUANTITY)
+@on_entries(IMPOSSIBLE_QUANTITY, having="article")
 def delivery_time(entry: Entry, _: Rules) -> Iterator[Breach]:
     if entry.article and (days := entry.article.record.delivery_days) and days[0] == "-":
         entry.article.record.delivery_days = None
@@ -59,7 +60,7 @@ def delivery_time(entry: Entry, _: Rules) -> Iterator[Breach]:
         yield Breach(say(_LEFT_OUT, problem=say("The delivery time is below zero.")), "delivery_days", days)
 
 
-@on_entries(IMPOSSIBLE_QUANTITY)
+@on_entries(IMPOSSIBLE_QUANTITY, having="article")
 def package_and_scale_quantities(entry: Entry, _: Rules) -> Iterator[Breach]:
     """These stay: the package or the price would mean something else without them."""
     if entry.article:
@@ -79,7 +80,8 @@ def package_and_scale_quantities(entry: Entry, _: Rules) -> Iterator[Breach]:
         "warning",
         "A minimum quantity is above its maximum",
         "Correct one of the two. Both are published as they are.",
-    )
+    ),
+    having="article",
 )
 def minimum_above_maximum(entry: Entry, _: Rules) -> Iterator[Breach]:
     if entry.article:

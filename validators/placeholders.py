@@ -52,7 +52,7 @@ def placeholder_number(entry: Entry, _: Rules) -> Iterator[Breach]:
         yield Breach(say("This stands in for a number."), "number", entry.key)
 
 
-@on_entries(PLACEHOLDER)
+@on_entries(PLACEHOLDER, having="product")
 def placeholder_manufacturer_number(entry: Entry, _: Rules) -> Iterator[Breach]:
     product = entry.product
     if product and (number := product.record.number) and number.lower() in _NO_MANUFACTURER_NUMBER:

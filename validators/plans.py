@@ -56,7 +56,8 @@ NUMBER_TAKEN = declare(
         "A script fails, or a value that steers the plan cannot be read",
         "Mend the row or the script that the message names.",
         adjustable=False,
-    )
+    ),
+    having="flaws",
 )
 def plan_failed(entry: Entry, _: Rules) -> Iterator[Breach]:
     return flaws(entry, "plan")
@@ -70,7 +71,8 @@ def plan_failed(entry: Entry, _: Rules) -> Iterator[Breach]:
         "A row's key names no record, or several",
         "Give each record a key of its own. If rows with one key are one record, switch grouping on.",
         adjustable=False,
-    )
+    ),
+    having="flaws",
 )
 def unusable_key(entry: Entry, _: Rules) -> Iterator[Breach]:
     return flaws(entry, "key")

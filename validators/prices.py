@@ -30,7 +30,8 @@ _KEPT = mark("{problem}. The price is left out, and MASTER keeps any that it has
         "warning",
         "A price cannot be read",
         "Write amounts as 1234.56, without a currency sign, and dates as 2027-12-31.",
-    )
+    ),
+    having="flaws",
 )
 def unreadable_price(entry: Entry, _: Rules) -> Iterator[Breach]:
     return flaws(entry, "price", _KEPT)
@@ -43,7 +44,8 @@ def unreadable_price(entry: Entry, _: Rules) -> Iterator[Breach]:
         "warning",
         "A price has no amount",
         "Give the amount, use the price type on_request, or leave the price out.",
-    )
+    ),
+    having="flaws",
 )
 def price_without_amount(entry: Entry, _: Rules) -> Iterator[Breach]:
     return flaws(entry, "amount", _KEPT)
@@ -56,7 +58,8 @@ def price_without_amount(entry: Entry, _: Rules) -> Iterator[Breach]:
         "warning",
         "An article has no price",
         "Give it a price, or one of type on_request. Any prices that MASTER has for it are cleared.",
-    )
+    ),
+    having="article",
 )
 def missing_price(entry: Entry, _: Rules) -> Iterator[Breach]:
     article = entry.article
@@ -74,7 +77,8 @@ def missing_price(entry: Entry, _: Rules) -> Iterator[Breach]:
 
 
 @on_entries(
-    declare("negative-price", 6, "warning", "A price is below zero", "Give the amount that the buyer pays.")
+    declare("negative-price", 6, "warning", "A price is below zero", "Give the amount that the buyer pays."),
+    having="article",
 )
 def negative_price(entry: Entry, _: Rules) -> Iterator[Breach]:
     if not (article := entry.article):
@@ -98,7 +102,8 @@ def negative_price(entry: Entry, _: Rules) -> Iterator[Breach]:
         "warning",
         "A price is zero",
         "Nothing, if it is free: it is published so. Otherwise give the amount, or the type on_request.",
-    )
+    ),
+    having="article",
 )
 def zero_price(entry: Entry, _: Rules) -> Iterator[Breach]:
     for price in entry.article.record.prices if entry.article else ():
@@ -114,7 +119,8 @@ def zero_price(entry: Entry, _: Rules) -> Iterator[Breach]:
         "warning",
         "A price has no currency",
         "Name the currency in the header or with the price. Until then it is published without one.",
-    )
+    ),
+    having="article",
 )
 def price_without_currency(entry: Entry, _: Rules) -> Iterator[Breach]:
     for price in entry.article.record.prices if entry.article else ():
@@ -130,7 +136,8 @@ def price_without_currency(entry: Entry, _: Rules) -> Iterator[Breach]:
         "warning",
         "A tax rate is not a fraction",
         "Write 21% as 0.21. The rate is published as it is.",
-    )
+    ),
+    having="article",
 )
 def tax_rate(entry: Entry, _: Rules) -> Iterator[Breach]:
     for price in entry.article.record.prices if entry.article else ():
@@ -148,7 +155,8 @@ def tax_rate(entry: Entry, _: Rules) -> Iterator[Breach]:
         "warning",
         "A net price is above the gross price",
         "Check whether the two are swapped. Both are published.",
-    )
+    ),
+    having="article",
 )
 def net_above_gross(entry: Entry, _: Rules) -> Iterator[Breach]:
     prices = entry.article.record.prices if entry.article else []
@@ -191,7 +199,8 @@ def _side_by_side(prices: list[Price], net_type: str, gross_type: str) -> Iterat
         "warning",
         "Two prices hold at the same time",
         "End each price the day before the next starts, or give each its own scale step. Both are published.",
-    )
+    ),
+    having="article",
 )
 def overlapping_prices(entry: Entry, _: Rules) -> Iterator[Breach]:
     prices = entry.article.record.prices if entry.article else []
@@ -219,7 +228,8 @@ def overlapping_prices(entry: Entry, _: Rules) -> Iterator[Breach]:
         "warning",
         "A larger order costs more per unit",
         "Give each step's price per price quantity, and not the total. The scale is published as it is.",
-    )
+    ),
+    having="article",
 )
 def rising_scale(entry: Entry, _: Rules) -> Iterator[Breach]:
     prices = entry.article.record.prices if entry.article else []

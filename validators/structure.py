@@ -60,7 +60,8 @@ JSON_SCHEMA_CHECKS = (SCHEMA_RECORD, SCHEMA_HEADER)
         "error",
         "A record is built wrongly",
         "Check how the record is built around that line, such as its start and end tags.",
-    )
+    ),
+    having="flaws",
 )
 def misplaced_element(entry: Entry, _: Rules) -> Iterator[Breach]:
     return flaws(entry, "structure")

@@ -12,6 +12,7 @@ from datapool.master.positions import take_position
 from datapool.master.search_index import PRODUCTS_RUN, indexed_words
 from datapool.master.tables import mappings
 from datapool.pool import Pool
+from datapool.provisions import earlier
 from datapool.provisions.models import Provision, Publication, State
 from datapool.provisions.plans import version_in_force
 from datapool.provisions.states import move
@@ -130,7 +131,9 @@ def publish(pool: Pool, session: Session, provision: Provision) -> None:
     # Looking for conflicts takes a first load a second search of the index for each key.
     has_mappings = session.scalar(select(exists().where(mappings.c.channel_id == provision.channel_id)))
     link = _UPDATE_MAPPINGS if has_mappings else _ADD_MAPPINGS
-    for statement in (_MOVE_KNOWN_RECORDS, _INDEX_OTHER_ARTICLES, link):
+    # A supplier's first publication has no known records, and looking for them reads all its versions.
+    has_master = earlier.last_published_run(session, provision.supplier_id)
+    for statement in (_MOVE_KNOWN_RECORDS, _INDEX_OTHER_ARTICLES, link) if has_master else (link,):
         session.execute(statement, names)
     if any(provision.summary.outcomes(kind)["new"] for kind in OUTCOMES):
         _add_new_records(pool, session, names)
