@@ -28,7 +28,7 @@ def read(upload, overruled=None, **settings):
             path = Path(folder, "upload")
             path.write_bytes(upload.encode() if isinstance(upload, str) else upload)
         with open_delivery(path, Settings(**settings), overruled) as delivery:
-            entries, sources = zip(*map(delivery.read, delivery.pieces), strict=True)
+            entries, sources = zip(*delivery.read_all(delivery.pieces), strict=True)
     assert [(piece.key, piece.line) for piece in delivery.pieces] == [(one.key, one.line) for one in entries]
     # Entries are compared by what they say, however they are spelt.
     return Read(delivery, [replace(entry, markup=None) for entry in entries], list(sources))

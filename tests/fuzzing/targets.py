@@ -21,6 +21,7 @@ from datapool.formats.bmecat import cutter, xml
 from datapool.formats.bmecat.header import read_header
 from datapool.formats.bmecat.record import RecordReader
 from datapool.formats.parameters_xml import ParameterFile
+from datapool.formats.steps import finish
 from datapool.formats.tables import find_layout, read_tables
 from datapool.formats.xchange import scanner
 from datapool.plans.deliveries import Planning
@@ -71,7 +72,7 @@ class Targets:
         header, transaction = etree.fromstring(content, etree.XMLParser(**xml.PARSING))
         name, defaults = xml.name_of(transaction.tag), read_header(header).defaults
         reader = RecordReader(name, delivery.type == "complete", defaults)
-        parsed = [reader.read(record, 1, 0) for record in xml.children(transaction, "PRODUCT")]
+        parsed = [finish(reader.read(record, 1, 0)) for record in xml.children(transaction, "PRODUCT")]
         cut = [entry for piece, entry in zip(delivery.pieces, entries, strict=True) if piece.length]
         assert list(map(_as_said, cut)) == list(map(_as_said, parsed))
 
@@ -137,7 +138,7 @@ class Targets:
         self.path.write_bytes(content)
         try:
             with open_delivery(self.path, self.settings) as delivery:
-                entries = [delivery.read(piece)[0] for piece in delivery.pieces]
+                entries = [entry for entry, _ in delivery.read_all(delivery.pieces)]
         except UnreadableFile:
             return None, []
         assert [piece.key for piece in delivery.pieces if piece.kind != "product"] == [
