@@ -29,12 +29,13 @@ def time_scale(running: RunningPool, small: Catalogues, usual: Catalogues) -> No
     print("\n| | |\n|---|---|")
     _row("`datapool --help`", f"{statistics.median(running.command('--help')[0] for _ in range(5)):.2f} s")
     _time_repeats(running, small.first.with_name("repeated.xml"), small.seed)
-    _row(f"First load of {usual.count:,}", _seconds(running.deliver(_supplier(running), usual.first)))
+    # Watching takes time too, so both sizes are watched.
+    _time_watched(running, _supplier(running), usual.first, f"First load of {usual.count:,}", small)
 
     count, large, code = TIMES * usual.count, usual.first.with_name("large.xml"), _supplier(running)
     samples.write_catalogue(large, COMPANY, samples.products(COMPANY, count, usual.seed))
     for name in (f"First load of {count:,}", "The same file again"):
-        _time_large(running, code, large, name, small)
+        _time_watched(running, code, large, name, small)
     large.unlink()
 
     chosen = [next(samples.products(COMPANY, 1, usual.seed, start)) for start in range(0, count, count // 10)]
@@ -58,12 +59,12 @@ def _time_repeats(running: RunningPool, path: Path, seed: int) -> None:
     )
 
 
-def _time_large(running: RunningPool, code: str, large: Path, name: str, small: Catalogues) -> None:
+def _time_watched(running: RunningPool, code: str, file: Path, name: str, small: Catalogues) -> None:
     """Meanwhile a page is asked for each second, and another supplier delivers."""
     pages, most, other = [], 0, None
     client = build_opener(ProxyHandler({}))
     with ThreadPoolExecutor(1) as thread:
-        loading = thread.submit(running.deliver, code, large)
+        loading = thread.submit(running.deliver, code, file)
         while not loading.done():
             time.sleep(1)
             started = time.perf_counter()

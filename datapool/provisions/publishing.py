@@ -1,5 +1,6 @@
 """Publishing: one transaction that moves MASTER's pointers to a run's versions."""
 
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any
 
@@ -20,7 +21,7 @@ from datapool.provisions.summary import OUTCOMES
 
 # Above this many changes, MASTER is analysed at once and not whenever autovacuum comes by.
 TIDY_AFTER = 5_000
-_ROWS_AT_ONCE = 100
+_ROWS_AT_ONCE, _ROWS_UNTIL_SORTING = 100, 450_000
 
 _WORDS = indexed_words(":supplier", ":run", PRODUCTS_RUN)
 # The most common change, and one that no word depends on.
@@ -116,6 +117,7 @@ _FORGET_REFUSED = text("""
     FROM traces t
     WHERE t.run_id = :run AND t.refused AND (m.channel_id, m.key) = (:channel, t.key)
 """)
+_SORT_WORDS_IN = "SELECT gin_clean_pending_list('records_words_index')"
 _ANALYSE = text("""
     ANALYZE records (id, supplier_id, channel_id, kind, removed, number, gtin, status_code, product_id),
         channel_mappings (channel_id, key, article_id, product_id)
@@ -149,7 +151,7 @@ def publish(pool: Pool, session: Session, provision: Provision) -> None:
     publication.id, publication.published_at = take_position(session)
     session.add(publication)
     session.commit()
-    session.execute(text("SELECT gin_clean_pending_list('records_words_index')"))
+    session.execute(text(_SORT_WORDS_IN))
     if changes > TIDY_AFTER:
         session.execute(_ANALYSE)
 
@@ -158,13 +160,22 @@ def _add_new_records(pool: Pool, session: Session, names: dict[str, Any]) -> Non
     """A statement has one core. This way another works out the rows, while the transaction indexes them."""
     own: Any = session.connection().connection.driver_connection
     with (
+        ThreadPoolExecutor(1) as thread,
         pool.connect() as other,
         other.cursor().copy(_NEW_RECORDS, names) as source,
         own.cursor().copy(_ADD_NEW_RECORDS) as target,
     ):
         rows = iter(source)
-        while block := b"".join(islice(rows, _ROWS_AT_ONCE)):
+        for count, block in enumerate(iter(lambda: b"".join(islice(rows, _ROWS_AT_ONCE)), b""), 1):
             target.write(block)
+            if count * _ROWS_AT_ONCE % _ROWS_UNTIL_SORTING == 0:
+                # Without this, or if it fails, the list fills up and the transaction sorts it in itself.
+                thread.submit(_sort_words_in, pool)
+
+
+def _sort_words_in(pool: Pool) -> None:
+    with pool.connect() as connection:
+        connection.execute(_SORT_WORDS_IN)
 
 
 def _drop_old_keys(session: Session, provision: Provision) -> None:

@@ -5,6 +5,7 @@ import pytest
 from datapool.formats import packing
 from datapool.formats.delivery import Piece
 from datapool.formats.xchange import catalogue as xchange
+from datapool.provisions import publishing
 from datapool.provisions.staging import batch, namesakes, shortcut
 from tests.catalogues import article, catalogue
 from tests.support import counts
@@ -65,6 +66,8 @@ def test_a_very_large_delivery_is_taken_in_parts_with_the_same_result(acme, tiny
         monkeypatch.setattr(packing, name, 2)
     for name in ("MANY_PIECES", "FEW_KEYS"):
         monkeypatch.setattr(shortcut, name, 2)
+    for name in ("_ROWS_AT_ONCE", "_ROWS_UNTIL_SORTING"):
+        monkeypatch.setattr(publishing, name, 2)
     unchanged = [article("A", part="P"), article("B"), article("B"), article("C"), article("D", part="P")]
     first = acme.publish(catalogue(*unchanged, article("E"), article("F"), article("G")))
 
@@ -76,3 +79,4 @@ def test_a_very_large_delivery_is_taken_in_parts_with_the_same_result(acme, tiny
     assert second.summary.skipped == 5
     assert counts(second, "article") == {"changed": 1, "unchanged": 5, "removed": 1}
     assert list(acme.articles()) == [*"ABCDEF"]
+    assert [one["number"] for one in acme.records(q="article") if one["kind"] == "article"] == [*"ABCDF"]
