@@ -11,7 +11,7 @@ from benchmarks.exports import time_exports
 from benchmarks.feed import time_feed
 from benchmarks.formats import time_formats
 from benchmarks.interfaces import time_commands, time_requests
-from benchmarks.large_pool import build_large_pool
+from benchmarks.large_pool import build_large_pool, write_newcomer
 from benchmarks.loads import time_loads
 from benchmarks.running_pool import running_pool
 from benchmarks.scale import time_scale
@@ -64,7 +64,8 @@ def main(parts: tuple[str, ...], products: int, seed: int, references: tuple[Pat
                     with running_pool(Path(scratch, "large")) as other:
                         print(f"\n{(large := build_large_pool(other, products, seed))}")
                         time_consumers(other, large)
-                        time_exports(other, write_catalogues(Path(scratch), min(products, EXPORTED), seed))
+                        count = min(products, EXPORTED)
+                        time_exports(other, write_catalogues(Path(scratch), count, seed, write_newcomer))
                         time_feed(other)
 
 

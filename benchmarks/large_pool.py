@@ -1,7 +1,7 @@
 """A large pool from several suppliers: a part is read from files, and SQL multiplies it before publishing."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -27,6 +27,11 @@ SUPPLIERS = [*MANUFACTURERS, *WHOLESALERS]
 READ_PER_SUPPLIER = 2000
 # One in so many of a wholesaler's products is one that its manufacturer delivers too.
 RESOLD_EVERY = 4
+
+
+def write_newcomer(path: Path, company: Company, products: Iterable[SampleProduct]) -> None:
+    """Under a GLN that none of the suppliers here has, or the pool would refuse it."""
+    samples.write_catalogue(path, replace(company, gs1_prefix="206"), products)
 
 
 @dataclass(frozen=True)
