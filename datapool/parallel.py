@@ -7,8 +7,9 @@ import os
 import resource
 import signal
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,6 +17,7 @@ from typing import Any, TypeVar
 from datapool.errors import Outage, PoolError
 from datapool.outages import is_outage
 
+Item = TypeVar("Item")
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 Ask = Callable[[Any], Any]
@@ -55,6 +57,11 @@ def apart(work: Callable[[], Result], max_bytes: int) -> Result:
             process.kill()
             process.join()
     return result
+
+
+def in_parts(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    rest = iter(items)
+    return iter(lambda: list(islice(rest, size)), [])
 
 
 def in_order(

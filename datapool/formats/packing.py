@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 
 import msgspec
 
 from datapool.formats.delivery import Delivery, Piece
+from datapool.parallel import in_parts
 
 # From here on, memory counts for more than the time that each pass over them takes.
 MANY_PIECES = 400_000
@@ -39,11 +40,6 @@ class Packed(Collection[Piece]):
 
     def __contains__(self, piece: object) -> bool:
         return any(one == piece for one in self)
-
-
-def in_parts(pieces: Iterable[Piece], size: int) -> Iterator[list[Piece]]:
-    rest = iter(pieces)
-    return iter(lambda: list(islice(rest, size)), [])
 
 
 def packed_if_large(delivery: Delivery) -> Delivery:

@@ -13,6 +13,7 @@ from xxhash import xxh3_128_digest
 
 import datapool
 from datapool.master.look_ups import world_of
+from datapool.parallel import in_parts
 from datapool.pool import Connections, Pool
 from datapool.records.documents import to_json
 from datapool.scripts.rules import Calculator
@@ -66,8 +67,7 @@ class Job:
 
 
 def id_batches(ids: Collection[int]) -> list[list[int]]:
-    ordered = sorted(ids)
-    return [ordered[start : start + BATCH_RECORDS] for start in range(0, len(ordered), BATCH_RECORDS)]
+    return list(in_parts(sorted(ids), BATCH_RECORDS))
 
 
 def _code_digest() -> bytes:

@@ -10,7 +10,8 @@ from typing import Any
 import msgspec
 
 from datapool.formats.delivery import Delivery, Piece
-from datapool.formats.packing import MANY_PIECES, Packed, in_parts
+from datapool.formats.packing import MANY_PIECES, Packed
+from datapool.parallel import in_parts
 from datapool.provisions.staging.job import Job
 from datapool.provisions.staging.products import products_named_by
 from datapool.provisions.staging.register import Register
