@@ -2,6 +2,7 @@
 
 import ast
 import re
+import threading
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ MAX_DEPTH = 100
 _QUOTED = re.compile(r"""(?<!\w)[fr]?("(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+')""")
 _BRACES = re.compile(r"""\{\{|\}\}|\{((?>"[^"]*"|'[^'{}]*'|[^{}])*+)\}|[{}]""")
 _CALL_AROUND_A_HOLE = re.compile(rf"\b({'|'.join(FUNCTIONS)})\($")
+# Before 3.11.8 and 3.12.2, threads that parse together share one counter and fail (CPython's gh-106905).
+_PARSING = threading.Lock()
 
 
 class Source(NamedTuple):
@@ -62,7 +65,8 @@ def parse(source: Source) -> ast.expr:
     if "#" in bare:
         raise unreadable(source.offset + bare.index("#") + 1, say("a text needs quotes"))
     try:
-        return ast.parse(source.text, mode="eval").body
+        with _PARSING:
+            return ast.parse(source.text, mode="eval").body
     except SyntaxError as error:
         position = min(error.offset or len(bare) + 1, len(bare) + 1)
         raise unreadable(source.offset + position, _hint(bare, error.msg)) from None

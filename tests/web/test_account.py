@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from datapool.accounts.signing import secret_key
 from datapool.web import create_app
 
 
@@ -89,9 +90,9 @@ def test_the_cookie_is_closed_to_scripts_and_secure_under_https(pool, configure,
 def test_servers_that_start_together_share_one_private_secret_key(pool, configure, tmp_path):
     configure(home=tmp_path)
     with ThreadPoolExecutor(4) as threads:
-        keys = {app.secret_key for app in threads.map(create_app, [pool] * 4)}
+        keys = set(threads.map(secret_key, [pool.settings] * 4))
     [file] = tmp_path.iterdir()
-    assert keys == {file.read_text()} and len(file.read_text()) == 64
+    assert keys == {file.read_text(), create_app(pool).secret_key} and len(file.read_text()) == 64
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     configure(secret_key="chosen by the operator")
     assert create_app(pool).secret_key == "chosen by the operator"
