@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from sqlalchemy import Connection, Integer, TextualSelect, Update, column, func, select, text
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.orm import Session
 
 from datapool.outages import is_outage
@@ -46,6 +46,7 @@ def lock_holder(pool: Pool) -> Connection:
 @contextmanager
 def lease(pool: Pool, lock: int, subject_id: int) -> Iterator[Session | None]:
     """None if another holds it. Once the lease is lost, nothing more commits in its session."""
+    unlock = select(func.pg_advisory_unlock(lock, subject_id))
     with lock_holder(pool) as connection:
         granted = connection.scalar(select(func.pg_try_advisory_lock(lock, subject_id)))
         connection.commit()
@@ -55,10 +56,17 @@ def lease(pool: Pool, lock: int, subject_id: int) -> Iterator[Session | None]:
         try:
             with pool.sessions(bind=connection) as session:
                 yield session
-        except BaseException:
-            connection.invalidate()
+        except BaseException as error:
+            try:
+                # Closing frees it only a moment later, but is all that an interrupted connection can do.
+                if isinstance(error, Exception) and not connection.invalidated:
+                    with suppress(DBAPIError):
+                        connection.rollback()
+                        connection.execute(unlock)
+            finally:
+                connection.invalidate()
             raise
-        connection.execute(select(func.pg_advisory_unlock(lock, subject_id)))
+        connection.execute(unlock)
         connection.commit()
 
 
