@@ -21,10 +21,12 @@ def seaweed(folder):
     from botocore.config import Config
     from botocore.exceptions import BotoCoreError, ClientError
 
+    # First, since installing it may take longer than a port stays reserved.
+    weed = program("weed", {"seaweedfs": "4"})
     ports = {name: reserve_port() for name in _PORTS}
     endpoint, access, secret = f"http://127.0.0.1:{ports['s3.port']}", "tests", secrets.token_hex(16)
     command = [
-        *(program("weed", {"seaweedfs": "4"}), "server", "-s3", f"-dir={folder}"),
+        *(weed, "server", "-s3", f"-dir={folder}"),
         *("-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-s3.port.iceberg=0"),
         *("-master.peers=none", "-master.volumeSizeLimitMB=1024", "-volume.max=30", "-volume.minFreeSpace=0"),
         *(f"-{name}={port}" for name, port in ports.items()),

@@ -6,7 +6,6 @@ import shutil
 import socket
 import ssl
 import subprocess
-import time
 from ftplib import FTP, FTP_TLS
 
 import asyncssh
@@ -16,6 +15,7 @@ from datapool.accounts import ssh_keys, tokens
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.drop import ftp, keys, sftp
 from datapool.provisions import queries
+from tests.service.serving import eventually
 
 
 def program(name):
@@ -108,11 +108,11 @@ class Drop:
             for one in reversed(queries.list_provisions(self.pool, COMMAND_LINE))
         ]
 
-    def wait_until_arriving(self, arriving=True):
-        deadline = time.monotonic() + 20
-        while arriving != any(self.pool.store.workspace.glob("*")):
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
+    def wait_for_first_bytes(self):
+        eventually(lambda: any(path.stat().st_size for path in self.pool.store.workspace.glob("*")))
+
+    def wait_until_nothing_arrives(self):
+        eventually(lambda: not any(self.pool.store.workspace.glob("*")))
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@ import io
 import json
 import random
 import subprocess
-import time
 from ftplib import FTP, error_perm, error_temp
 
 import pytest
@@ -53,14 +52,14 @@ def test_the_same_file_each_night_is_a_provision_each_night(drop):
 @pytest.mark.parametrize("tls", [True, False])
 @pytest.mark.parametrize("how", ["killed", "timed out"])
 def test_a_client_that_stops_halfway_leaves_nothing(drop, tls, how):
-    patience = "1" if how == "timed out" else "30"
-    options = ("-T", drop.file("a.zip", LARGE), "--limit-rate", "200k", "--max-time", patience)
+    # Unlike --max-time, this does not count the time that signing in takes.
+    patience = ("--speed-limit", "1000000", "--speed-time", "1") if how == "timed out" else ()
+    options = ("-T", drop.file("a.zip", LARGE), "--limit-rate", "200k", *patience)
     with subprocess.Popen(drop.curl_command("", *options, tls=tls), cwd=drop.folder) as curl:
-        drop.wait_until_arriving()
+        drop.wait_for_first_bytes()
         if how == "killed":
-            time.sleep(0.3)
             curl.kill()
-    drop.wait_until_arriving(False)
+    drop.wait_until_nothing_arrives()
     assert curl.returncode and drop.delivered() == []
 
 
@@ -79,7 +78,7 @@ def test_a_client_that_gives_up_delivers_nothing(drop, last_word):
     with client.transfercmd("STOR a.xml") as data:
         data.sendall(b"half")
         client.putcmd(last_word)
-    drop.wait_until_arriving(False)
+    drop.wait_until_nothing_arrives()
     client.close()
     assert drop.delivered() == []
 

@@ -3,7 +3,6 @@ import json
 import random
 import signal
 import subprocess
-import time
 
 import asyncssh
 import psutil
@@ -47,12 +46,11 @@ def test_a_killed_client_leaves_nothing(drop, with_ssh):
     with subprocess.Popen(drop.sftp_command("-l", "2000"), stdin=subprocess.PIPE, cwd=drop.folder) as sftp:
         sftp.stdin.write(f"put {drop.file('a.zip', LARGE)}\n".encode())
         sftp.stdin.flush()
-        drop.wait_until_arriving()
-        time.sleep(0.3)
+        drop.wait_for_first_bytes()
         # Left alone, ssh ends the session in good order.
         for process in [*(psutil.Process(sftp.pid).children() if with_ssh else ()), sftp]:
             process.kill()
-    drop.wait_until_arriving(False)
+    drop.wait_until_nothing_arrives()
     assert drop.delivered() == []
 
 
@@ -60,10 +58,9 @@ def test_ctrl_c_delivers_nothing_though_openssh_closes_the_file(drop):
     with subprocess.Popen(drop.sftp_command("-l", "4000"), stdin=subprocess.PIPE, cwd=drop.folder) as sftp:
         sftp.stdin.write(f"put {drop.file('a.zip', LARGE)}\n".encode())
         sftp.stdin.flush()
-        drop.wait_until_arriving()
-        time.sleep(0.3)
+        drop.wait_for_first_bytes()
         sftp.send_signal(signal.SIGINT)
-    drop.wait_until_arriving(False)
+    drop.wait_until_nothing_arrives()
     assert sftp.returncode and drop.delivered() == []
 
 

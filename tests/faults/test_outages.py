@@ -120,6 +120,8 @@ def test_a_worker_is_listed_again_after_redis_is_emptied(acme, pool):
         acme.upload(ONE)
 
         eventually(lambda: has_workers(pool))
+        # Killed in the middle of a statement, it would leave that to meet the next test's emptying.
+        eventually(lambda: not lane.is_due(pool, acme.id))
     finally:
         worker.kill()
         worker.join()

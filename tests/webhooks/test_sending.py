@@ -1,6 +1,7 @@
 import itertools
 import threading
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import text
@@ -10,6 +11,7 @@ from datapool.consumers import grants
 from datapool.consumers.changes import ChangeFilter, current_cursor
 from datapool.database import now
 from datapool.errors import Conflict, PoolError
+from datapool.outbound import calls, guard
 from datapool.provisions import suspension
 from datapool.provisions.models import Mail
 from datapool.service.jobs import CREWS
@@ -175,6 +177,9 @@ def test_private_addresses_are_refused_and_a_silent_receiver_is_given_up(
     pool, configure, server, shop, monkeypatch
 ):
     monkeypatch.setattr(messages, "ANSWER_SECONDS", 0.3)
+    # A second passes once the receiver has the message, and none while a busy machine connects.
+    for module in (calls, guard):
+        monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: len(server.requests)))
     released = threading.Event()
     shop.status = lambda: released.wait(20) and 500
     assert shop.do(managing.send_test).error == "127.0.0.1 took too long."
