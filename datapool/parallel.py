@@ -7,7 +7,7 @@ import os
 import resource
 import signal
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from multiprocessing.connection import Connection
@@ -69,7 +69,7 @@ def in_order(
     batches: Sequence[Batch],
     cores: int,
     answer: Callable[[Batch, Any], Any] | None = None,
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Yield each batch's result. With `answer`, `work` asks exactly once, and is answered in batch order."""
     if cores == 1 or len(batches) < 2:
         yield from (work(batch, partial(answer or _nobody, batch)) for batch in batches)

@@ -1,13 +1,14 @@
 """Checks across records. They run afresh each time, on a few facts that are kept of every record."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from typing import Protocol
 
 from datapool.phrases import say
 from datapool.records.keys import number_of
+from datapool.records.model import Kind
 from datapool.validators.framework import Finding, declare
 from datapool.validators.survey import Facts, Located, Survey
 
@@ -61,28 +62,8 @@ class NothingOutside:
         return {}
 
 
-def check_across(survey: Survey, numbers: Set[str | None], outside: Outside) -> Iterator[Finding]:
-    """`numbers` are all that the file delivers, refused ones too."""
-    gtins, has_successors, unknown = [], False, set[str]()
-    for facts in survey.facts():
-        if facts.gtin:
-            gtins.append(facts.gtin)
-        for target in facts.related + facts.successors:
-            if target not in numbers:
-                unknown.add(target)
-        if facts.successors:
-            has_successors = True
-    succeeded = [(record, facts) for record, facts in survey if facts.successors] if has_successors else []
-    yield from _shared_gtins(survey, gtins, outside)
-    yield from _unknown_targets(survey, unknown.difference(outside.having(unknown)))
-    yield from _successor_cycles(succeeded, numbers, outside)
-
-
-def _number(record: Located) -> str:
-    return number_of(record.key) or ""
-
-
-def _shared_gtins(survey: Survey, gtins: list[str], outside: Outside) -> Iterator[Finding]:
+def check_gtins(survey: Survey, outside: Outside) -> Iterator[Finding]:
+    gtins = survey.tally.gtins
     first = outside.by_gtin(gtins)
     if first or len(set(gtins)) < len(gtins):
         shared = {*first, *(gtin for gtin, times in Counter(gtins).items() if times > 1)}
@@ -93,8 +74,28 @@ def _shared_gtins(survey: Survey, gtins: list[str], outside: Outside) -> Iterato
                 yield SHARED_GTIN.finding(message, number, "gtin", gtin, line)
 
 
-def _unknown_targets(survey: Survey, unknown: set[str]) -> Iterator[Finding]:
-    for one, facts in survey if unknown else ():
+def check_relations(
+    survey: Survey, kind: Kind, numbers: Set[str | None], outside: Outside
+) -> Iterator[Finding]:
+    """Those that name this kind of record. `numbers` are all that the file delivers, refused ones too."""
+
+    def relating() -> Iterator[tuple[Located, Facts]]:
+        return ((record, facts) for record, facts in survey if facts.kind == kind)
+
+    unknown = survey.tally.targets[kind].difference(numbers)
+    if unknown := unknown.difference(outside.having(unknown)):
+        yield from _unknown_targets(relating(), unknown)
+    if kind in survey.tally.with_successors:
+        succeeded = [(record, facts) for record, facts in relating() if facts.successors]
+        yield from _successor_cycles(succeeded, numbers, outside)
+
+
+def _number(record: Located) -> str:
+    return number_of(record.key) or ""
+
+
+def _unknown_targets(relating: Iterable[tuple[Located, Facts]], unknown: set[str]) -> Iterator[Finding]:
+    for one, facts in relating:
         for check, targets in ((UNKNOWN_RELATION, facts.related), (UNKNOWN_SUCCESSOR, facts.successors)):
             if targets and (missing := sorted(unknown.intersection(targets))):
                 message = say(

@@ -11,7 +11,7 @@ from datapool.records.model import ETIM, Feature, Product, is_etim
 from datapool.reference.etim import LIST, LOGICAL, NUMBER, RANGE, ClassFeature, EtimClass, EtimModel
 from datapool.reference.wording import with_code
 from datapool.validators.framework import Breach, Check, Finding, Rules, declare, on_entries
-from datapool.validators.survey import Facts
+from datapool.validators.survey import Survey
 
 IMPERIAL = "EFI"
 # Of one check, for one class of one product.
@@ -117,11 +117,11 @@ def etim_model(entry: Entry, rules: Rules) -> Iterable[Breach]:
     return breaches
 
 
-def check_releases(surveyed: Iterable[Facts], rules: Rules) -> Iterator[Finding]:
+def check_releases(survey: Survey, rules: Rules) -> Iterator[Finding]:
     """Once for each release. A pool that has none lists these checks as not run."""
     if not (loaded := rules.reference.etim_releases):
         return
-    named = Counter(facts.etim_release for facts in surveyed)
+    named = survey.tally.etim_releases
     unloaded = sorted(release for release in named if release is not None and release not in loaded)
     for release in unloaded[:MAX_NAMED_RELEASES]:
         message = say(

@@ -26,7 +26,7 @@ OWN_EXPORT = "datapool export"
 
 
 class Piece(msgspec.Struct, gc=False, array_like=True):
-    """Where one record lies. Equal digests promise equal entries; None promises nothing.
+    """Where one record lies. Under one `context`, equal digests promise equal entries. None promises nothing.
 
     Without a `kind` it holds an article and its product, under the article's number. With one it holds that
     record alone: a product's key is then `keys.product_key`, and its piece comes before its articles'.
@@ -91,6 +91,8 @@ class Delivery:
     pieces: Collection[Piece]
     # Safe to call in forked processes.
     reading: Callable[[Piece], Steps[Parsed]]
+    # All that feeds every record from outside its piece, such as the header.
+    context: bytes = b""
     # The standard that the file should follow, if that has an official schema.
     schema: Dialect | JsonDialect | None = None
     parameters: Parameters = field(default_factory=Parameters)

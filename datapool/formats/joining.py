@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from msgspec import structs
+from xxhash import xxh3_128_digest
 
 from datapool.errors import UnreadableFile
 from datapool.formats.delivery import DataFile, Delivery, Parsed, Piece
@@ -56,9 +57,11 @@ def join(parts: list[tuple[str, Delivery]]) -> Delivery:
     glns: dict[str, int] = {}
     for position, (_, part) in enumerate(parts):
         lines, start = shifts[position], position * _BYTES_A_FILE
-        pieces += [
-            structs.replace(one, line=one.line + lines, offset=one.offset + start) for one in part.pieces
-        ]
+        context = xxh3_128_digest(part.context)
+        for one in part.pieces:
+            digest = one.digest and xxh3_128_digest(context + one.digest)
+            line, offset = one.line + lines, one.offset + start
+            pieces.append(structs.replace(one, line=line, offset=offset, digest=digest))
         flaws += _shifted(part.flaws, lines)
         glns = {gln: line + lines for gln, line in part.supplier_glns.items()} | glns
     return replace(
@@ -68,6 +71,8 @@ def join(parts: list[tuple[str, Delivery]]) -> Delivery:
         # An article may name a product of a later file.
         pieces=sorted(pieces, key=lambda piece: piece.kind == "article"),
         reading=reading,
+        # Each file's own is in the digests of its pieces.
+        context=b"",
         flaws=flaws,
         data_files=files,
     )

@@ -18,6 +18,10 @@ unpack_one = msgspec.msgpack.Decoder(Piece).decode
 unpack_list = msgspec.msgpack.Decoder(list[Piece]).decode
 
 
+def are_many(pieces: Collection[Piece]) -> bool:
+    return len(pieces) >= MANY_PIECES
+
+
 def pack(pieces: Piece | list[Piece]) -> bytes:
     # A copy, since the encoder leaves its result room to grow.
     return bytes(memoryview(_encode(pieces)))
@@ -45,7 +49,7 @@ class Packed(Collection[Piece]):
 def packed_if_large(delivery: Delivery) -> Delivery:
     """It then takes the pieces out of the delivery that it is given, whose reader may hold that list too."""
     pieces = delivery.pieces
-    if not isinstance(pieces, list) or len(pieces) < MANY_PIECES:
+    if not isinstance(pieces, list) or not are_many(pieces):
         return delivery
     packed = replace(delivery, pieces=Packed(pieces))
     pieces.clear()

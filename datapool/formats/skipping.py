@@ -4,8 +4,6 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from xxhash import xxh3_128_digest
-
 from datapool.errors import UnreadableFile
 from datapool.formats.delivery import Delivery, Parsed, Piece
 from datapool.formats.parameters import Parameters
@@ -39,15 +37,16 @@ def without_skipped(delivery: Delivery) -> Delivery:
         raise UnreadableFile(
             say("parameters.xml skips all that the catalogue holds. Take out a SkipLoad element.")
         )
-    for piece in pieces:
-        piece.digest = piece.digest and xxh3_128_digest(bytes(switches) + piece.digest)
 
     def reading(piece: Piece) -> Steps[Parsed]:
         entry, source = yield from delivery.reading(piece)
         _take_out(entry, skips)
         return entry, source
 
-    return replace(delivery, kinds=kinds, pieces=pieces, reading=reading, enclosures=enclosures)
+    context = bytes(switches) + delivery.context
+    return replace(
+        delivery, kinds=kinds, pieces=pieces, reading=reading, context=context, enclosures=enclosures
+    )
 
 
 def _take_out(entry: Entry, skips: Parameters) -> None:

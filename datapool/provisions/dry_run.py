@@ -14,7 +14,7 @@ from datapool.plans.opening import open_upload
 from datapool.provisions.opening import check_tops
 from datapool.provisions.staging.batch import in_batches
 from datapool.provisions.staging.duplicates import without_duplicates
-from datapool.provisions.staging.survey import Surveys, check_whole
+from datapool.provisions.staging.survey import check_whole
 from datapool.records.entry import Entry
 from datapool.scripts import World
 from datapool.settings import Settings
@@ -25,7 +25,7 @@ from datapool.validators.package import check_package, presets, unreadable
 from datapool.validators.plans import passed_over
 from datapool.validators.questions import CONFLICTING_DUPLICATES
 from datapool.validators.reference_data import checks_not_run
-from datapool.validators.survey import facts_of
+from datapool.validators.survey import Survey, facts_of
 
 
 @dataclass
@@ -90,8 +90,8 @@ def check_file(
 def _check(delivery: Delivery, rules: Rules, cores: int, result: DryRun) -> Iterator[list[Finding]]:
     def work(pieces: Packed, _: object) -> list[tuple[Piece, list[Finding], bytes | None]]:
         return [
-            (piece, found, None if entry.intent == "delete" or refuses(found) else facts_of(entry))
-            for piece, entry, found in checked(delivery, list(pieces), rules)
+            (one, found, None if entry.intent == "delete" or refuses(found) else facts_of(entry, one.kind))
+            for one, entry, found in checked(delivery, list(pieces), rules)
         ]
 
     result.not_run = checks_not_run(delivery.schema, rules)
@@ -99,11 +99,11 @@ def _check(delivery: Delivery, rules: Rules, cores: int, result: DryRun) -> Iter
     yield check_tops(delivery, rules)
     distinct = without_duplicates(delivery, rules)
     yield distinct.findings
-    surveyed, result.refused = Surveys(), len(distinct.refused)
+    surveyed, result.refused = Survey(), len(distinct.refused)
     read = 0
     for batch in in_order(work, list(in_batches(distinct.pieces)), cores):
         read += len(batch)
-        surveyed.add([piece for piece, _, _ in batch], [facts for _, _, facts in batch])
+        surveyed.add(Packed(piece for piece, _, _ in batch), [facts for _, _, facts in batch])
         for _, findings, _ in batch:
             yield findings
             result.refused += refuses(findings)
@@ -112,7 +112,7 @@ def _check(delivery: Delivery, rules: Rules, cores: int, result: DryRun) -> Iter
     across, refused = check_whole(delivery, surveyed, delivery.keys, lambda _: outside, rules)
     result.refused += len(refused)
     yield across
-    yield list(check_releases(surveyed.facts(), rules))
+    yield list(check_releases(surveyed, rules))
 
 
 def checked(

@@ -50,7 +50,8 @@ def paragraphs(text: str) -> str | None:
 
 
 def code(text: str) -> str | None:
-    cleaned = text if text.isascii() and text.isalnum() else line(text)
+    is_clean = text.isascii() and (text.isalnum() or (text.isprintable() and " " not in text))
+    cleaned = text if is_clean else line(text)
     return None if cleaned in _PLACEHOLDERS else cleaned
 
 

@@ -100,7 +100,7 @@ class Catalogue:
         self._plain_features = PlainFeatures(lambda source: read_alone(self._parse(source, 0), defaults))
         self._prolog_lines = self._prolog.count(b"\n")
         context = [self._prolog, dialect.standard, dialect.namespace, outline.transaction, provision_type]
-        self._complete_pieces(to_json([*context, defaults, self._max_depth]))
+        self._complete_pieces()
         guideline = outline.header.etim_guideline
         return Delivery(
             format=(f"ETIM BMEcat {guideline}" if guideline else f"BMEcat {outline.version}").strip()[:40],
@@ -109,6 +109,7 @@ class Catalogue:
             supplier_glns=outline.header.supplier_glns,
             pieces=self._pieces,
             reading=self._read,
+            context=to_json([*context, defaults, self._max_depth]),
             schema=dialect,
             exported=defaults.exported,
         )
@@ -123,13 +124,13 @@ class Catalogue:
         prefixes = {prefix: uri for prefix, uri in outline.namespaces.items() if prefix}
         return Dialect(name, transaction, namespace, prefixes, self._prolog, outline.top)
 
-    def _complete_pieces(self, context: bytes) -> None:
+    def _complete_pieces(self) -> None:
         """A digest must take in all that feeds the entry, and group maps come after the last record."""
-        context, outline = xxh3_128_digest(context), self._outline
+        outline = self._outline
         for piece in self._pieces:
             piece.key = piece.key or finish(self._read(piece))[0].key
-            categories = to_json(self._categories(piece.key)) if piece.key in outline.group_maps else b""
-            piece.digest = xxh3_128_digest(b"%b%b%b" % (context, piece.digest or b"", categories))
+            if piece.key in outline.group_maps:
+                piece.digest = xxh3_128_digest((piece.digest or b"") + to_json(self._categories(piece.key)))
         if lines := outline.group_map_lines:
             regrouped = lines.keys() - {piece.key for piece in self._pieces}
             end = self._file.tell()

@@ -1,15 +1,16 @@
 """An xChange file as a delivery: cut once, and each record parsed only when it is asked for."""
 
 import os
+from array import array
 from bisect import bisect
 from collections import OrderedDict
+from contextlib import closing
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import BinaryIO
 
 from msgspec.structs import replace
-from xxhash import xxh3_128_digest
 
 from datapool.formats.delivery import Delivery, Parsed, Piece, ProvisionType
 from datapool.formats.named_values import Node
@@ -41,8 +42,11 @@ class Catalogue:
     def __init__(self, path: Path, file: BinaryIO, settings: Settings) -> None:
         self._descriptor, self._max_depth = file.fileno(), settings.max_nesting_depth
         self._scanner = Scanner(file, settings)
-        self._outline = Outline(self._scanner, cut_ahead(path, settings), settings)
+        with closing(cut_ahead(path, settings)) as runs:
+            self._outline = Outline(self._scanner, runs, settings)
         self._product_pieces = [piece for piece in self._outline.cut.pieces if piece.kind == "product"]
+        # A forked process that searched the pieces themselves would come to hold a copy of each.
+        self._product_offsets = array("q", map(attrgetter("offset"), self._product_pieces))
         # The products that were read last, with their sizes, since their articles usually follow.
         self._recent: OrderedDict[int, tuple[Shared, int]] = OrderedDict()
         self._recent_bytes = 0
@@ -54,12 +58,10 @@ class Catalogue:
         self._products, self._items = ProductReader(header), ItemReader(header)
         self._plain_features = PlainFeatures(partial(read_alone, header))
         # Each night's export may have a new start, which concerns only the prices without their own.
-        dated = xxh3_128_digest(to_json([header, self._max_depth]))
-        usual = xxh3_128_digest(to_json([replace(header, valid_from=None), self._max_depth]))
-        pieces, undated = outline.cut.pieces, outline.cut.undated
-        for piece in pieces:
-            context = dated if piece.offset in undated else usual
-            piece.digest = xxh3_128_digest(context + (piece.digest or b""))
+        pieces, undated, start = outline.cut.pieces, outline.cut.undated, to_json(header.valid_from)
+        for piece in pieces if undated else ():
+            if piece.offset in undated:
+                piece.digest = start + (piece.digest or b"")
         return Delivery(
             format=self._dialect.standard,
             type=header.type,
@@ -67,6 +69,7 @@ class Catalogue:
             supplier_glns=outline.supplier_glns,
             pieces=pieces,
             reading=self._read,
+            context=to_json([replace(header, valid_from=None), self._max_depth]),
             schema=self._dialect,
             exported=header.exported,
         )
@@ -106,8 +109,7 @@ class Catalogue:
         return node
 
     def _product_of(self, article: Piece) -> Shared:
-        products = self._product_pieces
-        product = products[bisect(products, article.offset, key=attrgetter("offset")) - 1]
-        if product.offset not in self._recent:
-            finish(self._read(product))
-        return self._recent[product.offset][0]
+        place = bisect(self._product_offsets, article.offset) - 1
+        if (offset := self._product_offsets[place]) not in self._recent:
+            finish(self._read(self._product_pieces[place]))
+        return self._recent[offset][0]

@@ -8,7 +8,7 @@ from xxhash import xxh3_128_digest
 
 from datapool.formats.delivery import Piece
 from datapool.formats.named_values import text_of
-from datapool.formats.xchange.scanner import Scanner
+from datapool.formats.xchange.scanner import NEW_LINE, Scanner
 from datapool.records import values
 from datapool.records.keys import key_by_article, product_key
 
@@ -59,7 +59,7 @@ class Cut(msgspec.Struct):
         """The next product, and some of those that follow it before that offset."""
         for source, offset, line, product in scanner.records(_glimpse_product, stop):
             named = product.product_identification
-            if not isinstance(named, _ProductIdentification):
+            if type(named) is not _ProductIdentification:
                 named = _UNNAMED
             maker, number = code_of(named.manufacturer_name), code_of(named.manufacturer_product_number)
             key = product_key(code_of(named.manufacturer_id_gln), maker, number)
@@ -71,32 +71,32 @@ class Cut(msgspec.Struct):
                 self._add_articles(scanner, piece, source, product.trade_item)
 
     def _add_articles(self, scanner: Scanner, product: Piece, source: bytes, items: list[Raw]) -> None:
-        # From the back, where the items usually are.
-        start, located = len(source), []
-        for raw in reversed(items):
-            start = _last_start(source, item := bytes(raw), start)
-            located.append((item, start))
-        line, counted, has_lines = product.line, 0, b"\n" in source
-        for item, start in reversed(located):
+        line, counted, has_lines = product.line, 0, NEW_LINE in source
+        for item, start in _located(source, items):
             if has_lines:
                 line, counted = line + source.count(b"\n", counted, start), start
             glimpse, offset = scanner.parse(item, line, _glimpse_item), product.offset + start
             named = glimpse.item_identification
-            number = code_of(named.supplier_item_number) if isinstance(named, _ItemIdentification) else None
+            number = code_of(named.supplier_item_number) if type(named) is _ItemIdentification else None
             if number and not product.key:
                 product.key = key_by_article(number)
             # An article takes texts from its product, so all of the product is in its digest.
             digest = b"%b%d" % (product.digest or b"", start)
             self.pieces.append(Piece(number, line, offset, len(item), digest, "article", product.key))
-            for pricing in glimpse.pricing if isinstance(glimpse.pricing, list) else [glimpse.pricing]:
-                if isinstance(pricing, _Pricing) and not pricing.price_validity_date:
+            for pricing in glimpse.pricing if type(glimpse.pricing) is list else [glimpse.pricing]:
+                if type(pricing) is _Pricing and not pricing.price_validity_date:
                     self.undated.add(offset)
 
 
-def _last_start(source: bytes, item: bytes, end: int) -> int:
-    """It mostly ends at the last brace but one, and looking there is quicker than searching."""
-    start = source.rfind(b"}", 0, end - 1) + 1 - len(item)
-    return start if start > 0 and source.startswith(item, start) else source.rfind(item, 0, end)
+def _located(source: bytes, items: list[Raw]) -> list[tuple[bytes, int]]:
+    """Each with its start. They are sought from the back, where they usually are."""
+    end, located = len(source), []
+    for raw in items[::-1]:
+        # It mostly ends at the last brace but one, and looking there is quicker than searching.
+        start = source.rfind(b"}", 0, end - 1) + 1 - len(item := bytes(raw))
+        end = start if start > 0 and source.startswith(item, start) else source.rfind(item, 0, end)
+        located.append((item, end))
+    return located[::-1]
 
 
 def code_of(given: Any) -> str | None:

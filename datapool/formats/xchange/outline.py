@@ -1,7 +1,7 @@
 """One pass over a catalogue: its records become pieces, and the rest is kept as its top."""
 
 import sys
-from collections import deque
+from collections.abc import Iterator
 from typing import Any
 
 from datapool.errors import UnreadableFile
@@ -18,12 +18,12 @@ MAX_TOP_MEMBERS = 100_000
 
 
 class Outline:
-    def __init__(self, scanner: Scanner, runs: list[Run], settings: Settings) -> None:
+    def __init__(self, scanner: Scanner, runs: Iterator[Run], settings: Settings) -> None:
         self.top: Node = {}
         self.lines: dict[JsonPath, int] = {}
         self.supplier_glns: dict[str, int] = {}
         self.cut = Cut()
-        self._scanner, self._runs = scanner, deque(runs)
+        self._scanner, self._runs, self._next_run = scanner, runs, next(runs, None)
         self._room, self._max_depth = settings.max_record_bytes, settings.max_nesting_depth
         for name in scanner.members(say("The catalogue")):
             self._note((name,))
@@ -75,14 +75,13 @@ class Outline:
         return value
 
     def _take_products(self) -> None:
-        scanner, runs = self._scanner, self._runs
+        scanner, run = self._scanner, self._next_run
         offset = scanner.next_offset()
-        while runs and runs[0].start < offset:
-            runs.popleft()
-        if not runs or runs[0].start > offset:
-            self.cut.take(scanner, runs[0].start if runs else sys.maxsize)
+        while run and run.start < offset:
+            run = self._next_run = next(self._runs, None)
+        if not run or run.start > offset:
+            self.cut.take(scanner, run.start if run else sys.maxsize)
             return
-        run = runs.popleft()
         shift = scanner.line - run.first_line
         for piece in run.cut.pieces:
             piece.line += shift

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from datapool.formats.named_values import Node, Taking
 from datapool.formats.xchange.header import Header
+from datapool.formats.xchange.scanner import NEW_LINE
 from datapool.phrases import say
 from datapool.records import values
 from datapool.records.entry import Partial, R
@@ -30,7 +31,7 @@ class Reading(Taking[R]):
     def line_of(self, name: str, text: str) -> int:
         """Where the value first follows its name."""
         source = self.source
-        if b"\n" not in source:
+        if NEW_LINE not in source:
             return self.entry.line
         spelt, label = text.encode(), b'"%b"' % name.encode()
         first = start = source.find(label)

@@ -5,8 +5,8 @@ That may have been deep in another value, so a run counts only if the cut from t
 """
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 
 import msgspec
@@ -39,16 +39,17 @@ class Run(msgspec.Struct):
 _decode_runs = msgspec.msgpack.Decoder(list[Run]).decode
 
 
-def cut_ahead(path: Path, settings: Settings) -> list[Run]:
+def cut_ahead(path: Path, settings: Settings) -> Generator[Run, None, None]:
     starts = range(0, path.stat().st_size, SEGMENT_BYTES)
     if settings.cores == 1 or len(starts) < 2:
-        return []
+        return
 
     def work(start: int, _: object) -> bytes:
         return msgspec.msgpack.encode(list(_runs_from(path, start, settings)))
 
-    found = map(_decode_runs, in_order(work, starts, settings.cores))
-    return [run for runs in found for run in runs]
+    with closing(in_order(work, starts, settings.cores)) as found:
+        for runs in found:
+            yield from _decode_runs(runs)
 
 
 def _runs_from(path: Path, start: int, settings: Settings) -> Iterator[Run]:

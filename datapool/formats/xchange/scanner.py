@@ -14,7 +14,9 @@ from datapool.settings import Settings
 
 T = TypeVar("T")
 
-WINDOW_BYTES = 1024**2
+WINDOW_BYTES = 256 * 1024
+# Bytes are searched for a number far quicker than for other bytes.
+NEW_LINE, _BACKSLASH = b"\n\\"
 
 # One record's end and the next one's start, such as },{"ProductIdentification
 _JOINT = re.compile(rb'\}([ \t\r\n]*+,[ \t\r\n]*+)\{\s*+"\w{0,24}')
@@ -34,7 +36,7 @@ class Span(NamedTuple):
 
 def without_nul(source: bytes) -> bytes:
     """PostgreSQL's text cannot hold it. A space of the same length leaves all offsets true."""
-    return _NUL.sub(rb"\1\\u0020", source) if b"\\" in source and b"\\u0000" in source else source
+    return _NUL.sub(rb"\1\\u0020", source) if _BACKSLASH in source and b"\\u0000" in source else source
 
 
 def _require_utf_8(source: bytes, line: int) -> None:
@@ -104,15 +106,15 @@ class Scanner:
             return
         joint, gap, gap_lines = found[0], len(found[1]), found[1].count(b"\n")
         while (start := at + gap) < last:
-            reach = min(4 * len(source), self._max_value_bytes)
-            if not (end := window.find(joint, start, start + reach) + 1):
+            end = window.find(joint, start, start + 4 * len(source)) + 1
+            if not 0 < end - start <= self._max_value_bytes:
                 break
             try:
                 decoded = decode(source := window[start:end])
             except (UnicodeDecodeError, msgspec.DecodeError, RecursionError):
                 break
             yield source, self._start + start, (line := line + gap_lines), decoded
-            at, line = end, line + source.count(b"\n") if b"\n" in source else line
+            at, line = end, line + source.count(b"\n") if NEW_LINE in source else line
         self._at, self._counted, self._line = at, at, line
 
     def parse(self, source: bytes, line: int, decode: Callable[[bytes], T]) -> T:
@@ -224,11 +226,13 @@ class Scanner:
                 return self._window[at : at + 1]
 
     def _read_on(self) -> bool:
-        rest = self._window[self._at :]
-        if not (more := self._file.read(max(WINDOW_BYTES, len(rest)))):
+        """Reading the window's rest again is quicker than joining it to what follows."""
+        rest = len(self._window) - self._at
+        self._file.seek(self.offset)
+        if len(window := self._file.read(rest + max(WINDOW_BYTES, rest))) <= rest:
             return False
         self._line, self._start = self.line, self.offset
-        self._window, self._at, self._counted = rest + more, 0, 0
+        self._window, self._at, self._counted = window, 0, 0
         return True
 
     def _fail(self, cause: str | Phrase) -> NoReturn:

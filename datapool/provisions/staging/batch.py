@@ -222,7 +222,7 @@ class _Batch:
         return False
 
     def merge(self, read: Read, known: Known, place: Place) -> Steps[None]:
-        entry, facts, key = read.entry, facts_of(read.entry), read.piece.key or ""
+        entry, facts, key = read.entry, facts_of(read.entry, read.piece.kind), read.piece.key or ""
         if (
             read.piece.kind == "article"
             and not place.product_id

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from xxhash import xxh3_128_digest
 
 from datapool.formats.delivery import Delivery, Piece
+from datapool.formats.packing import are_many
 from datapool.phrases import say
 from datapool.records.documents import to_json
 from datapool.records.keys import number_of
@@ -26,7 +27,9 @@ class Distinct(NamedTuple):
 
 def without_duplicates(delivery: Delivery, rules: Rules) -> Distinct:
     """Of equal copies the first is used. For copies that differ, the supplier chooses."""
-    if len({piece.key for piece in delivery.pieces}) == len(delivery.pieces):
+    # The delivery would keep its set, and very many keys should not take memory while the records are read.
+    keys = {piece.key for piece in delivery.pieces} if are_many(delivery.pieces) else delivery.keys
+    if len(keys) == len(delivery.pieces):
         return Distinct(delivery.pieces, [], [])
     times = Counter(piece.key for piece in delivery.pieces)
     repeated = {key for key in times if key and times[key] > 1}

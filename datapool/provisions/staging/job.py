@@ -36,6 +36,8 @@ class Job:
     # Takes the step's name, and how many of how many records are done.
     progress: Callable[[str, int, int], None]
     connections: Connections
+    # The delivery's.
+    context: bytes = b""
 
     @property
     def has_master(self) -> bool:
@@ -49,12 +51,12 @@ class Job:
 
     @cached_property
     def digest(self) -> bytes:
-        """Of all that feeds a record from outside its file. When it changes, nothing is skipped."""
+        """Of all that feeds a record from outside its piece. When it changes, nothing is skipped."""
         answer = self.rules.answers.get(UNKNOWN_VALUE.code)
         mapped = answer and answer.mapping and (answer.choice, answer.mapping, answer.exceptions)
         attributes = [replace(one, caption="") for one in self.rules.attributes.values()]
         rules = [self.rules.reference.digest, self.rules.severities, mapped or None, attributes]
-        return xxh3_128_digest(to_json([_CODE_DIGEST, *rules]))
+        return xxh3_128_digest(to_json([_CODE_DIGEST, self.context, *rules]))
 
     @cached_property
     def calculator(self) -> Calculator:

@@ -1,8 +1,10 @@
 """A file's whole way into STAGING."""
 
+from dataclasses import replace
 from functools import partial
 
 from datapool.formats.delivery import Delivery
+from datapool.formats.packing import are_many
 from datapool.parallel import in_order
 from datapool.phrases import mark
 from datapool.provisions.staging.batch import Outcome, in_batches, stage_batch
@@ -21,24 +23,27 @@ from datapool.provisions.staging.removal import (
     stage_leaving,
 )
 from datapool.provisions.staging.shortcut import skip_unchanged
-from datapool.provisions.staging.survey import Surveys, check_whole
+from datapool.provisions.staging.survey import check_whole
 from datapool.provisions.staging.writer import Writer, discard
 from datapool.provisions.summary import Summary
 from datapool.validators.classification import check_releases
 from datapool.validators.plans import passed_over
+from datapool.validators.survey import Survey
 
 
 def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> Summary:
+    job = replace(job, context=delivery.context)
     first_time, hindsight = hindsight is None, Hindsight() if hindsight is None else hindsight
-    writer, register = Writer(job), Register(job.connection, hindsight.held_products)
+    writer = Writer(job)
+    register = Register(job.connection, hindsight.held_products, packs=are_many(delivery.pieces))
 
     # Settle numbers that come twice, and pass over what has not changed since the last delivery.
     distinct = without_duplicates(delivery, job.rules)
     writer.report(distinct.findings)
     for piece in distinct.refused:
         writer.summary.count(delivery.kinds_of(piece), "refused")
-    outcome, surveys = Outcome(refused={piece.key for piece in distinct.refused}), Surveys()
-    unread = skip_unchanged(job, delivery, distinct.pieces, hindsight.refused, register, writer, surveys)
+    outcome, survey = Outcome(refused={piece.key for piece in distinct.refused}), Survey()
+    unread = skip_unchanged(job, delivery, distinct.pieces, hindsight.refused, register, writer, survey)
     skipped_describers = register.described - hindsight.held_products.keys()
 
     # Read, check and merge the rest, on all cores.
@@ -49,7 +54,7 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
         in_order(work, batches, job.pool.settings.cores, register.place), batches, strict=True
     ):
         outcome.add(result)
-        surveys.add(list(batch), facts)
+        survey.add(batch, facts)
         job.progress(mark("Checking records"), done := done + len(batch), len(delivery.pieces))
     writer.summary.count(["product"], "unchanged", len(skipped_describers - register.taken_over))
     writer.report(register.findings())
@@ -61,7 +66,7 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
     if first_time:
         vanishing = leaving.ids | find_adrift(job, delivery, outcome.arrivals)
         outside = partial(outside_of, job, delivery, vanishing)
-        hindsight.findings, hindsight.refused = check_whole(delivery, surveys, delivered, outside, job.rules)
+        hindsight.findings, hindsight.refused = check_whole(delivery, survey, delivered, outside, job.rules)
         refuse_taken_numbers(delivery, distinct.pieces, outcome.refused, leaving.removed, hindsight)
         arrivals = [arrival for arrival in outcome.arrivals if arrival.key not in hindsight.refused]
         find_renumbered(job, arrivals, vanishing, hindsight)
@@ -71,7 +76,7 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
         if hindsight:
             discard(job.connection, job.run_id)
             return stage(job, delivery, hindsight)
-    writer.report([*hindsight.findings, *check_releases(surveys.facts(), job.rules)])
+    writer.report([*hindsight.findings, *check_releases(survey, job.rules)])
 
     # Take out of MASTER what the supplier means to take out.
     leaving, findings = ask_about_removal(job, leaving, hindsight.earlier_ids, outcome.keyless)

@@ -36,10 +36,10 @@ class Place(msgspec.Struct, gc=False, array_like=True):
 class Register:
     """Gives out pool ids, and lets the first article of a product in the file describe it."""
 
-    def __init__(self, connection: Connection[Any], held_products: dict[int, Piece]) -> None:
-        self._connection = connection
+    def __init__(self, connection: Connection[Any], held_products: dict[int, Piece], packs: bool) -> None:
+        self._connection, self._packs = connection, packs
         # A new product that came with an article is here only once another article shares it.
-        self._describers = {product_id: pack(piece) for product_id, piece in held_products.items()}
+        self._describers: dict[int, Piece | bytes] = {**held_products}
         self.described = self._describers.keys()
         # Products whose skipped describer has made way for an earlier article.
         self.taken_over: set[int] = set()
@@ -53,7 +53,8 @@ class Register:
         self.products: dict[str | None, int] = {}
 
     def describer(self, product_id: int) -> Piece | None:
-        return unpack_one(packed) if (packed := self._describers.get(product_id)) else None
+        kept = self._describers.get(product_id)
+        return unpack_one(kept) if isinstance(kept, bytes) else kept
 
     def place(self, batch: Iterable[Piece], claims: list[Claim]) -> list[Place]:
         wanted = sum(
@@ -107,22 +108,23 @@ class Register:
         """Whether this piece describes the product. Skipped pieces refer first, wherever they lie."""
         if piece.kind == "product":
             self.products[piece.key] = product_id
-        if product_id not in self._describers:
-            self._describers[product_id] = pack(piece)
+        first = self.describer(product_id) if product_id in self._describers else None
+        if not first:
+            self._describers[product_id] = pack(piece) if self._packs else piece
             return True
-        first = unpack_one(self._describers[product_id])
         # A product of its own comes before all articles.
         earlier = (not piece.kind, piece.offset) < (not first.kind, first.offset)
         self._followers.append((first if earlier else piece, product_id))
         if earlier:
-            self._describers[product_id] = pack(piece)
+            self._describers[product_id] = piece
             self.taken_over.add(product_id)
         return earlier
 
     def findings(self) -> Iterator[Finding]:
         for piece, product_id in self._followers:
+            first = self.describer(product_id) or piece
             message = say(
                 "Article {first} has the same product and comes first, so its product data is used.",
-                first=number_of(unpack_one(self._describers[product_id]).key),
+                first=number_of(first.key),
             )
             yield SHARED_PRODUCT.finding(message, piece.key, line=piece.line)

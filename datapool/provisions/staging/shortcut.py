@@ -5,25 +5,46 @@ the mapping produced. Reading it again would then give the same findings and cha
 """
 
 from collections.abc import Collection
+from itertools import compress
+from operator import not_
 from typing import Any
 
 import msgspec
 
 from datapool.formats.delivery import Delivery, Piece
-from datapool.formats.packing import MANY_PIECES, Packed
+from datapool.formats.packing import Packed, are_many
 from datapool.parallel import in_parts
 from datapool.provisions.staging.job import Job
 from datapool.provisions.staging.products import products_named_by
 from datapool.provisions.staging.register import Register
-from datapool.provisions.staging.survey import Surveys
 from datapool.provisions.staging.writer import Writer, shifted
 from datapool.validators.framework import Finding
+from datapool.validators.survey import Survey
 
 # Up to here it is quicker to ask for the file's keys than for all of the channel's.
 FEW_KEYS = 5_000
 
 _ROWS_AT_ONCE = 2_000
 _NEW_LINE = ord("\n")
+
+# `OFFSET 0` hides the test of the rules from the planner, which would expect few mappings to pass it.
+_CURRENT_MAPPINGS = """
+    WITH master AS NOT MATERIALIZED (
+        SELECT id, kind, run_id FROM records WHERE %(keys)b::text[] IS NOT NULL OR supplier_id = %(supplier)s
+    )
+    SELECT substr(digest, length(%(rules)s) + 1), product_id, product_run_id IS NOT NULL,
+        convert_to(replay, 'UTF8'), CASE WHEN %(by_plan)s THEN coalesce(article_id, product_id) END
+    FROM (
+        SELECT m.* FROM channel_mappings m
+        LEFT JOIN master article ON article.id = m.article_id AND article.kind = 'article'
+        LEFT JOIN master product ON product.id = m.product_id AND product.kind = 'product'
+        WHERE m.channel_id = %(channel)s AND (%(keys)b::text[] IS NULL OR m.key = ANY(%(keys)b::text[]))
+            AND coalesce(m.article_run_id = article.run_id, true)
+            AND coalesce(m.product_run_id = product.run_id, true)
+        OFFSET 0
+    ) current
+    WHERE substr(digest, 1, length(%(rules)s)) = %(rules)s
+"""
 
 _decode_findings = msgspec.json.Decoder(list[Finding]).decode
 
@@ -35,15 +56,15 @@ def skip_unchanged(
     refused: set[str],
     register: Register,
     writer: Writer,
-    surveys: Surveys,
+    survey: Survey,
 ) -> Collection[Piece]:
     """Accounts for the pieces that are skipped, and returns those that must be read."""
     if not job.pool.settings.skip_unchanged or not job.has_master:
         return pieces
     # For very many, all of the channel's mappings at once would take too much memory.
-    parts = in_parts(pieces, len(pieces) if len(pieces) < MANY_PIECES else FEW_KEYS)
+    parts = map(Packed, in_parts(pieces, FEW_KEYS)) if are_many(pieces) else [pieces]
     unread = Packed(
-        one for part in parts for one in _skip(job, delivery, part, refused, register, writer, surveys)
+        one for part in parts for one in _skip(job, delivery, part, refused, register, writer, survey)
     )
     skipped = writer.summary.skipped = len(pieces) - len(unread)
     writer.summary.count(delivery.kinds & {"article"}, "unchanged", skipped - len(register.products))
@@ -53,19 +74,19 @@ def skip_unchanged(
 def _skip(
     job: Job,
     delivery: Delivery,
-    pieces: list[Piece],
+    part: Collection[Piece],
     refused: set[str],
     register: Register,
     writer: Writer,
-    surveys: Surveys,
+    survey: Survey,
 ) -> list[Piece]:
+    pieces = list(part)
     mappings = _current_mappings(job, pieces, by_plan=bool(delivery.matched))
     relinked = _relinked(job, delivery, pieces, mappings)
-    unread, skipped, replays = [], [], []
+    facts: list[bytes | None] = [None] * len(pieces)
     product_keys, described, products = delivery.product_keys, register.described, register.products
-    for piece in pieces:
+    for place, piece in enumerate(pieces):
         if not (mapping := mappings.pop(piece.digest, None)) or (refused and piece.key in refused):
-            unread.append(piece)
             continue
         _, product_id, describes, replay, record_id = mapping
         if piece.kind != "article":
@@ -76,17 +97,15 @@ def _skip(
         else:
             holds = piece.key not in relinked
         if not holds or piece.record_id != record_id:
-            unread.append(piece)
             continue
         if product_id and piece.kind != "article":
             register.refer(piece, product_id)
         if _NEW_LINE in replay:
             replay, _, findings = replay.partition(b"\n")
             writer.report([shifted(finding, piece.line) for finding in _decode_findings(findings)])
-        skipped.append(piece)
-        replays.append(replay)
-    surveys.add(skipped, replays)
-    return unread
+        facts[place] = replay
+    survey.add(part, facts)
+    return list(compress(pieces, map(not_, facts)))
 
 
 def _relinked(
@@ -106,21 +125,12 @@ def _relinked(
 
 def _current_mappings(job: Job, pieces: list[Piece], by_plan: bool) -> dict[bytes | None, tuple[Any, ...]]:
     keys = [piece.mapping_key for piece in pieces] if len(pieces) <= FEW_KEYS else None
-    rows = job.connection.cursor().stream(
-        """
-        SELECT substr(m.digest, length(%(rules)s) + 1), m.product_id, m.product_run_id IS NOT NULL,
-            convert_to(m.replay, 'UTF8'), CASE WHEN %(by_plan)s THEN coalesce(m.article_id, m.product_id) END
-        FROM channel_mappings m
-        LEFT JOIN records article ON article.id = m.article_id
-        LEFT JOIN records product ON product.id = m.product_id AND m.product_run_id IS NOT NULL
-        WHERE m.channel_id = %(channel)s
-            AND (%(keys)b::text[] IS NULL OR m.key = ANY(%(keys)b::text[]))
-            AND substr(m.digest, 1, length(%(rules)s)) = %(rules)s
-            AND coalesce(m.article_run_id = article.run_id, true)
-            AND coalesce(m.product_run_id = product.run_id, true)
-        """,
-        {"channel": job.channel_id, "keys": keys, "rules": job.digest, "by_plan": by_plan},
-        binary=True,
-        size=_ROWS_AT_ONCE,
-    )
-    return {row[0]: row for row in rows}
+    names = {"supplier": job.supplier_id, "channel": job.channel_id, "rules": job.digest}
+    with job.connection.transaction():
+        if keys is None:
+            # Going by old statistics, the planner might compare each mapping with each record.
+            job.connection.execute("SET LOCAL enable_nestloop = off")
+        rows = job.connection.cursor().stream(
+            _CURRENT_MAPPINGS, names | {"keys": keys, "by_plan": by_plan}, binary=True, size=_ROWS_AT_ONCE
+        )
+        return {row[0]: row for row in rows}
