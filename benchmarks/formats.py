@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from benchmarks.catalogues import Catalogues, write_catalogues
 from benchmarks.running_pool import running_pool
@@ -16,7 +16,7 @@ from datapool.samples.generator import SampleProduct
 def write_zipped_bmecat(path: Path, company: Company, products: Iterable[SampleProduct]) -> None:
     """In an archive like the one that PAB cannot do without, which shows what unpacking takes."""
     samples.write_catalogue(bare := path.with_suffix(".xml"), company, products)
-    with ZipFile(path, "w") as archive:
+    with ZipFile(path, "w", ZIP_DEFLATED) as archive:
         archive.write(bare, "catalogue.xml")
     bare.unlink()
 

@@ -8,6 +8,7 @@ import resource
 import signal
 import traceback
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from multiprocessing.connection import Connection
@@ -30,7 +31,7 @@ class Crashed(Exception):
 def apart(work: Callable[[], Result], max_bytes: int) -> Result:
     """Do it in a process of its own, which on Linux may take only so much more memory."""
 
-    def confined(_: None, __: Ask) -> Result:
+    def confined() -> Result:
         if (sizes := Path("/proc/self/statm")).exists():
             in_use = int(sizes.read_text().split()[0]) * resource.getpagesize()
             hard = resource.getrlimit(resource.RLIMIT_AS)[1]
@@ -43,20 +44,32 @@ def apart(work: Callable[[], Result], max_bytes: int) -> Result:
         except MemoryError:
             os._exit(1)
 
+    with meanwhile(confined) as result:
+        return result()
+
+
+@contextmanager
+def meanwhile(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+    """Start it in a process of its own. Gives a function that waits for the result."""
+
+    def result() -> Result:
+        try:
+            received: Result = _receive(near)
+        except EOFError:
+            raise Crashed from None
+        return received
+
     context = multiprocessing.get_context("fork")
     near, far = context.Pipe()
-    process = context.Process(target=_serve, args=(confined, [None], far, [near]))
+    process = context.Process(target=_serve, args=(lambda *_: work(), [None], far, [near]))
     with near:
         with far:
             process.start()
         try:
-            result: Result = _receive(near)
-        except EOFError:
-            raise Crashed from None
+            yield result
         finally:
             process.kill()
             process.join()
-    return result
 
 
 def in_parts(items: Iterable[Item], size: int) -> Iterator[list[Item]]:

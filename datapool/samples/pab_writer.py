@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from datapool.formats.pab import layouts
 from datapool.formats.pab.layouts import ENCODING, Layout
@@ -25,7 +25,7 @@ def row(layout: Layout, cells: Mapping[str, object]) -> bytes:
 
 def write_pab(path: Path, company: Company, products: Iterable[SampleProduct]) -> None:
     """The ZIP archive is not compressed, so that it compares with a bare file."""
-    with TemporaryDirectory() as scratch, ZipFile(path, "w") as archive:
+    with TemporaryDirectory() as scratch, ZipFile(path, "w", ZIP_DEFLATED) as archive:
         with ExitStack() as stack:
             files = {one: stack.enter_context(Path(scratch, one.name).open("wb")) for one in layouts.LAYOUTS}
             for layout, cells in _rows(company, products):

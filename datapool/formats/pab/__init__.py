@@ -10,6 +10,7 @@ from datapool.formats.pab.messages import Messages
 from datapool.formats.pab.table import Table
 from datapool.settings import Settings
 
+_BUFFER_BYTES = 64 * 1024
 _LAYOUTS = {layout.name.lower(): layout for layout in LAYOUTS}
 _NOT_READ = {name.lower() for name in NOT_READ}
 _NAMES = _LAYOUTS.keys() | _NOT_READ
@@ -31,8 +32,9 @@ def open_messages(
         tables: list[Table] = []
         for name, path in sorted(paths_by_name.items()):
             if layout := _LAYOUTS.get(name.lower()):
-                tables.append(Table(layout, name, files.enter_context(path.open("rb")), len(tables)))
+                file = files.enter_context(path.open("rb", buffering=_BUFFER_BYTES))
+                tables.append(Table(layout, name, file, len(tables)))
         unread = [
             name for name, path in paths_by_name.items() if name.lower() in _NOT_READ and path.stat().st_size
         ]
-        yield Messages(tables, unread, settings.max_record_bytes).as_delivery(overruled)
+        yield Messages(tables, unread, settings).as_delivery(overruled)

@@ -1,7 +1,10 @@
 """The files of the two messages as one delivery. A piece is a row, and the rows that join it."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from functools import cached_property, lru_cache, partial
+from operator import attrgetter
+from typing import NamedTuple
 
 from xxhash import xxh3_128_digest
 
@@ -9,16 +12,19 @@ from datapool.errors import UnreadableFile
 from datapool.formats.delivery import DataFile, Delivery, Parsed, Piece, ProvisionType
 from datapool.formats.pab import layouts
 from datapool.formats.pab.articles import read_article
+from datapool.formats.pab.joined import Joined, index_of
 from datapool.formats.pab.layouts import ARTICLES, FEATURES, PRICES, PRODUCTS, Layout, text_of
 from datapool.formats.pab.products import ProductReader
 from datapool.formats.pab.rows import DELETE
-from datapool.formats.pab.table import Run, Table
+from datapool.formats.pab.table import Table
 from datapool.formats.steps import one_step
+from datapool.parallel import meanwhile
 from datapool.phrases import say
 from datapool.records import values
 from datapool.records.entry import Entry, Flaw
 from datapool.records.keys import maker_of, number_of, product_key
 from datapool.records.model import Kind
+from datapool.settings import Settings
 
 WITHDRAWN = "3"
 _TYPES: dict[str, ProvisionType] = {"2": "complete", WITHDRAWN: "complete", "4": "mutation", "5": "complete"}
@@ -36,6 +42,14 @@ _JOINS = {
 }
 # Offsets put the pieces in order, so articles have a stretch of their own.
 _ARTICLES_FROM = 1 << 44
+# From this size on, a file of joined rows is worth a process of its own.
+LARGE_BYTES = 4 * 1024**2
+
+
+class _Owners(NamedTuple):
+    pieces: list[Piece]
+    # What the rows that join each one call it.
+    names: list[bytes]
 
 
 def _came_alone(came: Layout, missing: Layout) -> UnreadableFile:
@@ -54,15 +68,9 @@ def _party(names: dict[str | None, str | None], cell: bytes) -> tuple[str, str |
     return gln, names.get(gln)
 
 
-def _digest(own: bytes, joined: list[Run] | None) -> bytes:
-    for run in joined or ():
-        own = xxh3_128_digest(own + run.digest)
-    return own if joined else xxh3_128_digest(own)
-
-
 class Messages:
-    def __init__(self, tables: list[Table], unread: list[str], max_record_bytes: int) -> None:
-        self._tables = {table.layout: table for table in tables}
+    def __init__(self, tables: list[Table], unread: list[str], settings: Settings) -> None:
+        self._tables, self._settings = {table.layout: table for table in tables}, settings
         problem = say("is not read, since the pool does not know its columns")
         self._flaws = [
             Flaw("unread", "", name, say("{name} {problem}", name=name, problem=problem), 0)
@@ -73,10 +81,7 @@ class Messages:
         parties = (layouts.PARTIES.read(row) for row, _, _ in self._rows(layouts.PARTIES))
         self._names = {party.get("GLN"): values.code(party.get("name", "")) for party in parties}
         self._party = lru_cache(maxsize=4096)(partial(_party, self._names))
-        self._joined = {
-            layout: self._tables[layout].runs(key, max_record_bytes) if layout in self._tables else {}
-            for layout, key in _JOINS.items()
-        }
+        self._joined: dict[Layout, Joined] = {}
         self._supplier_glns: dict[str, int] = {}
         self._glns_in_rows: dict[str, int] = {}
         self._products: dict[str | None, Piece] = {}
@@ -95,8 +100,7 @@ class Messages:
             raise UnreadableFile(
                 say("{file} withdraws the whole range. Send it in an upload of its own.", file=name)
             )
-        products = list(self._product_pieces())
-        articles = list(self._article_pieces())
+        products, articles = self._cut()
         for kind, pieces in (("product", products), ("article", articles)):
             if (
                 kind in codes
@@ -106,7 +110,7 @@ class Messages:
             ):
                 raise _came_alone(*_MESSAGES[kind])
         for joined, owner in ((PRICES, ARTICLES), (FEATURES, PRODUCTS)):
-            if self._joined[joined] and not (products or articles or self._withdrawn):
+            if joined in self._joined and not (products or articles or self._withdrawn):
                 raise _came_alone(joined, owner)
         return Delivery(
             format="PAB 2.0",
@@ -157,48 +161,63 @@ class Messages:
         )
         return [Flaw("mixed", "", name, problem, 0)]
 
-    def _product_pieces(self) -> Iterator[Piece]:
+    def _cut(self) -> tuple[list[Piece], list[Piece]]:
+        """The products and the articles. Another core finds the rows that join them."""
+        joining = [table for table in self._tables.values() if table.layout in _JOINS]
+
+        def index() -> list[bytes]:
+            return [index_of(one, _JOINS[one.layout], self._settings.max_record_bytes) for one in joining]
+
+        is_large = self._settings.cores > 1 and any(table.size >= LARGE_BYTES for table in joining)
+        with meanwhile(index) if is_large else nullcontext(index) as indexes:
+            products, articles = self._product_pieces(), self._article_pieces()
+            for table, found in zip(joining, indexes(), strict=True):
+                if (joined := Joined(table, found)).names:
+                    self._joined[table.layout] = joined
+        self._join(FEATURES, products, PRODUCTS)
+        self._join(PRICES, articles, ARTICLES)
+        return products.pieces, articles.pieces
+
+    def _product_pieces(self) -> _Owners:
         gln, number = PRODUCTS.columns["GLN fabrikant"], PRODUCTS.columns["Productcode fabrikant"]
-        context, features, joined = b"%d" % ("product" in self._withdrawn), self._joined[FEATURES], set()
+        context, pieces, names = b"%d" % ("product" in self._withdrawn), [], []
         for row, offset, line in self._rows(PRODUCTS):
             maker, name = self._party(row[gln])
-            key = product_key(maker, name, values.code(text_of(row[number])))
-            joined.add(join := row[_PRODUCT])
-            digest = _digest(b"%b%a\n%b" % (context, name, row), features.get(join))
-            piece = Piece(key, line, offset, len(row), digest, "product", None, None, name)
-            self._products.setdefault(key, piece)
-            yield piece
-        self._products.pop(None, None)
-        self._report_strays(FEATURES, joined, PRODUCTS)
+            key = product_key(maker, name, values.code(text_of(row[number]).strip()))
+            digest = xxh3_128_digest(b"%b%b\n%b" % (context, (name or "").encode(), row))
+            pieces.append(Piece(key, line, offset, len(row), digest, "product", None, None, name))
+            names.append(row[_PRODUCT])
+        self._products = {piece.key: piece for piece in reversed(pieces) if piece.key}
+        return _Owners(pieces, names)
 
-    def _article_pieces(self) -> Iterator[Piece]:
-        names = ("Artikelcode leverancier", "GLN fabrikant", "Productcode fabrikant", "GTIN product")
-        number, gln, part, gtin = (ARTICLES.columns[name] for name in names)
+    def _article_pieces(self) -> _Owners:
+        columns = ("Artikelcode leverancier", "GLN fabrikant", "Productcode fabrikant", "GTIN product")
+        number, gln, part, gtin = (ARTICLES.columns[name] for name in columns)
         described, supplier = ARTICLES.columns["Artikelomschrijving"], ARTICLES.columns["GLN leverancier"]
         context = b"%d%a" % ("article" in self._withdrawn, list(self._supplier_glns))
-        prices, joined, senders = self._joined[PRICES], set(), dict[str, int]()
+        senders, pieces, names = dict[str, int](), [], []
         for row, offset, line in self._rows(ARTICLES):
             text = text_of(row)
             senders.setdefault(text[supplier], line)
             maker, name = self._party(row[gln])
-            key, product_gtin = product_key(maker, name, values.code(text[part])), values.gtin(text[gtin])
+            key = product_key(maker, name, values.code(text[part].strip()))
+            product_gtin = values.gtin(text[gtin].strip())
             if product_gtin and key not in self._products:
                 key = self._keys_by_gtin.get(product_gtin) or key
-            if prices:
-                joined.add(row[_ARTICLE])
             borrowed = b"" if text[described].strip() else self._description_of(key).encode()
-            digest = _digest(b"%b%a\n%b" % (context, borrowed, row), prices.get(row[_ARTICLE]))
-            own, start = values.code(text[number]), _ARTICLES_FROM + offset
-            yield Piece(own, line, start, len(row), digest, "article", key, product_gtin, name)
+            digest = xxh3_128_digest(b"%b%b\0%b" % (context, borrowed, row))
+            own, start = values.code(text[number].strip()), _ARTICLES_FROM + offset
+            pieces.append(Piece(own, line, start, len(row), digest, "article", key, product_gtin, name))
+            names.append(row[_ARTICLE])
         self._glns_in_rows = {one: line for one, line in senders.items() if maker_of(one, None)}
-        self._report_strays(PRICES, joined, ARTICLES)
+        return _Owners(pieces, names)
 
     @cached_property
     def _keys_by_gtin(self) -> dict[str | None, str | None]:
         """Of several products with one GTIN, the first."""
         found: dict[str | None, str | None] = {}
-        for key, piece in self._products.items():
-            found.setdefault(values.gtin(self._cell(piece, "GTIN product")), key)
+        for piece in sorted(self._products.values(), key=attrgetter("offset")):
+            found.setdefault(values.gtin(self._cell(piece, "GTIN product")), piece.key)
         return found
 
     def _description_of(self, key: str | None) -> str:
@@ -208,10 +227,15 @@ class Messages:
     def _cell(self, product: Piece, column: str) -> str:
         return text_of(self._tables[PRODUCTS].read(product.offset, product.length)[PRODUCTS.columns[column]])
 
-    def _report_strays(self, layout: Layout, joined: set[bytes], owner: Layout) -> None:
-        runs = self._joined[layout]
-        if strays := runs.keys() - joined:
-            first, name = min((runs[name][0].line, name) for name in strays)
+    def _join(self, layout: Layout, owners: _Owners, owner: Layout) -> None:
+        """Takes the joined rows into the digests of their records, and reports those that have none."""
+        if not (joined := self._joined.get(layout)):
+            return
+        for piece, name in zip(*owners, strict=True):
+            if digest := joined.digest(name):
+                piece.digest = xxh3_128_digest(digest + (piece.digest or b""))
+        if strays := joined.names - owners.names:
+            first, name = min((joined.first_line(name), name) for name in strays)
             problem = say(
                 "Rows of records that are not in {name} are not read. Such records: {count}",
                 name=owner.name,
@@ -225,8 +249,7 @@ class Messages:
         row = self._tables[layout].read(piece.offset % _ARTICLES_FROM, piece.length)
         if row.startswith(DELETE) or piece.kind in self._withdrawn:
             return Entry(number_of(piece.key), piece.line, "delete"), row
-        runs: list[Run] = self._joined[other].get(row[key], [])
-        blocks = [(self._tables[other].read(run.offset, run.length), run.line) for run in runs]
+        blocks = self._joined[other].blocks(row[key]) if other in self._joined else []
         if is_product:
             entry = self._product_reader.read(row, piece.line, blocks)
         else:

@@ -10,9 +10,6 @@ from itertools import groupby
 from operator import itemgetter
 from typing import BinaryIO, NoReturn
 
-import msgspec
-from xxhash import xxh3_128_digest
-
 from datapool.errors import UnreadableFile
 from datapool.formats.pab.layouts import ARTICLES, PAB_1_ARTICLE_WIDTH, Layout
 from datapool.phrases import Phrase, say
@@ -24,15 +21,6 @@ _MAX_ROW_BYTES = 4096
 _BLANK = b" \t\r\n\x1a"
 _RETURN = ord("\r")
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-
-
-class Run(msgspec.Struct, gc=False):
-    """Rows that follow each other and belong to one record."""
-
-    offset: int
-    length: int
-    line: int
-    digest: bytes
 
 
 class Table:
@@ -50,9 +38,12 @@ class Table:
                 yield row, offset, self._lines_before + line
             offset += len(row)
 
-    def runs(self, key: slice, max_bytes: int) -> dict[bytes, list[Run]]:
-        """The rows of each record, which need not lie together."""
-        found: dict[bytes, list[Run]] = {}
+    @property
+    def size(self) -> int:
+        return os.fstat(self._file.fileno()).st_size
+
+    def runs(self, key: slice, max_bytes: int) -> Iterator[tuple[bytes, bytes, int, int]]:
+        """Rows that follow each other with one key: the key, the rows, their offset and their line."""
         counts: dict[bytes, int] = {}
         offset, line, most = 0, 1, max_bytes // self.layout.width
         while stretch := self._whole_lines(offset):
@@ -62,8 +53,6 @@ class Table:
             for block, name in groups[:-1] or groups:
                 lines = len(block) // length if length else block.count(b"\n")
                 if (length and offset and block[0] not in _BLANK) or self._has_rows(block, line):
-                    run = Run(offset, len(block), self._lines_before + line, xxh3_128_digest(block))
-                    found.setdefault(name, []).append(run)
                     counts[name] = count = counts.get(name, 0) + lines
                     if count > most:
                         self._refuse(
@@ -73,8 +62,8 @@ class Table:
                                 limit=max_bytes,
                             ),
                         )
+                    yield name, block, offset, self._lines_before + line
                 offset, line = offset + len(block), line + lines
-        return found
 
     def _whole_lines(self, offset: int) -> bytes:
         stretch = self.read(offset, STRETCH_BYTES)
