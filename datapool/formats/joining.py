@@ -57,9 +57,10 @@ def join(parts: list[tuple[str, Delivery]]) -> Delivery:
     glns: dict[str, int] = {}
     for position, (_, part) in enumerate(parts):
         lines, start = shifts[position], position * _BYTES_A_FILE
-        context = xxh3_128_digest(part.context)
+        # The first file's context is the whole delivery's.
+        other = part.context != parts[0][1].context and xxh3_128_digest(part.context)
         for one in part.pieces:
-            digest = one.digest and xxh3_128_digest(context + one.digest)
+            digest = xxh3_128_digest(other + one.digest) if other and one.digest else one.digest
             line, offset = one.line + lines, one.offset + start
             pieces.append(structs.replace(one, line=line, offset=offset, digest=digest))
         flaws += _shifted(part.flaws, lines)
@@ -71,8 +72,6 @@ def join(parts: list[tuple[str, Delivery]]) -> Delivery:
         # An article may name a product of a later file.
         pieces=sorted(pieces, key=lambda piece: piece.kind == "article"),
         reading=reading,
-        # Each file's own is in the digests of its pieces.
-        context=b"",
         flaws=flaws,
         data_files=files,
     )

@@ -154,6 +154,11 @@ def test_an_update_can_regroup_an_article_that_it_does_not_deliver():
 GROUPED = catalogue(group_tree({1: "Taps", 2: "Pipes"}), article("A"), article("B"), group_map("A", 1))
 
 
+def digests(content, **options):
+    delivery = read(content, **options).delivery
+    return {piece.key: (delivery.context, piece.digest) for piece in delivery.pieces}
+
+
 @pytest.mark.parametrize(
     ("old", "new", "changed"),
     [
@@ -177,11 +182,9 @@ GROUPED = catalogue(group_tree({1: "Taps", 2: "Pipes"}), article("A"), article("
 )
 def test_a_digest_changes_with_all_that_feeds_the_record_and_nothing_else(old, new, changed):
     assert old in GROUPED
-    both = zip(read(GROUPED).delivery.pieces, read(GROUPED.replace(old, new)).delivery.pieces, strict=True)
-    assert "".join(before.key for before, now in both if before.digest != now.digest) == changed
+    before, now = digests(GROUPED), digests(GROUPED.replace(old, new))
+    assert "".join(key for key in before if before[key] != now[key]) == changed
 
 
 def test_a_digest_changes_with_the_type():
-    assert (
-        read(PLAIN).delivery.pieces[0].digest != read(PLAIN, overruled="mutation").delivery.pieces[0].digest
-    )
+    assert digests(PLAIN) != digests(PLAIN, overruled="mutation")

@@ -4,7 +4,7 @@ import pytest
 
 from datapool.errors import UnreadableFile
 from datapool.formats import open_delivery
-from datapool.formats.pab import table
+from datapool.formats.pab import messages, table
 from datapool.provisions.dry_run import check_file
 from datapool.records.model import Classification, Dimensions, Feature, Ordering, Price, Relation, Texts
 from datapool.reference import Reference
@@ -15,6 +15,8 @@ from tests import catalogues
 from tests.catalogues import gln, gtin
 from tests.pabs import MAKER, archive, article, articles, feature, further_price, product, products, row
 from tests.support import CONSUMER, Supplier, counts
+
+TWO_CORES = Settings(cores=2)
 
 
 @pytest.fixture
@@ -136,7 +138,7 @@ def test_a_file_that_cannot_be_read_names_the_cause(read, files, cause):
 @pytest.mark.parametrize("save", [str, lambda row: row.replace("\r", ""), lambda row: row.rstrip() + "\n"])
 def test_a_records_rows_are_found_wherever_a_stretch_of_the_file_ends(tmp_path, monkeypatch, save):
     def pieces():
-        with open_delivery(path, Settings()) as delivery:
+        with open_delivery(path, TWO_CORES) as delivery:
             return [(piece, delivery.read(piece)[0].product.record) for piece in delivery.pieces]
 
     owners = "XXXYZZZZXYY"
@@ -150,6 +152,18 @@ def test_a_records_rows_are_found_wherever_a_stretch_of_the_file_ends(tmp_path, 
     for size in range(750, 1300, 91):
         monkeypatch.setattr(table, "STRETCH_BYTES", size)
         assert pieces() == expected
+    monkeypatch.setattr(messages, "LARGE_BYTES", 1)
+    assert pieces() == expected
+
+
+def test_a_fault_that_another_core_finds_in_the_joined_rows_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(messages, "LARGE_BYTES", 1)
+    (path := tmp_path / "upload").write_bytes(archive(products(product("X")), {"ProdSpec.txt": "X"}))
+    with (
+        pytest.raises(UnreadableFile, match=r"Line 1 of ProdSpec\.txt stops"),
+        open_delivery(path, TWO_CORES),
+    ):
+        pass
 
 
 def test_findings_name_the_file_and_line(tmp_path):

@@ -23,6 +23,14 @@ def test_what_is_in_none_of_the_files_is_missing(acme):
     assert provision.summary.skipped == 2
 
 
+@pytest.mark.parametrize("name", ["a.xml", "b.xml"])
+def test_a_record_is_read_again_when_its_files_header_changes(acme, name):
+    files = {"a.xml": catalogue(A), "b.xml": catalogue(B)}
+    acme.publish(packed(files))
+    provision = acme.submit(packed(files | {name: files[name].replace("EUR", "GBP")}))
+    assert counts(provision, "article") == {"changed": 1, "unchanged": 1}
+
+
 def test_the_first_file_describes_a_shared_product(acme):
     first, second = article("A", part="P", text="First"), article("B", part="P", text="Second")
     acme.publish(packed({"2.xml": catalogue(second), "1.xml": catalogue(C, first)}))

@@ -1,12 +1,14 @@
 """Skipping unchanged records must never show in a report or in MASTER."""
 
 from itertools import count
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from datapool.provisions.staging import shortcut
 from datapool.validators.framework import CHECKS
 from tests.catalogues import article, catalogue, group_map, group_tree, gtin
 from tests.provisions.histories import WRONG_GTIN, File, files, lines
@@ -95,7 +97,9 @@ def assert_short_cut_changes_nothing(pool, configure, strategy):
     @given(strategy)
     def compare(history):
         configure(skip_unchanged=True)
-        with_short_cut, number = play(Supplier(pool, f"s{next(codes)}"), history)
+        # Every other time as for a large file, which asks for all of the channel's mappings.
+        with patch.object(shortcut, "FEW_KEYS", len(skipped) % 2 * shortcut.FEW_KEYS):
+            with_short_cut, number = play(Supplier(pool, f"s{next(codes)}"), history)
         skipped.append(number)
         configure(skip_unchanged=False)
         assert play(Supplier(pool, f"s{next(codes)}"), history) == (with_short_cut, 0)
