@@ -4,11 +4,13 @@ import gc
 import os
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from argon2 import PasswordHasher, profiles
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
+from hypothesis.internal.conjecture import providers
 from msgspec.structs import replace
 
 from datapool.accounts import users
@@ -26,6 +28,8 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 hypothesis_settings.load_profile("seeded")
+# It also draws constants from the modules imported so far, which would tie the examples to the tests' order.
+patch.object(providers, "_get_local_constants", lambda: providers._local_constants).start()
 
 for name in [name for name in os.environ if name.startswith("DATAPOOL_")]:
     del os.environ[name]

@@ -4,7 +4,7 @@ from itertools import count
 from unittest.mock import patch
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
@@ -93,6 +93,7 @@ def master_of(supplier):
 def assert_short_cut_changes_nothing(pool, configure, strategy):
     codes, skipped = count(), []
 
+    @seed(1)
     @settings(max_examples=25)
     @given(strategy)
     def compare(history):
