@@ -40,11 +40,10 @@ Condition = ColumnElement[bool]
 Pattern = ColumnElement[str]
 
 found = records.alias("found")
-_linked = records.alias("linked")
+_linked, _later = records.alias("linked"), records.alias("later")
 _numbered, _its_product = records.alias("numbered"), records.alias("its_product")
 _BITS: ColumnElement[int] = literal_column(str(BLOCK_BITS))
 _START = literal(0, BigInteger)
-_LAST_ID = select(func.max(records.c.id)).correlate(None).scalar_subquery()
 
 
 def typed_values(text: str) -> dict[str, str]:
@@ -134,8 +133,9 @@ def by_blocks(
     columns: Sequence[ColumnElement[Any]] = (),
 ) -> Select[*tuple[Any, ...]]:
     """The records that have the pattern's words, by pool id. A LIMIT on it spares the later blocks."""
-    number = func.generate_series(_block_of(after), _block_of(_LAST_ID), type_=BigInteger).column_valued()
-    blocks = select(number.label("number"), _query(pattern, number).label("query")).offset(0).subquery()
+    number = _blocks_after(after)
+    each = select(number, _query(pattern, number).label("query")).where(number.is_not(None))
+    blocks = each.offset(0).subquery()
     rest = unindexed(_block_of(record.c.id) == blocks.c.number, record.c.id > after, *conditions)
     in_block = (
         select(*columns or [record.c.id])
@@ -163,6 +163,14 @@ def is_in(column: ColumnElement[Any], chosen: Select[Any] | CompoundSelect[Any])
 
 def id_literal(number: int) -> ColumnElement[int]:
     return literal(max(0, min(number, MAX_POOL_ID)), BigInteger)
+
+
+def _blocks_after(record_id: ColumnElement[int]) -> ColumnElement[int]:
+    """Those that have records, and then null. A restore leaves millions of empty ones."""
+    first = select(_block_of(func.min(_later.c.id)).label("number"))
+    walk = first.where(_later.c.id > record_id).cte(recursive=True, nesting=True)
+    following = first.where(_later.c.id >= (walk.c.number + 1) * 2**BLOCK_BITS).correlate(walk)
+    return walk.union_all(select(following.scalar_subquery()).where(walk.c.number.is_not(None))).c.number
 
 
 def _block_of(record_id: ColumnElement[int]) -> ColumnElement[int]:

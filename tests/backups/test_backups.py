@@ -1,6 +1,7 @@
 import io
 import stat
 import tracemalloc
+from datetime import timedelta
 
 import msgspec
 import psycopg
@@ -9,12 +10,12 @@ import pytest
 from datapool import samples
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.accounts.signing import secret_key
-from datapool.backups import archive, making
+from datapool.backups import aftermath, archive, making, tables
 from datapool.backups.contents import FILES, MANIFEST
 from datapool.backups.making import back_up
 from datapool.backups.restoring import restore
 from datapool.consumers import grants
-from datapool.consumers.catalogue import Query
+from datapool.consumers.catalogue import Query, find_records
 from datapool.consumers.changes import ChangeFilter
 from datapool.consumers.walks import walk_at
 from datapool.drop import keys
@@ -176,6 +177,27 @@ def test_a_poller_drops_the_suppliers_that_it_first_saw_after_the_backup(pool, a
     poller.catch_up()
     assert poller.copy == master(new, shop.actor) != {}
     assert not walk_at(new, shop.actor, Query(modified_since=min(poller.watermarks.values())), None).reset_all
+
+
+def test_no_id_is_given_out_again_and_a_search_finds_both_sides_of_the_gap(
+    pool, acme, small, new_pool, monkeypatch
+):
+    a_year_later = aftermath.now() + timedelta(days=365)
+    monkeypatch.setattr(aftermath, "now", lambda: a_year_later)
+    acme.publish(update(article("Lost")))
+    managing.add_webhook(pool, Follower(pool).actor, "https://shop.invalid/", ChangeFilter())
+    with pool.connect() as connection:
+        given = tables.sequences(connection)
+
+    restore(new := new_pool(), small)
+
+    with new.connect() as connection:
+        skipped = tables.sequences(connection)
+    assert [name for name, last in given.items() if skipped.get(name, 0) < last] == []
+    Supplier.of(new, "acme").publish(update(article("C")))
+    found = find_records(new, COMMAND_LINE, Query("article", q="maker")).items
+    assert [one.record.number for one in found] == ["A", "B", "C"]
+    assert given["pool_ids"] + 10**13 < found[-1].id < 2**53
 
 
 def test_an_older_backup_is_migrated(pool, new_pool, tmp_path):
