@@ -147,6 +147,17 @@ def test_no_part_of_a_csv_cell_is_a_formula_whatever_separator_a_spreadsheet_exp
     assert changes_by(acme, file) == {}
 
 
+def test_a_csv_line_that_starts_with_a_minus_has_its_texts_in_quotes(acme):
+    acme.publish('number,texts.en.short,price\n1+A1,"2"" tap",7.5\nB,Pipe,8\n')
+    save_attribute(acme.pool, COMMAND_LINE, "acme", Attribute("cold", "number"))
+    acme.publish("number,attributes.cold\n1+A1,-5\nB,5\n")
+    columns = [OwnColumn(one) for one in ("attributes.cold", "number", "gtin", "price", "texts.en.short")]
+
+    lines = export(acme, "csv", columns=columns).file.decode().split("\r\n")
+
+    assert lines[1:] == ['-5,"1+A1",,7.5,"2"" tap"', "5,B,,8,Pipe", ""]
+
+
 @pytest.mark.parametrize("format", ["xlsx", "csv"])
 def test_unedited_it_changes_nothing(acme, book, format):
     assert changes_by(acme, export(acme, format).file) == {}

@@ -26,9 +26,11 @@ def write(content: Content, own: Sequence[OwnColumn], losses: Losses) -> Iterato
     writer = csv.writer(text)
     writer.writerow([as_text(one.name) for one in columns])
     for row in rows(content, losses, complete=not own):
-        writer.writerow(
-            [_cell(one, value) if (value := one.read(row)) is not None else "" for one in columns]
-        )
+        cells = [_cell(one, value) if (value := one.read(row)) is not None else "" for one in columns]
+        if str(cells[0]).startswith("-"):
+            text.write(_with_quoted_texts(cells))
+        else:
+            writer.writerow(cells)
         if text.tell() > _BLOCK:
             yield text.getvalue().encode()
             text.truncate(text.seek(0))
@@ -39,6 +41,15 @@ def _cell(column: Column, value: Any) -> Any:
     if type(value) is bool:
         return "true" if value else "false"
     return value if column.type == "number" and _is_number(value) else as_text(str(value))
+
+
+def _with_quoted_texts(cells: list[Any]) -> str:
+    """To a spreadsheet that expects semicolons the line is one cell, and a formula runs nothing in quotes.
+
+    The csv module would quote empty cells too, which a database then no longer takes for null.
+    """
+    quoted = (one if not one or _is_number(one) else '"{}"'.format(one.replace('"', '""')) for one in cells)
+    return ",".join(map(str, quoted)) + "\r\n"
 
 
 def _is_number(value: Any) -> bool:
