@@ -29,6 +29,9 @@ MAX_RUNNING_PER_COMPANY = 2
 
 SendNotice = Callable[[Session, Sequence[str], str, str], None]
 
+# This process's runs, as they started.
+_under_way: set[Schedule] = set()
+
 
 class Job(NamedTuple):
     """A kind of scheduled job. `service.jobs.SCHEDULED` lists them."""
@@ -68,12 +71,23 @@ def run(pool: Pool, schedule_id: int, jobs: Sequence[Job], send_notice: SendNoti
         session.expunge(started)
 
         job = next(job for job in jobs if job.kind == started.kind)
+        _under_way.add(started)
         try:
             _run_and_record(pool, session, started, job, send_notice)
         except Exception as error:
             if is_outage(error):
-                write_instead(pool, session, [_uncounted(started)], patient=True)
+                stalled = _uncounted(started).values(ended_at=now(), outcome=_OUTAGE)
+                write_instead(pool, session, [stalled], patient=True)
             raise
+        finally:
+            _under_way.remove(started)
+
+
+def give_back_tries(pool: Pool) -> None:
+    """For a process that is stopping, and so may cut its runs short."""
+    for started in _under_way.copy():
+        with pool.transaction() as session:
+            session.execute(_uncounted(started))
 
 
 def _run_and_record(
@@ -101,8 +115,7 @@ def _run_and_record(
 def _uncounted(started: Schedule) -> Update:
     """It stays due. The lease may be lost, and another's run may have ended meanwhile."""
     own = update(Schedule).filter_by(id=started.id, ended_at=started.ended_at)
-    attempts = func.least(Schedule.attempts, started.attempts - 1)
-    return own.values(attempts=attempts, ended_at=now(), outcome=_OUTAGE)
+    return own.values(attempts=func.least(Schedule.attempts, started.attempts - 1))
 
 
 def _attempt(pool: Pool, job: Job, schedule: Schedule, remote: Remote) -> tuple[bool, str]:

@@ -100,6 +100,9 @@ def run_worker(pool: Pool, name: QueueName) -> None:
     _pool.set(pool)
     queue = pool.queue(name)
     _Worker([queue], connection=pool.redis, serializer=queue.serializer).work(logging_level="WARNING")
+    # Before the wait, which the supervisor's next signal may end.
+    with _waiting_out_outages("A schedule"):
+        scheduler.give_back_tries(pool)
     if name in CREWS:
         CREWS[name].finish(pool.settings.grace_seconds)
 
