@@ -18,7 +18,9 @@ def report(settings: Settings, service: str, problems: list[str]) -> None:
 
 
 def withdraw(settings: Settings, service: str) -> None:
-    _path(settings, service).unlink(missing_ok=True)
+    # A stop may have come in the middle of a report.
+    for path in (_path(settings, service), _path(settings, service).with_suffix(".new")):
+        path.unlink(missing_ok=True)
 
 
 def problem(settings: Settings, service: str) -> str | None:

@@ -87,7 +87,8 @@ def test_records_that_lost_their_key_and_are_renumbered_are_asked_about(acme, er
     provision = channel.submit(with_gtins("B", 11))
 
     assert provision.summary.questions == {"renumbering": 2}
-    acme.approve(acme.answer(provision, "renumbering", choice))
+    answered = acme.approve(acme.answer(provision, "renumbering", choice))
+    assert answered.summary.findings.get("shared-gtin") == (2 if choice == "separate" else None)
     if choice == "separate":
         assert list(ids(acme)) == ["A1", "A2", "B1", "B2"]
     else:

@@ -69,10 +69,13 @@ def find_renumbered(job: Job, arrivals: list[Arrival], leaving: set[int], into: 
             )
 
 
-def find_adrift(job: Job, delivery: Delivery, arrivals: list[Arrival]) -> set[int]:
-    """Records with an arrival's GTIN that have lost their key, so that a plan cannot find them renumbered."""
+def find_adrift(job: Job, delivery: Delivery, arrivals: list[Arrival]) -> dict[int, bool]:
+    """Records with an arrival's GTIN that have lost their key, so that a plan cannot find them renumbered.
+
+    Each with whether the supplier lets that arrival take its place.
+    """
     if not delivery.matched or not arrivals:
-        return set()
+        return {}
     rows = job.connection.execute(
         """
         SELECT r.id FROM records r JOIN channels c ON c.id = r.channel_id
@@ -83,12 +86,15 @@ def find_adrift(job: Job, delivery: Delivery, arrivals: list[Arrival]) -> set[in
         [[one.gtin for one in arrivals], job.supplier_id, delivery.has_own_products, EXPIRED, job.channel_id],
     )
     if not (absent := {record_id for (record_id,) in rows} - delivery.matched.present):
-        return set()
+        return {}
     query = (
         "SELECT array(SELECT coalesce(article_id, product_id) FROM channel_mappings WHERE channel_id = %s)"
     )
     absent.difference_update(job.connection.execute(query, [job.channel_id], binary=True).fetchall()[0][0])
-    return {record_id for _, record_id, _ in _pairs(job, arrivals, absent)}
+    return {
+        record_id: job.rules.choice(RENUMBERING, number_of(arrival.key)) == "renumber"
+        for arrival, record_id, _ in _pairs(job, arrivals, absent)
+    }
 
 
 def _pairs(job: Job, arrivals: list[Arrival], leaving: set[int]) -> Iterator[tuple[Arrival, int, str | None]]:

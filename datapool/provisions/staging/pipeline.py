@@ -64,12 +64,12 @@ def stage(job: Job, delivery: Delivery, hindsight: Hindsight | None = None) -> S
     delivered = delivery.keys - outcome.deleted if outcome.deleted else delivery.keys
     leaving = find_leaving(job, delivery, delivered, outcome, register.described, hindsight)
     if first_time:
-        vanishing = leaving.ids | find_adrift(job, delivery, outcome.arrivals)
-        outside = partial(outside_of, job, delivery, vanishing)
+        adrift = find_adrift(job, delivery, outcome.arrivals)
+        outside = partial(outside_of, job, delivery, leaving.ids.union(filter(adrift.get, adrift)))
         hindsight.findings, hindsight.refused = check_whole(delivery, survey, delivered, outside, job.rules)
         refuse_taken_numbers(delivery, distinct.pieces, outcome.refused, leaving.removed, hindsight)
         arrivals = [arrival for arrival in outcome.arrivals if arrival.key not in hindsight.refused]
-        find_renumbered(job, arrivals, vanishing, hindsight)
+        find_renumbered(job, arrivals, leaving.ids.union(adrift), hindsight)
         refused = outcome.refused | hindsight.refused
         hindsight.held_products = described_behind_refusals(job, delivery, refused, register.describer)
         hindsight.identities = register.late_identities
