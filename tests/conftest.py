@@ -49,6 +49,8 @@ def shared_pool(tmp_path_factory):
             for setting in THROW_AWAY_DATABASE:
                 connection.execute(f"ALTER SYSTEM SET {setting}")
             connection.execute("SELECT pg_reload_conf()")
+            # As after a restore, so that nothing can take a pool id for 32 bits.
+            connection.execute("SELECT setval('pool_ids', %s)", [2**40])
         yield pool
 
 
