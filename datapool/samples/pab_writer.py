@@ -24,7 +24,6 @@ def row(layout: Layout, cells: Mapping[str, object]) -> bytes:
 
 
 def write_pab(path: Path, company: Company, products: Iterable[SampleProduct]) -> None:
-    """The ZIP archive is not compressed, so that it compares with a bare file."""
     with TemporaryDirectory() as scratch, ZipFile(path, "w", ZIP_DEFLATED) as archive:
         with ExitStack() as stack:
             files = {one: stack.enter_context(Path(scratch, one.name).open("wb")) for one in layouts.LAYOUTS}

@@ -180,11 +180,11 @@ class Messages:
 
     def _product_pieces(self) -> _Owners:
         gln, number = PRODUCTS.columns["GLN fabrikant"], PRODUCTS.columns["Productcode fabrikant"]
-        context, pieces, names = b"%d" % ("product" in self._withdrawn), [], []
+        withdrawn, pieces, names = b"%d" % ("product" in self._withdrawn), [], []
         for row, offset, line in self._rows(PRODUCTS):
             maker, name = self._party(row[gln])
             key = product_key(maker, name, values.code(text_of(row[number]).strip()))
-            digest = xxh3_128_digest(b"%b%b\n%b" % (context, (name or "").encode(), row))
+            digest = xxh3_128_digest(b"%b%b\n%b" % (withdrawn, (name or "").encode(), row))
             pieces.append(Piece(key, line, offset, len(row), digest, "product", None, None, name))
             names.append(row[_PRODUCT])
         self._products = {piece.key: piece for piece in reversed(pieces) if piece.key}
@@ -194,7 +194,7 @@ class Messages:
         columns = ("Artikelcode leverancier", "GLN fabrikant", "Productcode fabrikant", "GTIN product")
         number, gln, part, gtin = (ARTICLES.columns[name] for name in columns)
         described, supplier = ARTICLES.columns["Artikelomschrijving"], ARTICLES.columns["GLN leverancier"]
-        context = b"%d%a" % ("article" in self._withdrawn, list(self._supplier_glns))
+        header = b"%d%a" % ("article" in self._withdrawn, list(self._supplier_glns))
         senders, pieces, names = dict[str, int](), [], []
         for row, offset, line in self._rows(ARTICLES):
             text = text_of(row)
@@ -205,7 +205,7 @@ class Messages:
             if product_gtin and key not in self._products:
                 key = self._keys_by_gtin.get(product_gtin) or key
             borrowed = b"" if text[described].strip() else self._description_of(key).encode()
-            digest = xxh3_128_digest(b"%b%b\0%b" % (context, borrowed, row))
+            digest = xxh3_128_digest(b"%b%b\0%b" % (header, borrowed, row))
             own, start = values.code(text[number].strip()), _ARTICLES_FROM + offset
             pieces.append(Piece(own, line, start, len(row), digest, "article", key, product_gtin, name))
             names.append(row[_ARTICLE])
@@ -256,4 +256,6 @@ class Messages:
             entry = read_article(
                 row, piece.line, blocks, self._supplier_glns, lambda: self._description_of(piece.product_key)
             )
+        # Were it skipped, its findings would move with its own row, and joined rows move by themselves.
+        entry.volatile = any(flaw.line != piece.line for flaw in entry.flaws)
         return entry, b"".join([row, *[block for block, _ in blocks]])
