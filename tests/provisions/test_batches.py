@@ -64,7 +64,7 @@ def test_items_in_later_batches_than_their_product_are_read_alike(acme, rival, m
 def test_a_very_large_delivery_is_taken_in_parts_with_the_same_result(acme, tiny_batches, monkeypatch):
     for name in ("MANY_PIECES", "_PART_PIECES"):
         monkeypatch.setattr(packing, name, 2)
-    monkeypatch.setattr(shortcut, "FEW_KEYS", 2)
+    monkeypatch.setattr(shortcut, "PART_PIECES", 2)
     for name in ("_ROWS_AT_ONCE", "_ROWS_UNTIL_SORTING"):
         monkeypatch.setattr(publishing, name, 2)
     unchanged = [article("A", part="P"), article("B"), article("B"), article("C"), article("D", part="P")]

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
 from xxhash import xxh3_128_digest
 
 from datapool.formats.delivery import Delivery, Piece
-from datapool.formats.packing import are_many
+from datapool.formats.packing import Packed, are_many
 from datapool.phrases import say
 from datapool.records.documents import to_json
 from datapool.records.keys import number_of
@@ -52,9 +53,14 @@ def without_duplicates(delivery: Delivery, rules: Rules) -> Distinct:
         if choice != "refuse" and not refuses(found):
             used[key] = first if choice == "first" else others[-1]
         findings += found
-    pieces = [piece for piece in delivery.pieces if piece.key not in repeated or used.get(piece.key) == piece]
     # A later copy of a product must still come before its articles.
-    pieces.sort(key=lambda piece: piece.kind != "product" or piece.key not in repeated)
+    ahead = sorted((one for one in used.values() if one.kind == "product"), key=attrgetter("offset"))
+    rest = (
+        one
+        for one in delivery.pieces
+        if one.key not in repeated or (one.kind != "product" and used.get(one.key) == one)
+    )
+    pieces = (Packed if are_many(delivery.pieces) else list)(chain(ahead, rest))
     return Distinct(pieces, [some[0] for key, some in copies.items() if key not in used], findings)
 
 

@@ -75,10 +75,10 @@ def id_batches(ids: Collection[int]) -> list[list[int]]:
 def _code_digest() -> bytes:
     """The source itself is the version of readers, checks and merge, so nobody can forget to raise it."""
     root = Path(datapool.__file__).parent
-    packages = ("records", "formats", "reference", "validators", "scripts", "plans", "provisions/staging")
+    packages = "records formats standards reference validators scripts plans provisions/staging"
     sources = [
         path
-        for package in packages
+        for package in packages.split()
         for path in sorted((root / package).rglob("*.*"))
         if path.parent.name != "__pycache__"
     ]

@@ -1,6 +1,6 @@
 """What depends on the file's order: new pool ids, and which article describes a shared product."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -37,7 +37,8 @@ class Register:
     """Gives out pool ids, and lets the first article of a product in the file describe it."""
 
     def __init__(self, connection: Connection[Any], held_products: dict[int, Piece], packs: bool) -> None:
-        self._connection, self._packs = connection, packs
+        self._connection = connection
+        self._keep: Callable[[Piece], Piece | bytes] = pack if packs else lambda piece: piece
         # A new product that came with an article is here only once another article shares it.
         self._describers: dict[int, Piece | bytes] = {**held_products}
         self.described = self._describers.keys()
@@ -96,7 +97,7 @@ class Register:
             if claim.identity and was_new:
                 self.late_identities.setdefault(claim.identity, product_id)
         elif namesake:
-            self._describers.setdefault(namesake.product_id, pack(namesake.piece))
+            self._describers.setdefault(namesake.product_id, self._keep(namesake.piece))
             product_id, describes = namesake.product_id, self.refer(piece, namesake.product_id)
         else:
             product_id, describes = next(fresh), True
@@ -110,13 +111,13 @@ class Register:
             self.products[piece.key] = product_id
         first = self.describer(product_id) if product_id in self._describers else None
         if not first:
-            self._describers[product_id] = pack(piece) if self._packs else piece
+            self._describers[product_id] = self._keep(piece)
             return True
         # A product of its own comes before all articles.
         earlier = (not piece.kind, piece.offset) < (not first.kind, first.offset)
         self._followers.append((first if earlier else piece, product_id))
         if earlier:
-            self._describers[product_id] = piece
+            self._describers[product_id] = self._keep(piece)
             self.taken_over.add(product_id)
         return earlier
 

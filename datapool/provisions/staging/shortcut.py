@@ -23,6 +23,8 @@ from datapool.validators.survey import Survey
 
 # Up to here it is quicker to ask for the file's keys than for all of the channel's.
 FEW_KEYS = 5_000
+# Very many are taken in parts, since all of the channel's mappings would take too much memory.
+PART_PIECES = FEW_KEYS
 
 _ROWS_AT_ONCE = 2_000
 _NEW_LINE = ord("\n")
@@ -61,8 +63,7 @@ def skip_unchanged(
     """Accounts for the pieces that are skipped, and returns those that must be read."""
     if not job.pool.settings.skip_unchanged or not job.has_master:
         return pieces
-    # For very many, all of the channel's mappings at once would take too much memory.
-    parts = map(Packed, in_parts(pieces, FEW_KEYS)) if are_many(pieces) else [pieces]
+    parts = map(Packed, in_parts(pieces, PART_PIECES)) if are_many(pieces) else [pieces]
     unread = Packed(
         one for part in parts for one in _skip(job, delivery, part, refused, register, writer, survey)
     )
