@@ -67,8 +67,10 @@ def check_gtins(survey: Survey, outside: Outside) -> Iterator[Finding]:
     first = outside.by_gtin(gtins)
     if first or len(set(gtins)) < len(gtins):
         shared = {*first, *(gtin for gtin, times in Counter(gtins).items() if times > 1)}
-        holders = ((one.line, _number(one), facts.gtin) for one, facts in survey if facts.gtin in shared)
-        for line, number, gtin in sorted(holders):
+        holders = (
+            (one.line, one.offset, _number(one), facts.gtin) for one, facts in survey if facts.gtin in shared
+        )
+        for line, _, number, gtin in sorted(holders):
             if gtin and (other := first.setdefault(gtin, number)) != number:
                 message = say("Article {other} has the same GTIN.", other=other)
                 yield SHARED_GTIN.finding(message, number, "gtin", gtin, line)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from datapool.phrases import say
 from datapool.records.entry import Entry
-from datapool.records.model import Article
+from datapool.records.model import Article, Product
 from datapool.validators.framework import Finding, declare
 
 # In percentage points. It must also be so many records, or every small catalogue would be warned.
@@ -49,6 +49,13 @@ ORDER_UNIT_CHANGED = declare(
     "An order unit changes",
     "Check that prices and quantities are for the new unit, and tell your buyers.",
 )
+FEATURES_LOST = declare(
+    "features-lost",
+    8,
+    "warning",
+    "A product keeps its class and loses all its features",
+    "Check that the export still includes the features. In PAB they are in ProdSpec.txt.",
+)
 FILL_RATE_FALLS = declare(
     "fill-rate-falls",
     8,
@@ -84,6 +91,15 @@ def check_against_master(entry: Entry, old: Article | None) -> Iterator[Finding]
         yield ORDER_UNIT_CHANGED.finding(
             say("MASTER has {old}.", old=before), entry.key, "ordering.unit", now, entry.line
         )
+
+
+def check_features_stay(entry: Entry, old: Product, merged: Product) -> Iterator[Finding]:
+    """No fill rate shows this, since the class still fills the field."""
+    for system, now in merged.classifications.items():
+        before = None if now.features else old.classifications.get(system)
+        if before and before.features and before.code == now.code:
+            message = say("Features that MASTER has: {count}.", count=len(before.features))
+            yield FEATURES_LOST.finding(message, entry.key, f"classifications.{system}", now.code, entry.line)
 
 
 def check_fill_rates(

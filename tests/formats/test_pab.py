@@ -186,6 +186,24 @@ def test_findings_name_the_file_and_line(tmp_path):
     }
 
 
+def test_a_joined_rows_finding_stays_on_its_line_when_its_record_moves(acme):
+    def content(order):
+        features = {"ProdSpec.txt": feature("Z", "K1", {120: "abc"})}
+        return archive(products(*map(product, order)), features)
+
+    acme.publish(content("XYZ"))
+
+    assert [one.place for one in acme.findings(acme.submit(content("ZXY")))] == ["ProdSpec.txt, line 1"]
+
+
+def test_features_that_vanish_under_their_class_are_reported_once(acme):
+    classed = products(product("X", more={325: "12"}))
+    acme.publish(archive(classed, {"ProdSpec.txt": feature("X", "K1", {120: "1"})}))
+    without = archive(classed, {"ProdSpec.txt": ""})
+
+    assert [acme.publish(without).summary.findings for _ in range(2)] == [{"features-lost": 1}, {}]
+
+
 def test_the_messages_come_one_at_a_time(acme):
     sold = archive(articles(article("A", "X"), article("B", product_gtin=gtin(1)), article("C", "Z")))
     assert acme.publish(sold).summary.findings == {"article-without-product": 3}

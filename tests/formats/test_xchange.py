@@ -248,6 +248,13 @@ def test_a_new_start_of_the_catalogue_is_read_only_where_a_price_has_none(acme):
     assert acme.submit(full(both, CurrencyCode="GBP")).summary.skipped == 0
 
 
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_shared_gtin_is_reported_on_the_later_article_with_or_without_lines(check, indent):
+    sharing = product("X", item("B", gtin=gtin(1)), item("A", gtin=gtin(1)))
+    [finding] = check(json.dumps(document(sharing), indent=indent)).findings["shared-gtin"]
+    assert finding.key == "A"
+
+
 def test_every_supplier_in_the_file_is_held_against_the_account(acme, pool):
     Supplier(pool, "other", [gln(2)])
     suppliers = [{"SupplierIdGln": gln(n), "Product": [product(f"P{n}")]} for n in (1, 2)]

@@ -47,6 +47,8 @@ class _Item(_Glimpse):
 _glimpse_product = msgspec.json.Decoder(_Product, float_hook=str).decode
 _glimpse_item = msgspec.json.Decoder(_Item, float_hook=str).decode
 _UNNAMED = _ProductIdentification()
+# Room for the brackets and white space that follow an item.
+_CLOSING_BYTES = 100
 
 
 class Cut(msgspec.Struct):
@@ -93,7 +95,7 @@ def _located(source: bytes, items: list[Raw]) -> list[tuple[bytes, int]]:
     end, located = len(source), []
     for raw in items[::-1]:
         # It mostly ends at the last brace but one, and looking there is quicker than searching.
-        start = source.rfind(b"}", 0, end - 1) + 1 - len(item := bytes(raw))
+        start = source.rfind(b"}", max(end - _CLOSING_BYTES, 0), end - 1) + 1 - len(item := bytes(raw))
         end = start if start > 0 and source.startswith(item, start) else source.rfind(item, 0, end)
         located.append((item, end))
     return located[::-1]

@@ -27,6 +27,7 @@ from datapool.validators.master import (
     NOTHING_TO_DELETE,
     UNKNOWN_ARTICLE,
     check_against_master,
+    check_features_stay,
     without_product,
 )
 from datapool.validators.questions import ask_about_prices, ask_about_product, price_moves
@@ -259,6 +260,8 @@ class _Batch:
             self.writer.report(findings)
         yield
         product = merge_product(old.record if old else None, entry.product)
+        if old and (lost := list(check_features_stay(entry, old.record, product))):
+            self.writer.report(self.job.rules.weighed(lost))
         product.media = self.attacher.refreshed(product.media)
         identity = identity_of(product, old.identity if old else None)
         yield
