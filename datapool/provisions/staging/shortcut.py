@@ -128,6 +128,8 @@ def _current_mappings(job: Job, pieces: list[Piece], by_plan: bool) -> dict[byte
     keys = [piece.mapping_key for piece in pieces] if len(pieces) <= FEW_KEYS else None
     names = {"supplier": job.supplier_id, "channel": job.channel_id, "rules": job.digest}
     with job.connection.transaction():
+        # Workers would take longer to start than they save, and take this process's core.
+        job.connection.execute("SET LOCAL max_parallel_workers_per_gather = 0")
         if keys is None:
             # Going by old statistics, the planner might compare each mapping with each record.
             job.connection.execute("SET LOCAL enable_nestloop = off")
