@@ -39,6 +39,7 @@ class _Client(ftplib.FTP):
         self._call, self._user, self._password = call, remote.user, remote.password(call.settings)
         self._scheme, self.host, self.port = remote.url.origin
         self._lines_read = 0
+        self._in_transfer = False
 
     def sign_in(self) -> None:
         connection = self._call.connect(self.host, self.port)
@@ -65,6 +66,14 @@ class _Client(ftplib.FTP):
         if self.file:
             self.file.close()
         self.sock, self.file = connection, connection.makefile("r", encoding="utf-8", errors="replace")
+
+    def putcmd(self, line: str) -> None:
+        """A transfer that broke off has its last reply still to come, which would pass for this command's."""
+        if self._in_transfer:
+            self._in_transfer = False
+            with suppress(Refused):
+                self.getresp()
+        super().putcmd(line)
 
     def getline(self) -> str:
         """`ftplib` would gather a reply of any length."""
@@ -104,6 +113,7 @@ class _Client(ftplib.FTP):
         data = self._call.connect(self.sock.getpeername()[0], self.makepasv()[1])
         if self.sendcmd(command).startswith("2"):
             self.getresp()  # Some servers confirm before they begin.
+        self._in_transfer = True
         if isinstance(self.sock, ssl.SSLSocket):
             # Many servers only accept a data connection that resumes the control connection's session.
             data = self._call.secure(data, self.host, session=self.sock.session)
@@ -112,4 +122,5 @@ class _Client(ftplib.FTP):
             if isinstance(data, ssl.SSLSocket):
                 with suppress(OSError):  # Whether all went well is in the reply.
                     data.unwrap()
+        self._in_transfer = False
         self.voidresp()

@@ -54,13 +54,14 @@ def test_a_file_appears_only_when_it_is_whole(pool, file_server):
     assert file_server.files() == {"prijzen é.csv": CONTENT}
 
 
-def test_a_put_that_fails_leaves_the_old_file(pool, file_server):
-    class Broken(io.BytesIO):
-        def read(self, size):
-            if self.tell():
-                raise OSError(5, "Input/output error")
-            return super().read(size)
+class Broken(io.BytesIO):
+    def read(self, size):
+        if self.tell():
+            raise OSError(5, "Input/output error")
+        return super().read(size)
 
+
+def test_a_put_that_fails_leaves_the_old_file(pool, file_server):
     (file_server.folder / "a.csv").write_bytes(b"old")
     with pytest.raises(OSError, match="Input/output"):
         put(pool.settings, file_server.remote(pool.settings), "a.csv", Broken(CONTENT))
@@ -69,6 +70,17 @@ def test_a_put_that_fails_leaves_the_old_file(pool, file_server):
     with pytest.raises(PoolError, match="cannot be a file's name"):
         put(pool.settings, file_server.remote(pool.settings), "../a.csv", io.BytesIO(b"new"))
     assert file_server.files() == {"a.csv": b"old"}
+
+
+@pytest.mark.parametrize("scheme", ["ftp", "ftps"])
+def test_a_put_that_fails_keeps_its_cause_where_a_file_in_use_cannot_be_deleted(pool, start_server, scheme):
+    def delete(self, path):
+        return self.respond("550 In use.") if self.data_channel else FTPHandler.ftp_DELE(self, path)
+
+    server = start_server(scheme, ftp_DELE=delete)
+    with pytest.raises(OSError, match="Input/output"):
+        put(pool.settings, server.remote(pool.settings), "a.csv", Broken(CONTENT))
+    assert server.files() == {}
 
 
 def test_a_server_that_renames_onto_no_file_still_gets_the_new_one(pool, start_server):
