@@ -1,9 +1,9 @@
-FROM python:3.11-slim AS build
+FROM python:3.14-slim AS build
 COPY . /source
 RUN python -m venv /opt/datapool \
     && /opt/datapool/bin/pip install --no-cache-dir --constraint /source/constraints.txt '/source[s3]'
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 COPY --from=build /opt/datapool /opt/datapool
 RUN useradd --uid 10001 --create-home --home-dir /var/lib/datapool datapool \
     && install --directory --owner datapool --mode 700 /srv/datapool

@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-TOO_OLD := datapool needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.12
+TOO_OLD := datapool needs Python 3.14 or later. Name one, as in: make demo PYTHON=python3.14
 NO_VENV := Python could not make a virtual environment. On Debian and Ubuntu, install python3-venv.
 
 .PHONY: help demo test lint faults fuzz benchmark messages pins python
@@ -39,13 +39,13 @@ pins: python ## Pin the newest versions that work on the oldest supported Python
 	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT \
 	&& $(PYTHON) -m venv "$$scratch" \
 	&& "$$scratch/bin/pip" wheel --quiet --no-deps --wheel-dir "$$scratch/wheels" pyftpdlib \
-	&& "$$scratch/bin/pip" install --quiet --no-compile --python-version 3.11.0 --only-binary :all: \
+	&& "$$scratch/bin/pip" install --quiet --no-compile --python-version 3.14.0 --only-binary :all: \
 		--find-links "$$scratch/wheels" --target "$$scratch/packages" '.[dev,fuzz,benchmark]' \
 	&& "$$scratch/bin/pip" freeze --path "$$scratch/packages" --exclude datapool > "$$scratch/pins" \
 	&& { echo '# Written by `make pins`.'; cat "$$scratch/pins"; } > constraints.txt
 
 python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { echo '$(TOO_OLD)' >&2; exit 1; }
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14))' || { echo '$(TOO_OLD)' >&2; exit 1; }
 
 $(BIN)/pip:
 	@$(MAKE) --no-print-directory python
