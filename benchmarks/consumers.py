@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager
 from http.client import HTTPConnection
 from random import Random
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlencode
 
 import psycopg
@@ -22,7 +22,6 @@ from datapool.accounts import tokens
 from datapool.accounts.actors import COMMAND_LINE
 from datapool.web import create_app
 
-T = TypeVar("T")
 Statements = list[tuple[str, Any]]
 
 CLIENTS = 8
@@ -100,7 +99,7 @@ def _features_like(product: samples.SampleProduct, impossible: bool = False) -> 
     return {"etim_class": product.family.etim_class, "feature": filters}
 
 
-def _time(
+def _time[T](
     client: Callable[[], AbstractContextManager[Callable[[T], Any]]], work: Sequence[T]
 ) -> tuple[float, float]:
     """The median and the 95th percentile in milliseconds. A first round warms up, and does not count."""

@@ -7,20 +7,16 @@ import os
 import resource
 import signal
 import traceback
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import islice
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from datapool.errors import Outage, PoolError
 from datapool.outages import is_outage
 
-Item = TypeVar("Item")
-Batch = TypeVar("Batch")
-Result = TypeVar("Result")
 Ask = Callable[[Any], Any]
 
 
@@ -28,7 +24,7 @@ class Crashed(Exception):
     """A process ended without a result."""
 
 
-def apart(work: Callable[[], Result], max_bytes: int) -> Result:
+def apart[Result](work: Callable[[], Result], max_bytes: int) -> Result:
     """Do it in a process of its own, which on Linux may take only so much more memory."""
 
     def confined() -> Result:
@@ -49,7 +45,7 @@ def apart(work: Callable[[], Result], max_bytes: int) -> Result:
 
 
 @contextmanager
-def meanwhile(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+def meanwhile[Result](work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
     """Start it in a process of its own. Gives a function that waits for the result."""
 
     def result() -> Result:
@@ -72,17 +68,12 @@ def meanwhile(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
             process.join()
 
 
-def in_parts(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    rest = iter(items)
-    return iter(lambda: list(islice(rest, size)), [])
-
-
-def in_order(
+def in_order[Batch, Result](
     work: Callable[[Batch, Ask], Result],
     batches: Sequence[Batch],
     cores: int,
     answer: Callable[[Batch, Any], Any] | None = None,
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """Yield each batch's result. With `answer`, `work` asks exactly once, and is answered in batch order."""
     if cores == 1 or len(batches) < 2:
         yield from (work(batch, partial(answer or _nobody, batch)) for batch in batches)
@@ -131,7 +122,7 @@ def _serve(
     try:
         for batch in batches:
             pipe.send(work(batch, ask))
-    except (EOFError, BrokenPipeError, ConnectionResetError):
+    except EOFError, BrokenPipeError, ConnectionResetError:
         pass
     except PoolError as error:
         pipe.send(error)

@@ -9,7 +9,7 @@ class Phrase(msgspec.Struct, array_like=True, gc=False):
     """`template` is English, and is the key to its translations. Suppliers' text goes in `values` only."""
 
     template: str
-    values: "dict[str, str | int | Phrase | None]" = {}
+    values: dict[str, str | int | Phrase | None] = {}
 
     def __str__(self) -> str:
         return self.template.format_map(self.values)
@@ -18,7 +18,7 @@ class Phrase(msgspec.Struct, array_like=True, gc=False):
         return str(self)
 
 
-def say(template: str, /, **values: "str | int | Phrase | None") -> Phrase:
+def say(template: str, /, **values: str | int | Phrase | None) -> Phrase:
     return Phrase(template, values)
 
 

@@ -91,12 +91,12 @@ class Pool:
         return store_of(self.settings)
 
     @cached_property
-    def redis(self) -> "Redis":
+    def redis(self) -> Redis:
         from redis import Redis
 
         return Redis.from_url(self.addresses.redis_url, socket_connect_timeout=5)
 
-    def queue(self, name: QueueName) -> "Queue":
+    def queue(self, name: QueueName) -> Queue:
         from rq import Queue
         from rq.serializers import JSONSerializer
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from babel.numbers import list_currencies
 
@@ -13,7 +13,7 @@ from datapool.records.model import STATUS_NAMES
 from datapool.validators.framework import Breach, Rules, declare, on_entries
 from datapool.validators.questions import UNKNOWN_VALUE
 
-CodeList: TypeAlias = Literal["unit", "currency", "status"]
+CodeList = Literal["unit", "currency", "status"]
 
 CODE_REPLACED = declare(
     "code-replaced",

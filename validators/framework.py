@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Literal, NamedTuple, TypeAlias, get_args
+from typing import Annotated, Literal, NamedTuple, get_args
 
 import msgspec
 
@@ -13,7 +13,7 @@ from datapool.records.places import locate
 from datapool.reference import Reference
 from datapool.translations import tell
 
-Severity: TypeAlias = Literal["fatal", "question", "error", "warning", "action"]
+Severity = Literal["fatal", "question", "error", "warning", "action"]
 SEVERITIES: dict[Severity, str] = {
     "fatal": "fails the provision",
     "question": "needs the uploader's choice",
@@ -54,7 +54,7 @@ class Placed(Finding, gc=False):
     file: str | None = None
 
     @classmethod
-    def of(cls, finding: Finding, data_files: Sequence[str]) -> "Placed":
+    def of(cls, finding: Finding, data_files: Sequence[str]) -> Placed:
         placed = cls(*msgspec.structs.astuple(finding))
         placed.file, placed.line = locate(finding.line, data_files)
         return placed
@@ -149,8 +149,8 @@ class Breach(NamedTuple):
     check: Check | None = None
 
 
-EntryCheck: TypeAlias = Callable[[Entry, Rules], Iterable[Breach]]
-Having: TypeAlias = Literal["article", "product", "flaws"]
+type EntryCheck = Callable[[Entry, Rules], Iterable[Breach]]
+Having = Literal["article", "product", "flaws"]
 
 CHECKS: dict[str, Check] = {}
 _ENTRY_CHECKS: list[tuple[Check, EntryCheck, Having | None]] = []

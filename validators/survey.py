@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from compression import zstd
 from functools import cached_property
-from itertools import chain, compress, starmap
+from itertools import batched, chain, compress, starmap
 from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 import msgspec
-import zstandard
 
 from datapool.records.entry import Entry
 from datapool.records.model import ETIM, Kind, Product
@@ -59,11 +59,8 @@ class Survey:
     def add(self, records: Iterable[Located], of_each: Sequence[bytes | None]) -> None:
         """It keeps the records. There are no facts of one that is not accepted."""
         self._records.append((records, bytes(map(bool, of_each))))
-        facts = list(filter(None, of_each))
-        for start in range(0, len(facts), _PART_RECORDS):
-            packed = zstandard.compress(b"[%b]" % b",".join(facts[start : start + _PART_RECORDS]), 1)
-            # A copy, since zstandard leaves its result the room that it might have needed.
-            self._parts.append(bytes(memoryview(packed)))
+        for part in batched(filter(None, of_each), _PART_RECORDS, strict=False):
+            self._parts.append(zstd.compress(b"[%b]" % b",".join(part), level=1))
 
     def __iter__(self) -> Iterator[tuple[Located, Facts]]:
         records = chain.from_iterable(starmap(compress, self._records))
@@ -83,7 +80,7 @@ class Survey:
         return tally
 
     def _unpacked(self) -> Iterator[list[Facts]]:
-        return map(_decode, map(zstandard.decompress, self._parts))
+        return map(_decode, map(zstd.decompress, self._parts))
 
 
 def facts_of(entry: Entry, own_kind: Kind | None) -> bytes:

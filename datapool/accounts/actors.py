@@ -1,7 +1,7 @@
 """Who is acting, and what each role may do."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 from sqlalchemy.orm import Session
 
@@ -9,7 +9,7 @@ from datapool.accounts.models import AuditEvent
 from datapool.errors import Forbidden
 from datapool.phrases import say
 
-Role: TypeAlias = Literal["operator", "administrator", "reviewer", "uploader", "consumer"]
+Role = Literal["operator", "administrator", "reviewer", "uploader", "consumer"]
 ROLES: tuple[Role, ...] = get_args(Role)
 REVIEWING_ROLES: tuple[Role, ...] = ("reviewer", "administrator")
 SUPPLIER_ROLES: tuple[Role, ...] = ("uploader", *REVIEWING_ROLES)

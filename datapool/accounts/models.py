@@ -27,7 +27,7 @@ class Supplier(Base):
     # When it is asked a question.
     thresholds: Mapped[dict[str, Any]] = mapped_column(default=dict)
     suspended_at: Mapped[datetime | None]
-    glns: Mapped[list["Gln"]] = relationship(cascade="all, delete-orphan")
+    glns: Mapped[list[Gln]] = relationship(cascade="all, delete-orphan")
 
 
 class Gln(Base):
@@ -80,7 +80,7 @@ class User(Base):
     session_key: Mapped[str] = mapped_column(unique=True)
     # The marks of the sessions under this key that were signed out of.
     ended_sessions: Mapped[list[str]] = mapped_column(default=list)
-    password_links: Mapped[list["PasswordLink"]] = relationship(cascade="all, delete-orphan")
+    password_links: Mapped[list[PasswordLink]] = relationship(cascade="all, delete-orphan")
 
 
 class PasswordLink(Base):

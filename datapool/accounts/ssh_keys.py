@@ -67,7 +67,7 @@ def read_key(text: str) -> SshKey:
         raise PoolError("A public key starts with ssh-ed25519, ssh-rsa or ecdsa-sha2, as in a .pub file.")
     try:
         key = load_ssh_public_key(f"{kind} {body}".encode())
-    except (ValueError, UnsupportedAlgorithm, NotImplementedError):
+    except ValueError, UnsupportedAlgorithm, NotImplementedError:
         raise PoolError("That public key is damaged. Perhaps only a part of it was copied.") from None
     if isinstance(key, RSAPublicKey) and key.key_size < MIN_RSA_BITS:
         raise PoolError(f"An RSA key needs at least {MIN_RSA_BITS} bits. Make a new one with `ssh-keygen`.")

@@ -10,13 +10,12 @@ import struct
 import tarfile
 import time
 from collections.abc import Callable, Iterable, Iterator
+from compression.zstd import ZstdFile
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import IO, TypeAlias
-
-from zstandard import ZstdCompressor, ZstdDecompressor
+from typing import IO
 
 from datapool.errors import PoolError
 from datapool.storage.store import sync
@@ -26,8 +25,8 @@ _BLOCK_BYTES = 1024**2
 _SKIPPED_FRAME = struct.pack("<II", 0x184D2A50, hashlib.sha256().digest_size)
 _SEAL_BYTES = len(_SKIPPED_FRAME) + hashlib.sha256().digest_size
 
-Chunks: TypeAlias = Iterable[bytes | bytearray | memoryview]
-Add: TypeAlias = Callable[[str, Chunks], None]
+type Chunks = Iterable[bytes | bytearray | memoryview]
+type Add = Callable[[str, Chunks], None]
 
 
 @contextmanager
@@ -39,10 +38,7 @@ def writing(path: Path) -> Iterator[Add]:
         raise PoolError(f"There is no folder {path.parent}.")
     with NamedTemporaryFile(dir=path.parent, prefix=f"{path.name}.", suffix=".part", delete=False) as file:
         try:
-            with (
-                ZstdCompressor(level=1).stream_writer(file, closefd=False) as packed,
-                tarfile.open(fileobj=packed, mode="w") as tar,
-            ):
+            with ZstdFile(file, "w", level=1) as packed, tarfile.open(fileobj=packed, mode="w") as tar:
                 yield lambda name, chunks: _add(tar, name, chunks)
             file.write(_seal(file, file.tell()))
             file.flush()
@@ -61,7 +57,7 @@ def reading(path: Path) -> Iterator[Iterator[tuple[str, Chunks]]]:
         if end <= 0 or _seal(file, end) != file.read():
             raise PoolError(f"{path} is damaged or cut off, or is no backup of a pool. Nothing was restored.")
         file.seek(0)
-        with ZstdDecompressor().stream_reader(file) as packed, tarfile.open(fileobj=packed, mode="r:") as tar:
+        with ZstdFile(file) as packed, tarfile.open(fileobj=packed, mode="r:") as tar:
             entries = groupby(_members(tar), lambda member: member.name.rpartition(".")[0])
             yield ((name, (_content(tar, part) for part in parts)) for name, parts in entries)
 

@@ -65,7 +65,7 @@ def _layout_flaws(layout: Layout) -> Iterator[str]:
         yield "The separator is one character, and no quote or line break."
     try:
         b" ".decode(layout.encoding or "utf-8", "replace")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         yield f"{layout.encoding} is not an encoding, such as cp1252."
     if not layout.record_sets:
         yield "A layout needs a record set."

@@ -1,7 +1,7 @@
 """Bringing a plan's layout in step with a file, and what that costs."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -17,7 +17,7 @@ from datapool.plans.suggestions.renames import proposed_renames
 from datapool.plans.uses import renamed, uses
 from datapool.records.attributes import Attribute
 
-Decision: TypeAlias = Literal["apply", "skip", "acknowledge", "rename"]
+Decision = Literal["apply", "skip", "acknowledge", "rename"]
 
 
 class Reviewed(NamedTuple):

@@ -15,8 +15,8 @@ from datapool.cli.common import Commands
 @click.version_option(package_name="datapool")
 def main() -> None:
     """An open supplier data pool. Settings are DATAPOOL_* environment variables."""
-    # Records are freed by reference counting. Looking for cycles after every 700 objects, as Python
-    # does by default, takes a quarter of a provision's time.
+    # Records are freed by reference counting. Looking for cycles after every few thousand objects, as
+    # Python does by default, takes much of a provision's time.
     gc.set_threshold(100_000)
 
 

@@ -58,14 +58,14 @@ def add(name: str, supplier: str, path: Path, accept_suggestions: bool, chosen: 
             )
 
 
-def _answers(suggested: "Suggested", chosen: dict[str, str]) -> list[str | None]:
+def _answers(suggested: Suggested, chosen: dict[str, str]) -> list[str | None]:
     asked = [question.target for question in suggested.questions]
     if strange := chosen.keys() - asked:
         raise PoolError(f"{min(strange)} is not in doubt. Those that are: {', '.join(asked) or 'none'}.")
     return list(map(chosen.get, asked))
 
 
-def _describe(pool: "Pool", setup: "Setup") -> None:
+def _describe(pool: Pool, setup: Setup) -> None:
     from datapool.channels.captions import Captions
     from datapool.channels.drafts import refusals
 
@@ -175,7 +175,7 @@ def delete(name: str, supplier: str, heir: str | None) -> None:
     click.echo(f"Deleted channel {name}.")
 
 
-def _catch_up(pool: "Pool", supplier: str) -> None:
+def _catch_up(pool: Pool, supplier: str) -> None:
     """A change may have sent a provision back to be staged, and there may be no worker to do it."""
     from datapool.accounts.actors import COMMAND_LINE
     from datapool.provisions.queries import list_provisions

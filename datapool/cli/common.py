@@ -19,7 +19,7 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+        except click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError:
             raise
         except (PoolError, OSError) as error:
             raise click.ClickException("\n".join(map(printable, str(error).splitlines()))) from None
@@ -31,7 +31,7 @@ class Commands(click.Group):
             ) from None
 
 
-def the_pool(settings: Settings | None = None, log_to_terminal: bool = False) -> "Pool":
+def the_pool(settings: Settings | None = None, log_to_terminal: bool = False) -> Pool:
     """Stays open until the command ends."""
     from datapool.pool import open_pool
 

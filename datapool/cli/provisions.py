@@ -13,7 +13,7 @@ provision_id = click.argument("provision_id", metavar="ID", type=int)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the provision as the API does.")
 
 
-def _caught_up(provision_id: int) -> "Pool":
+def _caught_up(provision_id: int) -> Pool:
     from datapool.accounts.actors import COMMAND_LINE
     from datapool.service.follow import catch_up
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 )
 @click.option("--clean-set", is_flag=True, help="The removed articles instead.")
 @click.option("--public", is_flag=True, help="Only what consumers see: no restricted prices and no extra.")
-def export(supplier: str, format_name: "FormatName", clean_set: bool, public: bool) -> None:
+def export(supplier: str, format_name: FormatName, clean_set: bool, public: bool) -> None:
     """Write a supplier's records in MASTER to standard output.
 
     What the format cannot carry, and the cursor from which the change feed goes on, go to standard error.

@@ -64,7 +64,7 @@ def _run(*names: str) -> None:
         serve(pool, lambda: _announce(pool, names), names)
 
 
-def _announce(pool: "Pool", names: tuple[str, ...]) -> None:
+def _announce(pool: Pool, names: tuple[str, ...]) -> None:
     from datapool.accounts.first_operator import set_up_url
 
     settings = pool.settings

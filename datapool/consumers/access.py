@@ -4,7 +4,7 @@ It is always today's access that counts, also for an old version of a record.
 """
 
 from datetime import datetime
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from sqlalchemy import (
     JSON,
@@ -34,8 +34,8 @@ from datapool.master.positions import last_restore, positions
 from datapool.master.tables import records, versions
 from datapool.provisions.models import Publication
 
-Part: TypeAlias = Literal["prices", "extra"]
-SupplierId: TypeAlias = SQLColumnExpression[int]
+Part = Literal["prices", "extra"]
+type SupplierId = SQLColumnExpression[int]
 
 
 class Grant(Base):

@@ -27,7 +27,7 @@ class FeatureFilter:
     high: str | None = None
 
     @classmethod
-    def parse(cls, text: str) -> "FeatureFilter":
+    def parse(cls, text: str) -> FeatureFilter:
         code, _, value = " ".join(text.split()).partition(":")
         low, dots, high = value.partition("..")
         bounds = [bound for bound in (low, high) if bound]
@@ -63,7 +63,7 @@ class Criteria:
         if len(self.features) > MAX_FEATURES:
             raise PoolError(f"A search takes at most {MAX_FEATURES} feature filters.")
 
-    def shape(self) -> "Shape":
+    def shape(self) -> Shape:
         given = (self.q and cleaned(self.q), self.supplier, self.brand, self.etim_class)
         typed, supplier, brand, etim_class = map(bool, given)
         ranges = sum(not one.value for one in self.features)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
 import msgspec
 from sqlalchemy import ARRAY, ColumnElement, Text, any_, case, cast, func, literal, select
@@ -17,7 +17,7 @@ from datapool.master.tables import versions
 from datapool.records.fields import KEYED_FIELDS
 from datapool.records.model import Article, Kind, Product
 
-ChangeType: TypeAlias = Literal["new", "changed", "expired", "removed", "reset"]
+ChangeType = Literal["new", "changed", "expired", "removed", "reset"]
 FIELDS = frozenset(Product.__struct_fields__ + Article.__struct_fields__)
 _IN_A_LANGUAGE = re.compile(r"(?:texts|attributes\.[^.]+)\.([^.]+)")
 

@@ -80,7 +80,7 @@ class Typed:
     remainders: ColumnElement[str]
 
     @classmethod
-    def of(cls, text: str) -> "Typed":
+    def of(cls, text: str) -> Typed:
         return cls(**{name: literal(value) for name, value in typed_values(text).items()})
 
     def is_literally(self, record: FromClause) -> Condition:

@@ -26,7 +26,7 @@ class Place(NamedTuple):
     hit_id: int
 
     @classmethod
-    def parse(cls, cursor: str) -> "Place":
+    def parse(cls, cursor: str) -> Place:
         return cls(not cursor.startswith("e"), int(cursor.removeprefix("e")))
 
     def __str__(self) -> str:

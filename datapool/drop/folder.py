@@ -63,7 +63,7 @@ def reason_for(error: Exception) -> str:
 
 def open_folder(
     pool: Pool, supplier: str, sign_in: Callable[[str | None], Actor | None], address: str
-) -> "Folder | None":
+) -> Folder | None:
     actor = sign_in(address)
     if not actor or not actor.supplier_id:
         return None

@@ -93,7 +93,7 @@ class _Data(TLS_DTPHandler):  # type: ignore[misc]
             return
         try:
             data, ended = self._read()
-        except (SSL.Error, OSError):
+        except SSL.Error, OSError:
             self.handle_close()
             return
         self.tot_bytes_received += len(data)
@@ -118,7 +118,7 @@ class _Data(TLS_DTPHandler):  # type: ignore[misc]
                 size += len(chunk)
         except SSL.ZeroReturnError:
             return b"".join(chunks), True
-        except (SSL.WantReadError, SSL.WantWriteError, BlockingIOError):
+        except SSL.WantReadError, SSL.WantWriteError, BlockingIOError:
             pass
         return b"".join(chunks), False
 
@@ -267,8 +267,8 @@ class _Control(TLS_FTPHandler):  # type: ignore[misc]
             return False
         try:
             said = self.socket.recv(4096, socket.MSG_PEEK)
-        except (SSL.WantReadError, BlockingIOError):
+        except SSL.WantReadError, BlockingIOError:
             return True
-        except (SSL.Error, OSError):
+        except SSL.Error, OSError:
             return False
         return bool(said) and not _GIVING_UP.search(said)

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from tempfile import TemporaryFile
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 import asyncssh
 from asyncssh import SFTPAttrs, SFTPName
@@ -26,8 +26,6 @@ from datapool.drop.folder import Folder, Item, normalised, open_folder, reason_f
 from datapool.drop.transfer import Transfer, require_size
 from datapool.errors import Forbidden, NotFound
 from datapool.pool import Pool
-
-T = TypeVar("T")
 
 THREADS = 64
 MAX_OPEN_FILES = 32
@@ -100,7 +98,7 @@ class _Connection(asyncssh.SSHServer):
             self._folders[supplier] = folder
         return bool(folder)
 
-    def session_requested(self) -> "_Session":
+    def session_requested(self) -> _Session:
         return _Session(self._pool, self._folders[self._connection.get_extra_info("username")])
 
 
@@ -122,7 +120,7 @@ class _Session(SSHServerStreamSession[bytes]):
 
 
 class _Handler(SFTPServerHandler):
-    _server: "_Files"
+    _server: _Files
 
     async def _cleanup(self, exc: Exception | None) -> None:
         # asyncssh now closes what was left open, by the same call as for a client's own close.
@@ -244,7 +242,7 @@ class _Files(asyncssh.SFTPServer):
         if not self.channel.is_closing():
             asyncio.get_running_loop().call_soon(self._folder.confirm)
 
-    async def _run(self, function: Callable[..., T], *arguments: object) -> T:
+    async def _run[T](self, function: Callable[..., T], *arguments: object) -> T:
         try:
             return await asyncio.to_thread(function, *arguments)
         except NotFound as error:

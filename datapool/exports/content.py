@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from sqlalchemy import BigInteger, ColumnElement, any_, func, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY
@@ -18,8 +18,6 @@ from datapool.records import documents
 from datapool.records.attributes import Attribute
 from datapool.records.model import AnyRecord, Article, Kind, Language
 from datapool.standards.spelling import Market
-
-T = TypeVar("T")
 
 _BATCH = 200
 
@@ -65,7 +63,7 @@ class Survey:
         self.languages.update(set(record.texts).union(*worded))
 
 
-def most_used(counts: Counter[T]) -> list[T]:
+def most_used[T](counts: Counter[T]) -> list[T]:
     return sorted(counts, key=lambda one: (-counts[one], str(one)))
 
 

@@ -1,7 +1,7 @@
 """Which records an export has, and in what form."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal
 
 import msgspec
 from sqlalchemy import JSON, ColumnElement, Exists, and_, cast, exists, func, select
@@ -11,9 +11,9 @@ from datapool.accounts.models import Supplier
 from datapool.consumers.catalogue import Query, filters
 from datapool.master.tables import records, versions
 
-FormatName: TypeAlias = Literal["jsonl", "csv", "xlsx", "bmecat", "xchange"]
-Name: TypeAlias = Annotated[str, msgspec.Meta(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
-Names: TypeAlias = Annotated[list[Name], msgspec.Meta(max_length=500)]
+FormatName = Literal["jsonl", "csv", "xlsx", "bmecat", "xchange"]
+Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+Names = Annotated[list[Name], msgspec.Meta(max_length=500)]
 
 
 class OwnColumn(msgspec.Struct, forbid_unknown_fields=True):

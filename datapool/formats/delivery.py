@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -15,11 +15,11 @@ from datapool.records.json_markup import JsonDialect
 from datapool.records.markup import Dialect
 from datapool.records.model import AnyRecord, Article, Kind, Product
 
-ProvisionType: TypeAlias = Literal["complete", "mutation"]
-Removal: TypeAlias = Literal["leave", "remove", "expire"]
-Sellers: TypeAlias = dict[str | None, list[str]]
+ProvisionType = Literal["complete", "mutation"]
+Removal = Literal["leave", "remove", "expire"]
+type Sellers = dict[str | None, list[str]]
 # A piece's entry, and its raw source.
-Parsed: TypeAlias = tuple[Entry, bytes]
+type Parsed = tuple[Entry, bytes]
 
 # How the pool's exports name their creator.
 OWN_EXPORT = "datapool export"

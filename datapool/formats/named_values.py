@@ -2,22 +2,21 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
 from datapool.phrases import Phrase, phrase_of, say
 from datapool.records import values
 from datapool.records.documents import to_json
-from datapool.records.entry import Entry, Flaw, Partial, R
+from datapool.records.entry import Entry, Flaw, Partial
 from datapool.records.measures import FACTORS, Quantity
-from datapool.records.model import Article, DecimalText, Dimensions, Ordering, Price
+from datapool.records.model import Article, DecimalText, Dimensions, Ordering, Price, Product
 
-T = TypeVar("T")
-Node: TypeAlias = dict[str, Any]
+type Node = dict[str, Any]
 
 
-class Taking(Generic[R]):
+class Taking[R: (Product, Article)]:
     """One product or article on its way to an entry."""
 
     def __init__(self, partial: Partial[R], line: int) -> None:
@@ -34,7 +33,7 @@ class Taking(Generic[R]):
             return values.code(given)
         return self.take(node, name, part, values.code) if name in node else None
 
-    def take(self, node: Node, name: str, part: str, convert: Callable[[str], T | None]) -> T | None:
+    def take[T](self, node: Node, name: str, part: str, convert: Callable[[str], T | None]) -> T | None:
         """If the value cannot be read, MASTER's part stays. The caller holds what concerns a price."""
         given = node.pop(name, None)
         if given is None:
@@ -119,11 +118,11 @@ def fraction(percentage: str) -> DecimalText | None:
     return number and values.multiply(number, "0.01")
 
 
-def distinct(items: list[T]) -> list[T]:
+def distinct[T](items: list[T]) -> list[T]:
     return items if len(items) < 2 else list({to_json(item): item for item in items}.values())
 
 
-def unordered(items: list[T]) -> list[T]:
+def unordered[T](items: list[T]) -> list[T]:
     return (
         items
         if len(items) < 2

@@ -1,13 +1,12 @@
 """Pieces as MessagePack, in which one takes 50 bytes. As an object it takes 300."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import batched, chain
 
 import msgspec
 
 from datapool.formats.delivery import Delivery, Piece
-from datapool.parallel import in_parts
 
 # From here on, memory counts for more than the time that each pass over them takes.
 MANY_PIECES = 400_000
@@ -22,7 +21,7 @@ def are_many(pieces: Collection[Piece]) -> bool:
     return len(pieces) >= MANY_PIECES
 
 
-def pack(pieces: Piece | list[Piece]) -> bytes:
+def pack(pieces: Piece | Sequence[Piece]) -> bytes:
     # A copy, since the encoder leaves its result room to grow.
     return bytes(memoryview(_encode(pieces)))
 
@@ -32,7 +31,7 @@ class Packed(Collection[Piece]):
 
     def __init__(self, pieces: Iterable[Piece]) -> None:
         self._parts, self._count = [], 0
-        for part in in_parts(pieces, _PART_PIECES):
+        for part in batched(pieces, _PART_PIECES, strict=False):
             self._parts.append(pack(part))
             self._count += len(part)
 

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol
 
 from datapool.formats.archives.member import Member
 from datapool.formats.delivery import Delivery, ProvisionType
 from datapool.settings import Settings
 
-Opened: TypeAlias = AbstractContextManager[Delivery]
+type Opened = AbstractContextManager[Delivery]
 
 # White space, byte order marks, and the zero bytes of UTF-16.
 BEFORE_TEXT = b" \t\r\n\xef\xbb\xbf\xff\xfe\x00"

@@ -7,17 +7,15 @@ that code in the processor's caches, which saves a quarter of the time.
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from itertools import zip_longest
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
-T = TypeVar("T")
-Given = TypeVar("Given")
-Steps: TypeAlias = Generator[None, None, T]
+type Steps[T] = Generator[None, None, T]
 
 # More records at once would push each other out of the caches.
 ABREAST = 64
 
 
-def in_step(works: Sequence[Steps[T]]) -> list[T]:
+def in_step[T](works: Sequence[Steps[T]]) -> list[T]:
     results: list[Any] = [None] * len(works)
 
     def keeping(place: int) -> Steps[None]:
@@ -28,11 +26,11 @@ def in_step(works: Sequence[Steps[T]]) -> list[T]:
     return results
 
 
-def finish(work: Steps[T]) -> T:
+def finish[T](work: Steps[T]) -> T:
     return in_step([work])[0]
 
 
-def one_step(read: Callable[[Given], T]) -> Callable[[Given], Steps[T]]:
+def one_step[Given, T](read: Callable[[Given], T]) -> Callable[[Given], Steps[T]]:
     def steps(given: Any) -> Steps[T]:
         yield
         return read(given)

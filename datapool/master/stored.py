@@ -1,21 +1,20 @@
 """Records as MASTER holds them, loaded a batch at a time."""
 
 from collections.abc import Callable, Collection
-from typing import Any, Generic, LiteralString
+from typing import Any, LiteralString
 
 import msgspec
 from psycopg import Connection
 
 from datapool.records import documents
-from datapool.records.entry import R
 from datapool.records.keys import number_of
-from datapool.records.model import EXPIRED, Article, Kind
+from datapool.records.model import EXPIRED, Article, Kind, Product
 
 # `+ 0` keeps the planner on the number's index while it knows nothing of a new supplier.
 _NUMBERED: LiteralString = "r.number = ANY(%b::text[]) AND r.supplier_id + 0 = %s AND r.kind = %s"
 
 
-class Stored(msgspec.Struct, Generic[R], gc=False):
+class Stored[R: (Product, Article)](msgspec.Struct, gc=False):
     id: int
     run_id: int
     removed: bool

@@ -49,6 +49,6 @@ def _shrink(original: Path, type_: str) -> bytes:
                 plain = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
             plain.thumbnail((SIDE_PIXELS, SIDE_PIXELS))
             ImageOps.exif_transpose(plain).save(small, "WEBP", quality=80)
-        except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError):
+        except OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError:
             return b""
     return small.getvalue()

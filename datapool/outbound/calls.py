@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from datapool.errors import RemoteError
 from datapool.outages import is_outage
@@ -16,8 +16,6 @@ from datapool.outbound import guard
 from datapool.settings import Settings
 
 SILENCE_SECONDS = 60
-
-S = TypeVar("S", bound=socket.socket)
 
 
 class Call:
@@ -48,7 +46,7 @@ class Call:
         for connection in self._sockets:
             connection.close()
 
-    def _watched(self, connection: S) -> S:
+    def _watched[S: socket.socket](self, connection: S) -> S:
         connection.settimeout(None)
         self._sockets.append(connection)
         return connection

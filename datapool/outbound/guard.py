@@ -12,7 +12,7 @@ CONNECT_SECONDS = 10
 
 _IPV6_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")
-# Not public, though `is_global` says so in some Python that the pool supports.
+# Not public, though `is_global` says so of some or all of each.
 _SPECIAL = [
     ip_network(network)
     for network in (
@@ -20,8 +20,6 @@ _SPECIAL = [
         "192.0.0.0/24",  # protocol assignments
         "192.88.99.0/24",  # 6to4 relays
         "224.0.0.0/4",  # multicast
-        "2002::/16",  # 6to4
-        "3fff::/20",  # documentation
     )
 ]
 

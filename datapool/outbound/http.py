@@ -34,7 +34,7 @@ def request(
         connection.request(method, url.request_target, body, {"User-Agent": "datapool", **headers})
         with connection.getresponse() as response:
             yield response
-    except (http.client.IncompleteRead, http.client.RemoteDisconnected):
+    except http.client.IncompleteRead, http.client.RemoteDisconnected:
         raise EOFError from None
     except http.client.HTTPException:
         raise RemoteError(f"{host} does not answer in HTTP. Check the port.") from None
@@ -63,7 +63,7 @@ def download(call: Call, remote: Remote, write: Callable[[bytes], None]) -> str:
             # `http.client` reads headers as Latin-1.
             address = urljoin(address, response.headers["Location"].encode("latin-1").decode())
             url = parse_url(address, ["https"])
-        except (PoolError, ValueError):
+        except PoolError, ValueError:
             raise RemoteError(f"{url.origin.host} redirects to what is no https:// address.") from None
     raise RemoteError(f"{remote.url.origin.host} redirects more than {MAX_REDIRECTS} times.")
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TypeVar, cast
+from typing import cast
 
 import asyncssh
 
@@ -12,8 +12,6 @@ from datapool.errors import RemoteError
 from datapool.outbound.calls import Call
 from datapool.outbound.file_server import BLOCK_BYTES, FileServer, Refused, not_signed_in
 from datapool.outbound.remotes import Remote
-
-T = TypeVar("T")
 
 
 @contextmanager
@@ -34,7 +32,7 @@ def connected(call: Call, remote: Remote) -> Iterator[FileServer]:
             ) from None
         except asyncssh.PermissionDenied:
             raise not_signed_in(host) from None
-        except (asyncssh.ConnectionLost, asyncssh.SFTPConnectionLost):
+        except asyncssh.ConnectionLost, asyncssh.SFTPConnectionLost:
             raise EOFError from None
         except asyncssh.Error as error:
             raise RemoteError(f"No SFTP session with {host}: {short_note(error.reason)}") from None
@@ -69,7 +67,7 @@ async def _sign_in(call: Call, remote: Remote) -> asyncssh.SSHClientConnection:
     )
 
 
-async def _awaited(step: Awaitable[T]) -> T:
+async def _awaited[T](step: Awaitable[T]) -> T:
     return await step
 
 
@@ -77,10 +75,10 @@ class _Client:
     def __init__(self, runner: asyncio.Runner, host: str, sftp: asyncssh.SFTPClient) -> None:
         self._runner, self._host, self._sftp = runner, host, sftp
 
-    def _do(self, step: Awaitable[T]) -> T:
+    def _do[T](self, step: Awaitable[T]) -> T:
         try:
             return self._runner.run(_awaited(step))
-        except (asyncssh.SFTPConnectionLost, asyncssh.SFTPNoConnection):
+        except asyncssh.SFTPConnectionLost, asyncssh.SFTPNoConnection:
             raise EOFError from None
         except asyncssh.SFTPError as error:
             raise Refused(f"{self._host} answered: {short_note(error.reason)}") from None

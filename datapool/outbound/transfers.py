@@ -59,7 +59,7 @@ def put(settings: Settings, remote: Remote, name: str, file: IO[bytes]) -> None:
             if server.size(draft) not in (file.tell(), None):
                 raise RemoteError("The file did not arrive whole.")
             _replace(server, draft, path)
-        except (RemoteError, OSError):
+        except RemoteError, OSError:
             with suppress(RemoteError, OSError, EOFError):
                 server.delete(draft)
             raise

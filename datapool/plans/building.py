@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from datapool.formats.named_values import distinct
 from datapool.formats.partial_json.canonical import field_types
@@ -23,7 +23,7 @@ from datapool.records.model import (
     blank_product,
 )
 
-Setter: TypeAlias = Callable[[Any, Any], None]
+type Setter = Callable[[Any, Any], None]
 
 
 class _Side(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 from datapool.formats.tables import CELL_SEPARATOR, Table
 from datapool.formats.tables.layout import ColumnType, Layout
@@ -12,7 +12,7 @@ from datapool.plans.model import EACH_NAME, EACH_VALUE
 # Most columns repeat a few values.
 _CELLS_KEPT = 1024
 # Takes a row, in whichever form its columns have it.
-Read: TypeAlias = Callable[[Any], Any]
+type Read = Callable[[Any], Any]
 
 
 class Unusable(Exception):

@@ -34,7 +34,7 @@ class Found(msgspec.Struct, gc=False):
     # It is refused.
     flaw: Flaw | None = None
     # What later plans add to it.
-    later: "tuple[Found, ...]" = ()
+    later: tuple[Found, ...] = ()
     held: Held | None = None
 
     @property

@@ -1,7 +1,7 @@
 """A record's fields in the place of columns. A row is then an article and its product."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from datapool.formats.tables.layout import ColumnType
 from datapool.phrases import phrase_of
@@ -10,7 +10,7 @@ from datapool.plans.model import Makes, TransferPlan
 from datapool.records.model import AnyRecord, Kind
 from datapool.scripts import World, as_text, field_names, field_of
 
-Pair: TypeAlias = Mapping[Kind, AnyRecord | None]
+type Pair = Mapping[Kind, AnyRecord | None]
 
 
 class Fields:

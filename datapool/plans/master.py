@@ -1,13 +1,13 @@
 """What a plan needs to know of MASTER."""
 
 from collections.abc import Collection
-from typing import Literal, Protocol, TypeAlias
+from typing import Literal, Protocol
 
 import msgspec
 
 from datapool.records.model import Kind
 
-Identifier: TypeAlias = Literal["number", "manufacturer_number", "gtin"]
+Identifier = Literal["number", "manufacturer_number", "gtin"]
 
 
 class Held(msgspec.Struct, gc=False):

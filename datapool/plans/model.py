@@ -1,6 +1,6 @@
 """A channel's transfer plan, as it is stored, versioned and exported."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import msgspec
 
@@ -8,8 +8,8 @@ from datapool.formats.delivery import ProvisionType, Removal
 from datapool.formats.tables.layout import Described, Layout
 
 # `both` makes an article and its product of one row, as BMEcat does.
-Makes: TypeAlias = Literal["both", "product", "article"]
-ListSection: TypeAlias = Literal["prices", "media", "relations", "features", "packaging", "categories"]
+Makes = Literal["both", "product", "article"]
+ListSection = Literal["prices", "media", "relations", "features", "packaging", "categories"]
 
 # Under replication, two more columns: the value and the name of the column whose turn it is.
 EACH_VALUE, EACH_NAME = "(each value)", "(each name)"

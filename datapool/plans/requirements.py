@@ -1,7 +1,6 @@
 """What the plans must satisfy, whichever columns they read."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 from datapool.phrases import Phrase, say
 from datapool.plans.model import Plan, TransferPlan
@@ -9,7 +8,7 @@ from datapool.plans.places import Place
 from datapool.plans.targets import CLASS
 from datapool.plans.traits import list_part, restricts, share_records, sought_target, ticked
 
-Objections: TypeAlias = Iterator[tuple[Place, Phrase]]
+type Objections = Iterator[tuple[Place, Phrase]]
 
 
 def objections(transfer_plan: TransferPlan, index: int) -> Objections:

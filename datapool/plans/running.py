@@ -1,6 +1,6 @@
 """Running a step on a row, and the flaw that says why it failed."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from datapool.phrases import Phrase, phrase_of, say
 from datapool.plans.binding import Step
@@ -10,7 +10,7 @@ from datapool.records.entry import Flaw, FlawKind
 from datapool.scripts import ScriptError
 
 # Its line, and the row as its columns take it.
-Row: TypeAlias = tuple[int, Any]
+type Row = tuple[int, Any]
 
 
 class Failed(Exception):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from copy import copy
 from datetime import date
 from operator import eq
-from typing import Any, TypeAlias
+from typing import Any
 
 from msgspec.structs import astuple, replace
 
@@ -32,7 +32,7 @@ from datapool.records.model import (
 from datapool.records.prices import leading_price
 
 # The fields of a list's items that have a column, such as `amount` and `captions.nl`.
-Said: TypeAlias = frozenset[str]
+type Said = frozenset[str]
 
 # An edited item is taken for the most alike of so many others.
 _MOST_COMPARED = 100
@@ -163,7 +163,9 @@ def _paired(
         left[identity(item)].append(item)
     for item, before in zip(new, found, strict=True):
         if not before and (others := left[identity(item)]):
-            scores = [sum(map(eq, cells(item), cells(other))) for other in others[:_MOST_COMPARED]]
+            scores = [
+                sum(map(eq, cells(item), cells(other), strict=True)) for other in others[:_MOST_COMPARED]
+            ]
             before = others.pop(scores.index(max(scores)))
         yield item, before
 
@@ -185,7 +187,9 @@ def _uncut(new: Any, old: Any) -> Any:
 
 def _restore_cut_texts(new: AnyRecord, old: AnyRecord) -> None:
     for language in new.texts.keys() & old.texts.keys():
-        new.texts[language] = Texts(*map(_uncut, astuple(new.texts[language]), astuple(old.texts[language])))
+        new.texts[language] = Texts(
+            *map(_uncut, astuple(new.texts[language]), astuple(old.texts[language]), strict=True)
+        )
 
 
 def _keep_own_values(delivered: Partial[Product], product: Product, article: Article) -> None:

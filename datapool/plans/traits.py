@@ -16,7 +16,7 @@ class ListPart(NamedTuple):
     # Of prices, if it is fixed. Those of other types then stay.
     price_type: str | None
 
-    def overlaps(self, other: "ListPart") -> bool:
+    def overlaps(self, other: ListPart) -> bool:
         if self.price_type and other.price_type:
             return price_role(self.price_type) == price_role(other.price_type)
         return self.section == other.section

@@ -21,7 +21,7 @@ def renamed(transfer_plan: TransferPlan, record_set: str, old: str, new: str) ->
     layout = transfer_plan.layout
     assert layout and result.layout
 
-    def rename_in(sheet: str, rows: Rows, assignments: list[Assignment], *lists: list[str]) -> "Renaming":
+    def rename_in(sheet: str, rows: Rows, assignments: list[Assignment], *lists: list[str]) -> Renaming:
         prefix = "" if sheet == record_set else f"{record_set}: "
         renaming = Renaming(list(column_types(layout, sheet)), prefix + old, prefix + new)
         rows.selection, rows.filter = renaming.script(rows.selection), renaming.script(rows.filter)

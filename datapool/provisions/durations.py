@@ -4,14 +4,14 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from sqlalchemy import BigInteger, Column, Double, Table, Text, text
 from sqlalchemy.orm import Session
 
 from datapool.database import Base
 
-Step: TypeAlias = Literal["staging", "publishing"]
+Step = Literal["staging", "publishing"]
 BOUNDS = (0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 900, 3600, math.inf)
 
 durations = Table(

@@ -114,7 +114,7 @@ class Provision(Base):
 
     supplier: Mapped[Supplier] = relationship(lazy="joined", innerjoin=True)
     channel: Mapped[Channel] = relationship(lazy="joined", innerjoin=True)
-    run: Mapped["Run | None"] = relationship(foreign_keys=[run_id], lazy="joined", viewonly=True)
+    run: Mapped[Run | None] = relationship(foreign_keys=[run_id], lazy="joined", viewonly=True)
 
     @property
     def is_recalculation(self) -> bool:
@@ -175,13 +175,13 @@ class Run(Base):
     started_at: Mapped[datetime] = mapped_column(default=now)
     finished_at: Mapped[datetime | None]
     result: Mapped[dict[str, Any] | None]
-    ticks: Mapped[list["Tick"]] = relationship(lazy="selectin", cascade="all, delete-orphan")
+    ticks: Mapped[list[Tick]] = relationship(lazy="selectin", cascade="all, delete-orphan")
 
     @cached_property
     def summary(self) -> Summary:
         return msgspec.convert(self.result or {}, Summary, str_keys=True)
 
-    def tick_for(self, subject: str) -> "Tick | None":
+    def tick_for(self, subject: str) -> Tick | None:
         return next((tick for tick in self.ticks if tick.subject == subject), None)
 
 

@@ -1,6 +1,7 @@
 """Publishing: one transaction that moves MASTER's pointers to a run's versions."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import batched
 from typing import Any
 
 from sqlalchemy import exists, select, text
@@ -11,7 +12,6 @@ from datapool.accounts.models import Channel
 from datapool.master.positions import take_position
 from datapool.master.search_index import PRODUCTS_RUN, indexed_words
 from datapool.master.tables import mappings
-from datapool.parallel import in_parts
 from datapool.pool import Pool
 from datapool.provisions import earlier
 from datapool.provisions.models import Provision, Publication, State
@@ -165,7 +165,7 @@ def _add_new_records(pool: Pool, session: Session, names: dict[str, Any]) -> Non
         other.cursor().copy(_NEW_RECORDS, names) as source,
         own.cursor().copy(_ADD_NEW_RECORDS) as target,
     ):
-        for count, rows in enumerate(in_parts(source, _ROWS_AT_ONCE), 1):
+        for count, rows in enumerate(batched(source, _ROWS_AT_ONCE, strict=False), 1):
             target.write(b"".join(rows))
             if count * _ROWS_AT_ONCE % _ROWS_UNTIL_SORTING == 0:
                 # Without this, or if it fails, the list fills up and the transaction sorts it in itself.

@@ -142,13 +142,13 @@ class Summary(msgspec.Struct):
             Counter(one.value or "" for one in findings if one.check == UNKNOWN_VALUE.code),
         )
 
-    def add(self, other: "Summary") -> None:
+    def add(self, other: Summary) -> None:
         for own, others in zip(self._counters(), other._counters(), strict=True):
             _add(own, others)
         self.skipped += other.skipped
         self.severities |= other.severities
 
-    def follow(self, published: "Summary") -> None:
+    def follow(self, published: Summary) -> None:
         """Take up the running counts where the last publication left them."""
         for own, earlier in zip(self._running(), published._running(), strict=True):
             own.before = earlier.after

@@ -1,13 +1,13 @@
 """The attributes that a supplier defines for its products."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import msgspec
 
 from datapool.phrases import say
 from datapool.records import values
 
-AttributeType: TypeAlias = Literal["text", "number", "date", "boolean"]
+AttributeType = Literal["text", "number", "date", "boolean"]
 
 
 class Attribute(msgspec.Struct, omit_defaults=True):

@@ -1,7 +1,7 @@
 """What every reader yields: partial records, and what it could not read."""
 
 from collections.abc import Iterable
-from typing import Generic, Literal, TypeAlias, TypeVar
+from typing import Literal
 
 import msgspec
 
@@ -10,15 +10,14 @@ from datapool.records.json_markup import JsonMarkup
 from datapool.records.markup import Markup
 from datapool.records.model import Article, Language, Product, Texts
 
-R = TypeVar("R", Product, Article)
-FlawKind: TypeAlias = Literal[
+FlawKind = Literal[
     "price", "amount", "value", "structure", "plan", "key",
     # Outside the records.
     "parameter", "unread", "mixed", "column", "unused", "schema",
 ]  # fmt: skip
 
 
-class Partial(msgspec.Struct, Generic[R], gc=False):
+class Partial[R: (Product, Article)](msgspec.Struct, gc=False):
     """A record as far as one file speaks of it.
 
     A part is a field (`brand`, `texts`) or one key of a field (`texts.nl`). Covered parts replace

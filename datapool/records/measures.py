@@ -1,10 +1,10 @@
 """Measures in the model's units: metres, kilograms and cubic metres."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from datapool.records.model import DecimalText
 
-Quantity: TypeAlias = Literal["length", "weight", "volume"]
+Quantity = Literal["length", "weight", "volume"]
 
 # By UN/ECE code. Gallons, pints, quarts and fluid ounces are the US ones.
 FACTORS: dict[Quantity, dict[str | None, DecimalText]] = {

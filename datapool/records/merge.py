@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from datapool.records.entry import Partial, R
+from datapool.records.entry import Partial
 from datapool.records.model import (
     ETIM,
     EXPIRED,
@@ -60,7 +60,7 @@ def depends_on_date(delivered: Partial[Article], merged: Article) -> bool:
     return any((price.valid_from or date.min) < start(price.type) for price in merged.prices)
 
 
-def texts_after(old: R, delivered: Partial[R]) -> Iterable[Texts]:
+def texts_after[R: (Product, Article)](old: R, delivered: Partial[R]) -> Iterable[Texts]:
     return _merge_parts(old, delivered).texts.values()
 
 
@@ -70,7 +70,7 @@ def ordering_after(old: Article, delivered: Partial[Article]) -> Ordering | None
     return _merge_parts(old, delivered).ordering if delivered.held else delivered.record.ordering
 
 
-def lay_over(below: Partial[R], above: Partial[R]) -> Partial[R]:
+def lay_over[R: (Product, Article)](below: Partial[R], above: Partial[R]) -> Partial[R]:
     """Both as one. A value that neither speaks of stays held."""
 
     def speaks_of(partial: Partial[R], value: str) -> bool:
@@ -83,7 +83,7 @@ def lay_over(below: Partial[R], above: Partial[R]) -> Partial[R]:
     return Partial(_merge_parts(below.record, above), below.covered | above.covered, frozenset(held))
 
 
-def _merge_parts(old: R, delivered: Partial[R]) -> R:
+def _merge_parts[R: (Product, Article)](old: R, delivered: Partial[R]) -> R:
     merged = replace(delivered.record)
     for field in _uncovered(old.__struct_fields__, delivered.covered):
         kept = getattr(old, field)
@@ -106,7 +106,7 @@ def _covered_keys(covered: frozenset[str], field: str) -> frozenset[str]:
     return frozenset(part.partition(".")[2] for part in covered if part.startswith(field + "."))
 
 
-def _keep_part(old: R, merged: R, part: str) -> None:
+def _keep_part[R: (Product, Article)](old: R, merged: R, part: str) -> None:
     field, _, key = part.partition(".")
     before, now = getattr(old, field), getattr(merged, field)
     if not before or field == "prices":

@@ -4,14 +4,14 @@ Fields without a default are always in a record's JSON; the others only when the
 """
 
 from datetime import date
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal
 
 import msgspec
 
 # An exact decimal in its one spelling, see `values.decimal`. As text it survives JSON unrounded.
-DecimalText: TypeAlias = Annotated[str, "decimal"]
-Language: TypeAlias = Annotated[str, "language"]
-Kind: TypeAlias = Literal["product", "article"]
+DecimalText = Annotated[str, "decimal"]
+Language = Annotated[str, "language"]
+Kind = Literal["product", "article"]
 
 PHASING_IN, ON_HOLD, REGULAR, PHASING_OUT, EXPIRED = "84E", "125", "126", "94E", "130"
 STATUS_NAMES = {
@@ -193,7 +193,7 @@ class Article(Record, tag="article"):
     extra: dict[str, Any] = {}
 
 
-AnyRecord: TypeAlias = Product | Article
+type AnyRecord = Product | Article
 
 
 def blank_product() -> Product:

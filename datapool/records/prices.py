@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from datapool.records.model import Price, price_role
 
-Validity: TypeAlias = Literal["valid", "lapsed", "future"]
+Validity = Literal["valid", "lapsed", "future"]
 _PREFERRED: tuple[Validity, ...] = ("valid", "lapsed", "future")
 
 

@@ -142,7 +142,7 @@ def etim_value(text: str) -> str | None:
 def _writes_decimal_commas(language: Language) -> bool:
     try:
         return get_decimal_symbol(Locale.parse(language)) == ","
-    except (ValueError, UnknownLocaleError):
+    except ValueError, UnknownLocaleError:
         return False
 
 

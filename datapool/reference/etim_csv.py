@@ -44,7 +44,7 @@ class Release:
                 self.value_names = self._names("ETIMVALUE")
                 self.classes = self._classes()
         # zipfile raises RuntimeError for a password, and for a compression that it lacks.
-        except (BadZipFile, zlib.error, EOFError, RuntimeError):
+        except BadZipFile, zlib.error, EOFError, RuntimeError:
             raise UnreadableFile(f"The ZIP file is damaged, or has a password. {_AS_PUBLISHED}") from None
 
     def number(self, file_name: str, given: str | None) -> str:
@@ -99,7 +99,7 @@ class Release:
                 header = [name.strip("\ufeff ") for name in next(rows, [])]
                 places = [header.index(column) for column in TABLES[table]]
                 yield from ([row[place].strip() for place in places] for row in rows if row)
-            except (ValueError, IndexError, csv.Error):
+            except ValueError, IndexError, csv.Error:
                 raise UnreadableFile(
                     f"{table}.csv is not UTF-16 with the columns {';'.join(TABLES[table])} "
                     f"on line {rows.line_num or 1}. {_AS_PUBLISHED}"

@@ -2,14 +2,14 @@
 
 import re
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import msgspec
 
 from datapool.errors import UnreadableFile
 from datapool.reference.shelf import Label
 
-Part: TypeAlias = Literal["top", "product", "article"]
+Part = Literal["top", "product", "article"]
 
 # The official ones are about 60 kB.
 MAX_SCHEMA_BYTES = 2 * 1024**2
@@ -45,7 +45,7 @@ def read_json_schema(source: bytes) -> tuple[str, bytes]:
         )
     try:
         _validators(schema)
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         raise UnreadableFile("This JSON Schema lacks Supplier, Product or TradeItem.") from None
     except ValueError as error:
         raise UnreadableFile(f"This JSON Schema is faulty: {str(error).splitlines()[0][:200]}") from None

@@ -5,13 +5,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, cast
 
 import msgspec
 
 from datapool.storage import Store
 
-T = TypeVar("T")
 _FOLDER, _SUFFIX = "reference", ".reference"
 
 
@@ -40,7 +39,7 @@ class Item:
         self._content = memoryview(mapped)[mapped.tell() :]
         self._opened: Any = None
 
-    def opened(self, open_content: Callable[[Label, memoryview], T]) -> T:
+    def opened[T](self, open_content: Callable[[Label, memoryview], T]) -> T:
         if self._opened is None:
             self._opened = open_content(self.label, self._content)
         return cast(T, self._opened)

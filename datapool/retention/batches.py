@@ -1,7 +1,7 @@
 """Deleting any number of rows in batches, in a time that grows only with their number."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 from sqlalchemy import text
 from sqlalchemy.orm import Session
@@ -11,7 +11,7 @@ from datapool.master.tables import deleting
 BATCH_ROWS = 5_000
 
 # What was deleted, and how many. Whoever iterates commits after each.
-Deleted: TypeAlias = Iterator[tuple[str, int]]
+type Deleted = Iterator[tuple[str, int]]
 
 # Statistics know little of any one run, and no batch may read a whole table.
 _BY_INDEX = text("""

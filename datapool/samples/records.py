@@ -61,7 +61,7 @@ def as_records(sample: SampleProduct, release: str, similar: tuple[str, ...]) ->
         discount_group=sample.family.code,
         delivery_days=str(sample.delivery_days),
     )
-    features = list(map(_feature, sample.features, sample.features.values()))
+    features = list(map(_feature, sample.features, sample.features.values(), strict=True))
     return article, Product(
         sample.maker_number,
         sample.gtin,

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
 from functools import partial, reduce
 from inspect import signature
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from datapool.phrases import mark, say
 from datapool.scripts.operators import alike
@@ -33,8 +33,6 @@ _DATE_PARTS = {"YYYY": "%Y", "YY": "%y", "MM": "%m", "DD": "%d"}
 _DATE_PART = re.compile("|".join(_DATE_PARTS), re.IGNORECASE)
 _MAX_PATTERN_LENGTH = 40
 
-Call = TypeVar("Call", bound=Callable[..., Value])
-
 
 class Function(NamedTuple):
     usage: str
@@ -59,7 +57,7 @@ def _offer(usage: str, explanation: str, call: Callable[..., Value] | None = Non
     FUNCTIONS[usage.partition("(")[0]] = Function(usage, explanation, call)
 
 
-def _offered(usage: str, explanation: str) -> Callable[[Call], Call]:
+def _offered[Call: Callable[..., Value]](usage: str, explanation: str) -> Callable[[Call], Call]:
     def register(call: Call) -> Call:
         _offer(usage, explanation, call)
         return call
@@ -257,7 +255,7 @@ def _date(text: Value, pattern: Value = None) -> Value:
         return as_date(text)
     try:
         return datetime.strptime(as_text(text).strip(), _date_format(pattern)).date()  # noqa: DTZ007
-    except (ValueError, re.error):
+    except ValueError, re.error:
         raise misfit(text, say("is not a date written as {pattern}", pattern=as_text(pattern))) from None
 
 

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import Any, TypeAlias
+from typing import Any
 
 from datapool.phrases import say
 from datapool.scripts.values import (
@@ -25,7 +25,7 @@ from datapool.scripts.values import (
 
 MAX_EXPONENT = 100
 
-Operator: TypeAlias = Callable[[Value, Value], Value]
+type Operator = Callable[[Value, Value], Value]
 
 
 def _on_numbers(calculate: Callable[[Decimal, Decimal], Decimal]) -> Operator:
@@ -94,7 +94,7 @@ def equal(left: Value, right: Value) -> bool:
     if is_empty(left) or is_empty(right):
         return is_empty(left) and is_empty(right)
     if isinstance(left, list) and isinstance(right, list):
-        return len(left) == len(right) and all(map(equal, left, right))
+        return len(left) == len(right) and all(map(equal, left, right, strict=True))
     if isinstance(right, str):
         left, right = right, left
     if isinstance(left, str) and isinstance(right, Decimal):

@@ -2,7 +2,6 @@
 
 import ast
 import re
-import threading
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,8 +15,6 @@ MAX_DEPTH = 100
 _QUOTED = re.compile(r"""(?<!\w)[fr]?("(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+')""")
 _BRACES = re.compile(r"""\{\{|\}\}|\{((?>"[^"]*"|'[^'{}]*'|[^{}])*+)\}|[{}]""")
 _CALL_AROUND_A_HOLE = re.compile(rf"\b({'|'.join(FUNCTIONS)})\($")
-# Before 3.11.8 and 3.12.2, threads that parse together share one counter and fail (CPython's gh-106905).
-_PARSING = threading.Lock()
 
 
 class Source(NamedTuple):
@@ -65,12 +62,11 @@ def parse(source: Source) -> ast.expr:
     if "#" in bare:
         raise unreadable(source.offset + bare.index("#") + 1, say("a text needs quotes"))
     try:
-        with _PARSING:
-            return ast.parse(source.text, mode="eval").body
+        return ast.parse(source.text, mode="eval").body
     except SyntaxError as error:
         position = min(error.offset or len(bare) + 1, len(bare) + 1)
         raise unreadable(source.offset + position, _hint(bare, error.msg)) from None
-    except (RecursionError, MemoryError):
+    except RecursionError, MemoryError:
         raise too_deep() from None
 
 

@@ -3,13 +3,12 @@
 import re
 from datetime import date
 from decimal import ROUND_HALF_UP, Context, Decimal
-from typing import TypeAlias
 
 from datapool.errors import PoolError
 from datapool.phrases import Phrase, phrase_of, say
 from datapool.records import values
 
-Value: TypeAlias = "str | Decimal | date | bool | list[Value] | None"
+type Value = str | Decimal | date | bool | list[Value] | None
 
 MAX_TEXT_LENGTH = 100_000
 MAX_LIST_LENGTH = 1_000

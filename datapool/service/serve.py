@@ -58,7 +58,7 @@ def _look_around(pool: Pool, agreement: Agreement, tidy: bool) -> list[str]:
         try:
             agreement.hold()
             pool.redis.ping()
-        except (OperationalError, RedisError):
+        except OperationalError, RedisError:
             servers.revive(pool.settings)
             agreement.hold()
             pool.redis.ping()

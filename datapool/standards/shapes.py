@@ -9,11 +9,11 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from datetime import date
 from decimal import ROUND_HALF_UP, Context, Decimal
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from datapool.records.values import MAX_DECIMAL_LENGTH, spell
 
-Node: TypeAlias = dict[str, Any]
+type Node = dict[str, Any]
 # Of an XML element that has attributes.
 TEXT = "#text"
 
@@ -27,7 +27,7 @@ class Note(NamedTuple):
     remark: str
 
 
-Shape: TypeAlias = Callable[[Any, list[Note]], Any]
+type Shape = Callable[[Any, list[Note]], Any]
 
 
 class Misfit(Exception):

@@ -80,7 +80,7 @@ def _save(code: str, name: str | None) -> ResponseReturnValue:
     attribute = Attribute(name or form.name, form.type, form.caption, form.per_language, form.rule)
     try:
         provision = changes.save_attribute(the_pool(), the_actor(), code, attribute, not name, form.force)
-    except (NotFound, Forbidden):
+    except NotFound, Forbidden:
         raise
     except changes.InUse:
         return show(code, attribute.name, must_confirm=True), 409

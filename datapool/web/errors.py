@@ -64,7 +64,7 @@ def flashing(success: str | None = None) -> Iterator[None]:
     """For a form's action: a refusal that its user can mend is shown on the page they return to."""
     try:
         yield
-    except (NotFound, Forbidden):
+    except NotFound, Forbidden:
         raise
     except PoolError as error:
         flash(translated(phrase_of(error)), "danger")

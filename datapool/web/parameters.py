@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 from flask import request
@@ -23,7 +23,6 @@ MAX_TYPED_LENGTH = 15_000
 TypedLines = Annotated[str, msgspec.Meta(max_length=2 * MAX_TYPED_LENGTH)]
 PoolId = Annotated[int, msgspec.Meta(ge=0, le=MAX_POOL_ID)]
 Cursor = PoolId
-S = TypeVar("S", bound=msgspec.Struct)
 
 # Browsers read `//host` and `/\host` as another site, and skip tabs and line breaks.
 _OWN_PATH = re.compile(r"/(?![/\\])[^\x00-\x20\x7f]*")
@@ -42,7 +41,7 @@ def described(text: str) -> msgspec.Meta:
     return msgspec.Meta(description=text)
 
 
-def read(kind: type[S], given: MultiDict[str, str]) -> S:
+def read[S: msgspec.Struct](kind: type[S], given: MultiDict[str, str]) -> S:
     """For pages, whose forms send their empty fields too."""
     values = {}
     for field, repeats in _fields(kind).values():
@@ -64,7 +63,7 @@ def read(kind: type[S], given: MultiDict[str, str]) -> S:
     return kind(**values)
 
 
-def read_exactly(kind: type[S]) -> S:
+def read_exactly[S: msgspec.Struct](kind: type[S]) -> S:
     """For the API, where a typo or an unset variable must never widen a query."""
     for name, texts in request.args.lists():
         if name not in kind.__struct_fields__:
@@ -91,7 +90,7 @@ def moment(text: str, name: str | Phrase) -> datetime:
     try:
         given = datetime.fromisoformat(text)
         return given.replace(tzinfo=given.tzinfo or the_pool().settings.time_zone).astimezone(UTC)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise PoolError(say("{name} must be a date and time, such as 2030-01-31T09:00.", name=name)) from None
 
 

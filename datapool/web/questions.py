@@ -47,7 +47,7 @@ def answer(provision_id: int) -> ResponseReturnValue:
         require_current(provision, form.run)
         given = _answer_in(form, provision)
         answers.answer(the_pool(), the_actor(), provision_id, form.run, form.check, given, form.remember)
-    except (NotFound, Forbidden):
+    except NotFound, Forbidden:
         raise
     except Conflict as error:
         flash(translated(phrase_of(error)), "danger")

@@ -1,6 +1,6 @@
 """The pages of a company's webhooks. The operator sees those of all companies."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal
 
 import msgspec
 from flask import Blueprint, flash, redirect, render_template, request, url_for
@@ -16,7 +16,7 @@ from datapool.webhooks import managing
 
 blueprint = Blueprint("webhooks", __name__, url_prefix="/webhooks")
 
-Start: TypeAlias = Literal["now", "everything"]
+Start = Literal["now", "everything"]
 BatchSize = Annotated[int, msgspec.Meta(ge=1, le=managing.MAX_BATCH_SIZE)]
 
 

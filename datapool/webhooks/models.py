@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Literal, TypeAlias, cast
+from typing import Literal, cast
 
 from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -11,7 +11,7 @@ from datapool.outbound.models import Owned
 from datapool.outbound.urls import parse_url
 from datapool.records.model import Kind
 
-WebhookState: TypeAlias = Literal["active", "failing", "suspended"]
+WebhookState = Literal["active", "failing", "suspended"]
 
 
 class Webhook(Owned, Base):

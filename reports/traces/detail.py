@@ -1,11 +1,11 @@
 """One trace in full: the source as it was delivered, what it changed, and its findings."""
 
+from compression import zstd
 from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
 from sqlalchemy import Connection, select
-from zstandard import ZstdDecompressor
 
 from datapool.accounts.actors import Actor
 from datapool.errors import NotFound, Pruned
@@ -75,7 +75,7 @@ def _source(connection: Connection, provision: Provision, row: AnyRow) -> Source
     from bs4.dammit import UnicodeDammit
 
     query = select(sources.c.content).filter_by(run_id=row.run_id, batch=row.source_batch)
-    batch = ZstdDecompressor().decompress(connection.scalars(query).one())
+    batch = zstd.decompress(connection.scalars(query).one())
     raw = batch[row.source_start : row.source_start + row.source_length]
     text = UnicodeDammit(raw, known_definite_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     if text.startswith("{") and "\n" not in text:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from sqlalchemy import BigInteger, Connection, Row, Select, any_, func, literal, select, text
 from sqlalchemy.dialects.postgresql import ARRAY
@@ -16,9 +16,9 @@ from datapool.pool import Pool
 from datapool.provisions.models import Provision, Publication
 from datapool.records.model import Kind
 
-TraceState: TypeAlias = Literal["new", "changed", "expired", "removed", "refused"]
+TraceState = Literal["new", "changed", "expired", "removed", "refused"]
 STATES: tuple[TraceState, ...] = get_args(TraceState)
-AnyRow: TypeAlias = Row[*tuple[Any, ...]]
+type AnyRow = Row[*tuple[Any, ...]]
 
 # Between the parts of a key, as people read and type it.
 KEY_MARK = " · "

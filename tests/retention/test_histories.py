@@ -113,9 +113,9 @@ def test_pruning_shows_neither_in_master_nor_in_the_feed_nor_in_the_next_report(
         made = [one.as_delivered(provision) for one, provision in zip(both, made, strict=True)]
         assert seen(pruned, made[0]) == seen(whole, made[1])
         if made[0].state == "staged" and random.random() < 0.8:
-            published.append(list(map(Supplier.approve, both, made)))
+            published.append(list(map(Supplier.approve, both, made, strict=True)))
         elif made[0].state == "staged":
-            list(map(Supplier.reject, both, made))
+            list(map(Supplier.reject, both, made, strict=True))
         if random.random() < 0.2:
             shop.granted(pruned, prices=random.random() < 0.5)
         maybe_prune()

@@ -76,7 +76,7 @@ def test_categories_put_each_product_in_a_leaf(path):
 @pytest.mark.parametrize(("share", "each"), [(0, 0), (0.02, 4), (0.07, 14), (0.3, 60), (1, 200)])
 def test_a_revision_changes_exactly_its_share(share, each):
     before = list(products(WHOLESALER, 600, seed=1))
-    changes = Counter(map(changed_fields, before, revised(before, share, seed=2)))
+    changes = Counter(map(changed_fields, before, revised(before, share, seed=2), strict=True))
     assert changes == Counter({(): 600 - 3 * each, ("price",): each, ("texts",): each, ("features",): each})
 
 

@@ -1,6 +1,3 @@
-import gc
-import time
-from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -215,22 +212,3 @@ def test_any_script_gives_a_value_or_a_clause(text):
         assert len(as_text(run(text))) < 200
     except ScriptError as error:
         assert not str(error).endswith(".")
-
-
-def test_threads_compile_scripts_side_by_side_while_garbage_is_collected():
-    def make_way(*_):
-        time.sleep(0.0001)
-
-    def run_at(depth):
-        return run_at(depth - 1) if depth else run("1 + 2 * (3 + 4 * (5 + 6))")
-
-    threshold = gc.get_threshold()
-    gc.callbacks.append(make_way)
-    gc.set_threshold(5, 10**6, 10**6)
-    try:
-        with ThreadPoolExecutor(4) as threads:
-            results = set(threads.map(run_at, range(20)))
-    finally:
-        gc.set_threshold(*threshold)
-        gc.callbacks.remove(make_way)
-    assert results == {95}

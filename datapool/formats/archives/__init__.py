@@ -53,7 +53,7 @@ def extract(upload: Path, kind: str, folder: Path, settings: Settings) -> Extrac
         )
     try:
         _EXTRACTORS[kind](upload, extraction)
-    except (zlib.error, lzma.LZMAError, struct.error, EOFError, ValueError, OverflowError):
+    except zlib.error, lzma.LZMAError, struct.error, EOFError, ValueError, OverflowError:
         raise extraction.damaged() from None
     except OSError as error:
         # A damaged directory can point before the start of the file. A full disk is not the file's fault.

@@ -43,7 +43,7 @@ def extract(upload: Path, into: Extraction) -> None:
         raise (
             into.too_many() if str(error).endswith(f"limit {into.max_members}") else into.damaged()
         ) from None
-    except (TypeError, LookupError, AttributeError, AssertionError):
+    except TypeError, LookupError, AttributeError, AssertionError:
         # This is how py7zr meets a directory that makes no sense.
         raise into.damaged() from None
 

@@ -59,7 +59,7 @@ def _untar(file: IO[bytes], into: Extraction) -> None:
                         added[entry.name] = into.add(name, chunks_of(source))
                 # It would keep every header.
                 archive.members.clear()  # type: ignore[attr-defined]
-    except (tarfile.TarError, RecursionError):
+    except tarfile.TarError, RecursionError:
         raise into.damaged() from None
     if guarded.last_read != bytes(tarfile.BLOCKSIZE):
         raise into.damaged()

@@ -52,7 +52,7 @@ class Catalogue:
         self._prolog, self._has_entities = b"", False
         try:
             self._cut(settings)
-        except (etree.XMLSyntaxError, Unfinished):
+        except etree.XMLSyntaxError, Unfinished:
             raise xml.first_fault(path, self._max_depth) from None
 
     def _cut(self, settings: Settings) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from datetime import date
-from typing import TypeVar
 
 import msgspec
 
@@ -13,7 +12,6 @@ from datapool.phrases import phrase_of, say
 from datapool.records import values
 from datapool.records.model import DecimalText, Language
 
-T = TypeVar("T")
 GLN_TYPES = ("gln", "iln")
 
 
@@ -66,7 +64,7 @@ def read_header(header: Element) -> Header:
     return Header(defaults, _supplier_glns(header, parties), child_text(extensions, "UDX.EDXF.VERSION"))
 
 
-def _default(catalog: Element | None, name: str, convert: Callable[[str], T | None]) -> T | None:
+def _default[T](catalog: Element | None, name: str, convert: Callable[[str], T | None]) -> T | None:
     for element in children(catalog, name):
         try:
             return convert(element.text or "")

@@ -1,7 +1,7 @@
 """How a record's elements are read: each child has a rule, or is kept under `extra`."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from datapool.errors import UnreadableFile
 from datapool.formats.bmecat.header import Defaults
@@ -22,9 +22,9 @@ from datapool.records.model import (
 )
 
 # Takes the reading, the object being filled, and the element.
-Rule: TypeAlias = Callable[["Reading", Any, Element], None]
-Rules: TypeAlias = dict[str, Rule]
-Convert: TypeAlias = Callable[[str], Any]
+type Rule = Callable[[Reading, Any, Element], None]
+type Rules = dict[str, Rule]
+type Convert = Callable[[str], Any]
 
 # Found anywhere else than in their place, these show that an end tag has slipped.
 _SECTIONS = frozenset({"PRODUCT", "PRODUCT_DETAILS", "PRODUCT_ORDER_DETAILS", "PRODUCT_PRICE_DETAILS"})

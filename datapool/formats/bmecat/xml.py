@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from copy import deepcopy
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, BinaryIO
 from xml.sax.saxutils import unescape
 
 from lxml import etree
@@ -14,7 +14,7 @@ from datapool.errors import UnreadableFile
 from datapool.formats.nesting import TOO_DEEP_FOR_LIBXML2, too_deep
 from datapool.phrases import say
 
-Element: TypeAlias = etree._Element
+type Element = etree._Element
 
 # No DTD and no outside entity is ever loaded. libxml2's own limits on depth and text size stay on.
 # `remove_blank_text` would be faster, but joins the words of `<b>a</b> <i>b</i>`.

@@ -1,13 +1,12 @@
 """What the rows of products and of articles have in common."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 from datapool.formats.named_values import Node, Taking
 from datapool.phrases import say
 from datapool.records import values
-from datapool.records.entry import Partial, R
-from datapool.records.model import REGULAR, Texts
+from datapool.records.entry import Partial
+from datapool.records.model import REGULAR, Article, Product, Texts
 
 LANGUAGE = "nl"
 DELETE = b"2"
@@ -15,10 +14,10 @@ DELETE = b"2"
 _STORE = ("1", "3", "4")
 
 # Joined rows that lie together, and the line of the first.
-Block: TypeAlias = tuple[bytes, int]
+type Block = tuple[bytes, int]
 
 
-class Reading(Taking[R]):
+class Reading[R: (Product, Article)](Taking[R]):
     def __init__(self, partial: Partial[R], line: int) -> None:
         Taking.__init__(self, partial, line)
         # Of the row that is being read, which may be a joined one.

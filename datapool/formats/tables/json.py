@@ -83,7 +83,7 @@ class JsonTree:
         yield "@key", storable(key), None
         yield from self._parts(self._decoded(member), False)
 
-    def _value(self, value: Any, outermost: bool) -> "str | Iterable[Part]":
+    def _value(self, value: Any, outermost: bool) -> str | Iterable[Part]:
         if isinstance(value, str):
             return NATIVE + value if isinstance(value, _Fraction) else storable(value)
         if isinstance(value, dict | list):

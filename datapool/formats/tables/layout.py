@@ -1,14 +1,14 @@
 """The shape of a supplier's file. It is found from a sample, and stored for the supplier to correct."""
 
 import unicodedata
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import msgspec
 
 from datapool.phrases import say
 
-TableFormat: TypeAlias = Literal["csv", "xlsx", "xls", "ods", "xml", "json"]
-ColumnType: TypeAlias = Literal["text", "number", "date", "boolean"]
+TableFormat = Literal["csv", "xlsx", "xls", "ods", "xml", "json"]
+ColumnType = Literal["text", "number", "date", "boolean"]
 # What a message says that a column holds.
 CONTENTS = {"text": say("text"), "number": say("numbers"), "date": say("dates"), "boolean": say("yes or no")}
 

@@ -4,7 +4,6 @@ import re
 from array import array
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 from datapool.errors import UnreadableFile
 from datapool.formats.tables.cells import CELL_SEPARATOR
@@ -29,7 +28,7 @@ LISTED = -1
 MAX_PLACES = 50_000
 
 # A name, a raw cell or further parts, and a line if there is one.
-Part: TypeAlias = "tuple[str, str | Iterable[Part], int | None]"
+type Part = tuple[str, str | Iterable[Part], int | None]
 
 _RECORD = re.compile(r"(produ(ct|kt|it)|arti(cle|kel)|item|offer)(s|e|en)?", re.IGNORECASE)
 _IDENTITY = re.compile(
@@ -40,11 +39,11 @@ _IDENTITY = re.compile(
 @dataclass(eq=False)
 class _RecordSet:
     name: str
-    parent: "_RecordSet | None"
+    parent: _RecordSet | None
     columns: list[str] = field(default_factory=list)
     rows: list[str] = field(default_factory=list)
-    lines: "array[int]" = field(default_factory=lambda: array("L"))
-    parents: "array[int]" = field(default_factory=lambda: array("L"))
+    lines: array[int] = field(default_factory=lambda: array("L"))
+    parents: array[int] = field(default_factory=lambda: array("L"))
 
 
 @dataclass(eq=False, slots=True)
@@ -56,7 +55,7 @@ class _Place:
     # Where the record set's own path ends.
     start: int
     is_row: bool
-    children: dict[str, "_Place"] = field(default_factory=dict)
+    children: dict[str, _Place] = field(default_factory=dict)
     column: int | None = None
 
 
@@ -84,7 +83,7 @@ class _Walk:
         # Places that were taken for columns, and turned out to repeat.
         self.surprises: set[_Place] = set()
 
-    def add_row(self, place: _Place, value: "str | Iterable[Part]", line: int | None) -> None:
+    def add_row(self, place: _Place, value: str | Iterable[Part], line: int | None) -> None:
         own = place.record_set
         cells = [""] * len(own.columns)
         self._fill(place, cells, [(TEXT, value, None)] if isinstance(value, str) else value)

@@ -1,6 +1,6 @@
 """A product's bytes become its piece and those of its articles, from a glimpse of what names them."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import msgspec
 from msgspec import Raw
@@ -13,7 +13,7 @@ from datapool.records import values
 from datapool.records.keys import key_by_article, product_key
 
 # A section of the wrong shape is for the record's reader to refuse.
-_Single: TypeAlias = str | float | bool | None
+type _Single = str | float | bool | None
 
 
 class _Glimpse(msgspec.Struct, rename="pascal", gc=False):

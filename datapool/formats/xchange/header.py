@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import date
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -13,8 +13,6 @@ from datapool.phrases import phrase_of, say
 from datapool.records import values
 from datapool.records.json_markup import JsonPath
 from datapool.records.model import Language
-
-T = TypeVar("T")
 
 _TYPES: dict[str | None, ProvisionType] = {"FULL": "complete", "CHANGE": "mutation"}
 
@@ -34,7 +32,7 @@ class Header(msgspec.Struct):
 
 
 def read_header(top: dict[str, Any], lines: dict[JsonPath, int], overruled: ProvisionType | None) -> Header:
-    def every(name: str, convert: Callable[[str], T | None]) -> list[T]:
+    def every[T](name: str, convert: Callable[[str], T | None]) -> list[T]:
         given = top.get(name)
         listed = given if isinstance(given, list) else [given]
         try:
@@ -51,7 +49,7 @@ def read_header(top: dict[str, Any], lines: dict[JsonPath, int], overruled: Prov
                 line,
             ) from None
 
-    def one(name: str, convert: Callable[[str], T | None]) -> T | None:
+    def one[T](name: str, convert: Callable[[str], T | None]) -> T | None:
         return next(iter(every(name, convert)), None)
 
     own_type = _TYPES.get(one("CatalogueType", values.upper_code))

@@ -30,7 +30,7 @@ class PlainFeatures:
         def feature(unclosed: bytes) -> Feature | None:
             try:
                 return read(decode_exactly(unclosed.lstrip(b", \t\r\n") + b"}"))
-            except (UnicodeDecodeError, msgspec.DecodeError, RecursionError):
+            except UnicodeDecodeError, msgspec.DecodeError, RecursionError:
                 return None
 
         self._feature = feature

@@ -8,8 +8,18 @@ from datapool.formats.xchange.header import Header
 from datapool.formats.xchange.scanner import NEW_LINE
 from datapool.phrases import say
 from datapool.records import values
-from datapool.records.entry import Partial, R
-from datapool.records.model import EXPIRED, ON_HOLD, PHASING_IN, PHASING_OUT, REGULAR, Language, Texts
+from datapool.records.entry import Partial
+from datapool.records.model import (
+    EXPIRED,
+    ON_HOLD,
+    PHASING_IN,
+    PHASING_OUT,
+    REGULAR,
+    Article,
+    Language,
+    Product,
+    Texts,
+)
 
 STATUSES = {
     "PRE-LAUNCH": PHASING_IN,
@@ -23,7 +33,7 @@ _SINGLE = frozenset({str, int, bool, type(None)})
 _ONLY_OBJECTS = frozenset({dict})
 
 
-class Reading(Taking[R]):
+class Reading[R: (Product, Article)](Taking[R]):
     def __init__(self, partial: Partial[R], source: bytes, line: int, header: Header) -> None:
         Taking.__init__(self, partial, line)
         self.source, self.header = source, header

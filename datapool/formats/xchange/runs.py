@@ -39,7 +39,7 @@ class Run(msgspec.Struct):
 _decode_runs = msgspec.msgpack.Decoder(list[Run]).decode
 
 
-def cut_ahead(path: Path, settings: Settings) -> Generator[Run, None, None]:
+def cut_ahead(path: Path, settings: Settings) -> Generator[Run]:
     starts = range(0, path.stat().st_size, SEGMENT_BYTES)
     if settings.cores == 1 or len(starts) < 2:
         return

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Callable, Iterator
-from typing import BinaryIO, NamedTuple, NoReturn, TypeVar
+from typing import BinaryIO, NamedTuple, NoReturn
 
 import msgspec
 
@@ -11,8 +11,6 @@ from datapool.errors import UnreadableFile
 from datapool.formats.nesting import too_deep
 from datapool.phrases import Phrase, say
 from datapool.settings import Settings
-
-T = TypeVar("T")
 
 WINDOW_BYTES = 256 * 1024
 # Bytes are searched for a number far quicker than for other bytes.
@@ -93,7 +91,7 @@ class Scanner:
         """The caller takes a value for each."""
         return self._parts(name, b"[", b"]")
 
-    def records(self, decode: Callable[[bytes], T], stop: int) -> Iterator[tuple[bytes, int, int, T]]:
+    def records[T](self, decode: Callable[[bytes], T], stop: int) -> Iterator[tuple[bytes, int, int, T]]:
         """The next value and those like it that follow before `stop`, each as a span and decoded.
 
         A record usually ends as the last one did: before a comma and the same first name. If the bytes
@@ -111,13 +109,13 @@ class Scanner:
                 break
             try:
                 decoded = decode(source := window[start:end])
-            except (UnicodeDecodeError, msgspec.DecodeError, RecursionError):
+            except UnicodeDecodeError, msgspec.DecodeError, RecursionError:
                 break
             yield source, self._start + start, (line := line + gap_lines), decoded
             at, line = end, line + source.count(b"\n") if NEW_LINE in source else line
         self._at, self._counted, self._line = at, at, line
 
-    def parse(self, source: bytes, line: int, decode: Callable[[bytes], T]) -> T:
+    def parse[T](self, source: bytes, line: int, decode: Callable[[bytes], T]) -> T:
         try:
             return decode(source)
         except (UnicodeDecodeError, msgspec.DecodeError) as error:

@@ -60,7 +60,7 @@ class Source:
         """True of a blank column too."""
         return sum(bool(fits(text)) for text in self.texts) >= MOST * len(self.texts)
 
-    def meaning(self, meaning: str) -> "Source":
+    def meaning(self, meaning: str) -> Source:
         return replace(self, header=self.header._replace(meaning=meaning))
 
     def into(self, target: str, script: str | None = None, mapping: str | None = None) -> Assignment:

@@ -61,7 +61,7 @@ class Outcome(msgspec.Struct):
     moved: dict[int, int] = {}
     arrivals: list[Arrival] = []
 
-    def add(self, other: "Outcome") -> None:
+    def add(self, other: Outcome) -> None:
         self.summary.add(other.summary)
         self.refused |= other.refused
         self.keyless |= other.keyless

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,6 @@ from xxhash import xxh3_128_digest
 
 import datapool
 from datapool.master.look_ups import world_of
-from datapool.parallel import in_parts
 from datapool.pool import Connections, Pool
 from datapool.records.documents import to_json
 from datapool.scripts.rules import Calculator
@@ -69,7 +69,7 @@ class Job:
 
 
 def id_batches(ids: Collection[int]) -> list[list[int]]:
-    return list(in_parts(sorted(ids), BATCH_RECORDS))
+    return list(map(list, batched(sorted(ids), BATCH_RECORDS, strict=False)))
 
 
 def _code_digest() -> bytes:

@@ -1,7 +1,6 @@
 """Products that have records of their own in a file: finding them in MASTER."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 from datapool.formats.delivery import Delivery, Piece, Sellers
 from datapool.master import stored
@@ -11,7 +10,7 @@ from datapool.records.keys import BY_ARTICLE, number_of, product_key
 from datapool.records.model import EXPIRED, Product
 
 # A product's key, its GTIN, and its manufacturer's name.
-Sought: TypeAlias = tuple[str, str | None, str | None]
+type Sought = tuple[str, str | None, str | None]
 
 
 def recognise_products(

@@ -5,7 +5,7 @@ the mapping produced. Reading it again would then give the same findings and cha
 """
 
 from collections.abc import Collection
-from itertools import compress
+from itertools import batched, compress
 from operator import not_
 from typing import Any
 
@@ -13,7 +13,6 @@ import msgspec
 
 from datapool.formats.delivery import Delivery, Piece
 from datapool.formats.packing import Packed, are_many
-from datapool.parallel import in_parts
 from datapool.provisions.staging.job import Job
 from datapool.provisions.staging.products import products_named_by
 from datapool.provisions.staging.register import Register
@@ -63,7 +62,7 @@ def skip_unchanged(
     """Accounts for the pieces that are skipped, and returns those that must be read."""
     if not job.pool.settings.skip_unchanged or not job.has_master:
         return pieces
-    parts = map(Packed, in_parts(pieces, PART_PIECES)) if are_many(pieces) else [pieces]
+    parts = map(Packed, batched(pieces, PART_PIECES, strict=False)) if are_many(pieces) else [pieces]
     unread = Packed(
         one for part in parts for one in _skip(job, delivery, part, refused, register, writer, survey)
     )

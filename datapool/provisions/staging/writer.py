@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from compression import zstd
 from typing import Any, Literal
 
 import msgspec
 from msgspec.structs import astuple
 from psycopg import Connection, sql
 from sqlalchemy import Column, Table
-from zstandard import ZstdCompressor
 
 from datapool.formats.delivery import Piece
 from datapool.master import tables
@@ -163,7 +163,7 @@ class Writer:
         _copy(connection, tables.stored_files, self._files)
         _copy(connection, tables.traces, self._traces)
         if self._source:
-            packed = ZstdCompressor(level=1).compress(self._source)
+            packed = zstd.compress(self._source, level=1)
             _copy(connection, tables.sources, [(self.run_id, self._source_batch, packed)])
         known = self._known()
         _copy(

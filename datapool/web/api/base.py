@@ -1,7 +1,7 @@
 """What every route of the API shares. It knows callers by their Bearer token only, never by a cookie."""
 
 from collections.abc import Iterable
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import msgspec
 from flask import Blueprint, Response, g, request
@@ -10,8 +10,6 @@ from werkzeug.exceptions import BadRequest, Unauthorized
 
 from datapool.accounts.tokens import actor_by_token
 from datapool.web.context import the_pool
-
-S = TypeVar("S", bound=msgspec.Struct)
 
 blueprint = Blueprint("api", __name__, url_prefix="/api/v1")
 
@@ -39,7 +37,7 @@ def _identify() -> None:
         )
 
 
-def read_body(kind: type[S]) -> S:
+def read_body[S: msgspec.Struct](kind: type[S]) -> S:
     try:
         return msgspec.json.decode(request.get_data() or b"{}", type=kind)
     except (ValueError, RecursionError) as error:

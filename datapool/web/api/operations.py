@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import wraps
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 from flask import Response, request
@@ -12,11 +12,10 @@ from flask import Response, request
 from datapool.web.api.base import NoParameters, read_body
 from datapool.web.parameters import read_exactly
 
-T = TypeVar("T")
 View = Callable[..., Response]
 
 
-class Listing(msgspec.Struct, Generic[T]):
+class Listing[T](msgspec.Struct):
     items: list[T]
     next_cursor: Annotated[str | None, msgspec.Meta(description="The next page's `cursor`, or null.")]
 

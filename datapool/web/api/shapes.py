@@ -7,7 +7,7 @@ import msgspec
 
 from datapool.consumers.events import ChangeType
 from datapool.records.model import Article, Kind, Product, Record
-from datapool.web.api.operations import Listing, T
+from datapool.web.api.operations import Listing
 
 _HEAD: list[tuple[str, Any]] = [
     ("id", Annotated[int, msgspec.Meta(description="The pool id, which never changes.")]),
@@ -27,7 +27,7 @@ ArticleJson: Any = _shape(Article)
 RecordJson: Any = ProductJson | ArticleJson
 
 
-class RecordListing(Listing[T]):
+class RecordListing[T](Listing[T]):
     watermark: Annotated[datetime, msgspec.Meta(description="The next `modified_since`, to miss nothing.")]
     resets: Annotated[
         list[str], msgspec.Meta(description="Suppliers whose records to drop before taking `items`.")

@@ -18,7 +18,7 @@ def act(view: View, value: str) -> None:
     name, *arguments = value.split() or [""]
     try:
         ACTIONS[name](view, *map(int, arguments))
-    except (LookupError, TypeError, ValueError):
+    except LookupError, TypeError, ValueError:
         raise BadRequest("The editor has no such button here. Reload the page.") from None
 
 

@@ -4,7 +4,6 @@ A request says which part its inputs belong to (`shown`), and its address says w
 """
 
 from copy import deepcopy
-from typing import TypeVar
 
 import msgspec
 from flask import Blueprint, flash, redirect, render_template, request
@@ -31,7 +30,6 @@ blueprint = Blueprint("editor", __name__, url_prefix=CHANNEL)
 # A draft and its inputs, percent-encoded.
 MAX_FORM_BYTES = 6 * plan_file.MAX_PLAN_BYTES
 SAVES = ("save", "save new key")
-T = TypeVar("T")
 
 
 class Opening(msgspec.Struct):
@@ -100,7 +98,7 @@ def _posted(setup: Setup) -> View:
     return View(setup, draft, _decoded("shown", Where))
 
 
-def _decoded(field: str, kind: type[T]) -> T:
+def _decoded[T](field: str, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(request.form.get(field, ""), type=kind)
     except msgspec.DecodeError as error:
@@ -121,7 +119,7 @@ def _save(view: View, action: str) -> ResponseReturnValue:
     try:
         note = proposals.settle(view, request.form) or note
         number = versions.save(the_pool(), the_actor(), *named, view.draft, note, action == "save new key")
-    except (NotFound, Forbidden):
+    except NotFound, Forbidden:
         raise
     except PoolError as error:
         return _page(View(the_setup(*named), view.draft, view.where), refusal=error), 422

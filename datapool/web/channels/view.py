@@ -65,7 +65,7 @@ class View:
         if where.tab in ("layout", "schema", "suggestions") and not self.transfer_plan.layout:
             where.tab = "plan"
 
-    def copy(self) -> "View":
+    def copy(self) -> View:
         return View(self.setup, deepcopy(self.draft), replace(self.where))
 
     @property
