@@ -64,15 +64,22 @@ class FolderStore:
         return found if stat.S_ISREG(status.st_mode) else None
 
     def list(self, folder: str) -> Iterator[Stored]:
-        for path in (self.root / folder).rglob("*"):
-            if path.suffix != _DRAFT and (found := self.find(str(path.relative_to(self.root)))):
-                yield found
+        # Not `rglob`, which takes a folder that it cannot read for an empty one.
+        for parent, _, names in (self.root / folder).walk(on_error=_raise_unless_absent):
+            for path in map(parent.joinpath, names):
+                if path.suffix != _DRAFT and (found := self.find(str(path.relative_to(self.root)))):
+                    yield found
 
     def delete(self, key: str) -> None:
         (self.root / key).unlink(missing_ok=True)
 
     def remove_leftovers(self, before: datetime) -> None:
         """It makes no copies."""
+
+
+def _raise_unless_absent(error: OSError) -> None:
+    if not isinstance(error, FileNotFoundError | NotADirectoryError):
+        raise error
 
 
 def _link(source: Path, target: Path) -> None:

@@ -54,6 +54,12 @@ def delivered(pool):
     return [content_of(pool.store, queries.uploaded_file(one)) for one in provisions]
 
 
+def test_a_folder_that_cannot_be_read_does_not_pass_for_an_empty_one(tmp_path):
+    (tmp_path / "reference").symlink_to("reference")
+    with pytest.raises(OSError, match="symbolic links"):
+        list(FolderStore(tmp_path).list("reference"))
+
+
 def test_a_store_puts_lists_copies_and_deletes(homes, tmp_path):
     one, other = map(store_of, homes)
     odd = "a/b/.Zoë's 100% + more?#"
