@@ -2,7 +2,6 @@
 
 import logging
 import smtplib
-import ssl
 from collections.abc import Sequence
 from datetime import timedelta
 from email.message import EmailMessage
@@ -19,6 +18,7 @@ from datapool.database import MAX_ID, now
 from datapool.errors import NotFound
 from datapool.logs import about
 from datapool.outages import is_outage
+from datapool.outbound.calls import tls_context
 from datapool.pool import Pool
 from datapool.provisions.models import Mail, Provision, State
 from datapool.provisions.notices import NOTICE
@@ -103,7 +103,7 @@ def _send(settings: Settings, mail: Mail, body: Body) -> str | None:
     message.add_alternative(body.html, subtype="html", cte="quoted-printable")
 
     url = urlsplit(settings.smtp_url)
-    address, tls = (url.hostname or "", url.port or _PORTS[url.scheme]), ssl.create_default_context()
+    address, tls = (url.hostname or "", url.port or _PORTS[url.scheme]), tls_context()
     with (
         smtplib.SMTP_SSL(*address, timeout=SMTP_TIMEOUT_SECONDS, context=tls)
         if url.scheme == "smtps"

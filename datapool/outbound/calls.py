@@ -33,7 +33,7 @@ class Call:
         return self._watched(guard.connect(host, port, self.settings.networks, deadline, public_too))
 
     def secure(self, plain: socket.socket, host: str, **options: Any) -> ssl.SSLSocket:
-        context = _tls_context(self.settings.trusted_certificates)
+        context = tls_context(self.settings.trusted_certificates)
         # The watcher cannot reach a socket during its handshake.
         plain.settimeout(guard.CONNECT_SECONDS)
         return self._watched(context.wrap_socket(plain, server_hostname=host, **options))
@@ -100,8 +100,10 @@ def _explain(error: Exception, host: str) -> str:
 
 
 @cache
-def _tls_context(more_trusted: Path | None) -> ssl.SSLContext:
+def tls_context(more_trusted: Path | None = None) -> ssl.SSLContext:
     context = ssl.create_default_context()
+    # As curl and browsers do, take an authority that lacks extensions which `openssl req -x509` leaves out.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     if more_trusted:
         context.load_verify_locations(more_trusted)
     return context

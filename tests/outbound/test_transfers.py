@@ -2,15 +2,22 @@ import io
 import random
 import threading
 import time
+from datetime import timedelta
+from ipaddress import ip_address
 
 import asyncssh
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from pyftpdlib.handlers import FTPHandler, TLS_FTPHandler
 
+from datapool.database import now
 from datapool.errors import PoolError, RemoteError, TooLarge
 from datapool.outbound import calls, ftp, transfers
 from datapool.outbound.transfers import fetch, put
-from tests.remotes import CLIENT_KEY, HOST_KEY, PASSWORD
+from tests.remotes import CLIENT_KEY, HOST_KEY, PASSWORD, Server, http_server
 
 CONTENT = random.Random(1).randbytes(1_200_000)
 
@@ -99,6 +106,27 @@ def test_an_unknown_certificate_is_refused(pool, configure, start_server, scheme
     configure(trusted_certificates=None)
     with pytest.raises(RemoteError, match=r"certificate of 127\.0\.0\.1 is not trusted: self.signed"):
         fetched(pool, server)
+
+
+def test_a_private_authority_is_trusted_as_openssl_makes_one(pool, configure, tmp_path):
+    def issue(name, authority, extension):
+        key, named = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string(f"CN={name}")
+        issuer, signer = authority or (named, key)
+        days = now() - timedelta(1), now() + timedelta(1)
+        made = x509.CertificateBuilder(issuer, named, key.public_key(), 1, *days).add_extension(
+            extension, False
+        )
+        private = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+        (tmp_path / name).write_bytes(made.sign(signer, SHA256()).public_bytes(Encoding.PEM) + private)
+        return named, key
+
+    authority = issue("authority", None, x509.BasicConstraints(True, None))
+    issue("server", authority, x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]))
+    configure(allowed_networks="127.0.0.1", trusted_certificates=tmp_path / "authority")
+    (tmp_path / "a.csv").write_text("a;b")
+    server = Server("https", "127.0.0.1", tmp_path)
+    with http_server(server, tmp_path / "server", {}) as server.port:
+        assert fetched(pool, server) == ("a.csv", b"a;b")
 
 
 def test_a_certificate_for_another_host_is_refused(pool, configure, start_server):
