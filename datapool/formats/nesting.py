@@ -1,7 +1,8 @@
 """The limit on nesting. A level is an XML element, or a JSON object or list, counted from the root."""
 
+from array import array
 from functools import cache
-from typing import Any
+from itertools import accumulate
 
 from lxml import etree
 
@@ -11,7 +12,9 @@ from datapool.phrases import say
 # How its own limit of 256 shows in its message.
 TOO_DEEP_FOR_LIBXML2 = "Excessive depth"
 
-_NESTING = frozenset({dict, list})
+# As signed bytes, one level down or up.
+_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+_UNMARKED = bytes(range(256)).translate(None, b'[{]}"')
 
 
 def too_deep(line: int, limit: int) -> UnreadableFile:
@@ -21,14 +24,14 @@ def too_deep(line: int, limit: int) -> UnreadableFile:
     )
 
 
-def is_deeper(value: Any, levels: int) -> bool:
-    """Whether decoded JSON has more levels than that."""
-    level = [value]
-    for _ in range(levels + 1):
-        if not (nesting := [one for one in level if type(one) in _NESTING]):
-            return False
-        level = [inner for one in nesting for inner in (one.values() if type(one) is dict else one)]
-    return True
+def is_deeper(source: bytes, levels: int) -> bool:
+    """Whether this JSON has more levels than that. Decoded, it would lack what a repeated name hides."""
+    if source.count(b"{") + source.count(b"[") <= levels:
+        return False
+    marks = source.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_STEPS, _UNMARKED)
+    # Most texts hold no bracket, and are quicker to drop than to split at.
+    outside_texts = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
+    return max(accumulate(array("b", outside_texts)), default=0) > levels
 
 
 def is_deeper_xml(element: etree._Element, levels: int) -> bool:

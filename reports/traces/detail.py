@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select
 
 from datapool.accounts.actors import Actor
 from datapool.errors import NotFound, Pruned
+from datapool.formats.nesting import is_deeper
 from datapool.master.tables import sources, traces
 from datapool.pool import Pool
 from datapool.provisions.models import Provision
@@ -22,6 +23,8 @@ from datapool.reports.traces.rows import AnyRow, Trace, of_refusal, origins_of
 from datapool.validators.framework import Placed
 
 SHOWN_CHARACTERS = 200_000
+# Indenting takes memory for each value times its level.
+INDENTED_LEVELS = 32
 
 
 class Source(NamedTuple):
@@ -78,8 +81,9 @@ def _source(connection: Connection, provision: Provision, row: AnyRow) -> Source
     batch = zstd.decompress(connection.scalars(query).one())
     raw = batch[row.source_start : row.source_start + row.source_length]
     text = UnicodeDammit(raw, known_definite_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-    if text.startswith("{") and "\n" not in text:
-        with suppress(msgspec.DecodeError, RecursionError):
+    is_one_line = text.startswith("{") and "\n" not in text
+    if is_one_line and len(text) <= SHOWN_CHARACTERS and not is_deeper(raw, INDENTED_LEVELS):
+        with suppress(msgspec.DecodeError):
             text = msgspec.json.format(text)
     place = locate(row.line, provision.summary.data_files)
     return Source(text[:SHOWN_CHARACTERS], len(text) <= SHOWN_CHARACTERS, *place)

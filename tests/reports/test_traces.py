@@ -11,6 +11,7 @@ from datapool.reports.traces.rows import keys_shown_as, shown_key
 from tests.catalogues import article, catalogue, new_prices, price, price_update, update
 from tests.planning import Custom, plan
 from tests.planning import price as planned_price
+from tests.xchanges import full, product
 
 
 def story(lineage):
@@ -44,6 +45,17 @@ def test_a_record_has_a_trace_for_each_provision_that_changed_or_refused_it(pool
     assert (detail.source.text, detail.source.line) == (new_prices("A", price("11")), 5)
     detail = trace_detail(pool, COMMAND_LINE, early.id, None, "A")
     assert (detail.trace.record_id, [one.check for one in detail.findings]) == (record_id, ["missing-text"])
+
+
+@pytest.mark.parametrize(("levels", "count", "indented"), [(3, 3, True), (200, 3, False), (3, 80_000, False)])
+def test_a_source_is_not_indented_where_that_would_swell_it(pool, acme, levels, count, indented):
+    own = "[" * levels + ", ".join("1" * count) + "]" * levels
+    provision = acme.publish(full(product("X", Own="HERE")).replace("\n", "").replace('"HERE"', own))
+    [record] = acme.records()
+
+    source = trace_detail(pool, COMMAND_LINE, provision.id, record["id"], None).source
+
+    assert ("\n" in source.text) == indented
 
 
 def test_a_refusal_is_over_once_the_record_comes_as_it_was(pool, acme):

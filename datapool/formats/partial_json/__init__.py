@@ -90,12 +90,12 @@ def _too_deep(place: str, limit: int) -> Misfit:
 def _piece(source: bytes, place: str, offset: int, line: int, max_depth: int) -> Piece:
     try:
         # The root and its list lie above a record.
-        if is_deeper(given := _decode(source), max_depth - 2):
+        if is_deeper(source, max_depth - 2):
             raise _too_deep(place, max_depth)
-        entry, named = read_record(given, place, line)
+        entry, named = read_record(_decode(source), place, line)
     except Misfit as error:
         raise UnreadableFile(phrase_of(error), line) from None
-    except (ValueError, ArithmeticError, RecursionError) as error:
+    except (ValueError, ArithmeticError) as error:
         raise UnreadableFile(
             say("{place} cannot be read as UTF-8 JSON: {error}.", place=place, error=str(error)), line
         ) from None

@@ -101,11 +101,9 @@ class Catalogue:
         return entry
 
     def _parse(self, source: bytes, line: int) -> Node:
-        node: Node = self._scanner.parse(source, line, decode_exactly)
-        levels = self._max_depth - _LEVELS_ABOVE_PRODUCT
-        # Counting is far quicker than walking.
-        if source.count(b"{") + source.count(b"[") > levels and is_deeper(node, levels):
+        if is_deeper(source, self._max_depth - _LEVELS_ABOVE_PRODUCT):
             raise too_deep(line, self._max_depth)
+        node: Node = self._scanner.parse(source, line, decode_exactly)
         return node
 
     def _product_of(self, article: Piece) -> Shared:

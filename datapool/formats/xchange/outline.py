@@ -69,10 +69,9 @@ class Outline:
     def _value(self, levels_above: int) -> Any:
         source, _, line = self._scanner.span()
         self._room -= len(source)
-        value = self._scanner.parse(without_nul(source), line, decode_exactly)
-        if is_deeper(value, self._max_depth - levels_above):
+        if is_deeper(source, self._max_depth - levels_above):
             raise too_deep(line, self._max_depth)
-        return value
+        return self._scanner.parse(without_nul(source), line, decode_exactly)
 
     def _take_products(self) -> None:
         scanner, run = self._scanner, self._next_run
